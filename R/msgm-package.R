@@ -1,0 +1,5 @@
+#' @keywords internal
+#' @useDynLib msgm, .registration = TRUE
+#' @importFrom Rcpp sourceCpp
+#' @importFrom rlang %||% .data
+"_PACKAGE"

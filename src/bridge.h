@@ -1,0 +1,58 @@
+#ifndef MSGM_BRIDGE_H
+#define MSGM_BRIDGE_H
+
+#include <Rcpp/Lightest>
+#include <chrono>
+
+#include "core/linalg/parallel.h"
+#include "core/linalg/types.h"
+
+// Conversions between R's vectors and the core's types.
+namespace msgm {
+
+inline Eigen::Map<Matrix> view(Rcpp::NumericMatrix matrix) {
+  return {matrix.begin(), matrix.nrow(), matrix.ncol()};
+}
+
+inline Eigen::Map<Vector> view(Rcpp::NumericVector vector) {
+  return {vector.begin(), vector.size()};
+}
+
+inline Rcpp::NumericMatrix to_matrix(const Matrix& matrix) {
+  return {static_cast<int>(matrix.rows()), static_cast<int>(matrix.cols()), matrix.data()};
+}
+
+inline Rcpp::NumericVector to_vector(const Vector& vector) {
+  return {vector.data(), vector.data() + vector.size()};
+}
+
+// R counts from 1 and marks "none" NA; the core counts from 0 and marks it -1.
+inline Indices from_positions(const Rcpp::IntegerVector& positions) {
+  Indices indices;
+  indices.reserve(positions.size());
+  for (const int position : positions)
+    indices.push_back(position == NA_INTEGER ? -1 : position - 1);
+  return indices;
+}
+
+inline Rcpp::IntegerVector to_positions(const Indices& indices) {
+  Rcpp::IntegerVector positions(indices.size());
+  for (Index i = 0; i < count(indices); ++i) {
+    positions[i] = indices[i] < 0 ? NA_INTEGER : static_cast<int>(indices[i] + 1);
+  }
+  return positions;
+}
+
+// Workers that look for the user's interrupt twenty times a second.
+inline Workers r_workers(int threads) {
+  using Clock = std::chrono::steady_clock;
+  return {threads, [last = Clock::now()]() mutable {
+            if (Clock::now() - last < std::chrono::milliseconds(50)) return;
+            last = Clock::now();
+            Rcpp::checkUserInterrupt();
+          }};
+}
+
+}  // namespace msgm
+
+#endif

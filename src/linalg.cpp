@@ -1,0 +1,19 @@
+#include "bridge.h"
+#include "core/linalg/dense.h"
+#include "core/linalg/kernels.h"
+
+// [[Rcpp::export(rng = false)]]
+std::vector<std::string> cpp_kernel_paths() { return msgm::kernels::available(); }
+
+// [[Rcpp::export(rng = false)]]
+void cpp_select_kernels(const std::string& name) { msgm::kernels::select(name); }
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericMatrix cpp_product(const Rcpp::NumericMatrix& a, const Rcpp::NumericMatrix& b) {
+  return msgm::to_matrix(msgm::product(msgm::view(a), msgm::view(b)));
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericMatrix cpp_cross(const Rcpp::NumericMatrix& a, const Rcpp::NumericMatrix& b) {
+  return msgm::to_matrix(msgm::cross(msgm::view(a), msgm::view(b)));
+}

@@ -1,0 +1,4 @@
+library(testthat)
+library(msgm)
+
+test_check("msgm")
