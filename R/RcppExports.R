@@ -17,3 +17,7 @@ cpp_cross <- function(a, b) {
     .Call(`_msgm_cpp_cross`, a, b)
 }
 
+cpp_start_zones <- function(z, k, random, seed, threads) {
+    .Call(`_msgm_cpp_start_zones`, z, k, random, seed, threads)
+}
+

@@ -51,12 +51,27 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_start_zones
+Rcpp::List cpp_start_zones(const Rcpp::NumericMatrix& z, int k, bool random, int seed, int threads);
+RcppExport SEXP _msgm_cpp_start_zones(SEXP zSEXP, SEXP kSEXP, SEXP randomSEXP, SEXP seedSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type z(zSEXP);
+    Rcpp::traits::input_parameter< int >::type k(kSEXP);
+    Rcpp::traits::input_parameter< bool >::type random(randomSEXP);
+    Rcpp::traits::input_parameter< int >::type seed(seedSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_start_zones(z, k, random, seed, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
 
 static const R_CallMethodDef CallEntries[] = {
     {"_msgm_cpp_kernel_paths", (DL_FUNC) &_msgm_cpp_kernel_paths, 0},
     {"_msgm_cpp_select_kernels", (DL_FUNC) &_msgm_cpp_select_kernels, 1},
     {"_msgm_cpp_product", (DL_FUNC) &_msgm_cpp_product, 2},
     {"_msgm_cpp_cross", (DL_FUNC) &_msgm_cpp_cross, 2},
+    {"_msgm_cpp_start_zones", (DL_FUNC) &_msgm_cpp_start_zones, 5},
     {NULL, NULL, 0}
 };
 

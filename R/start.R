@@ -1,0 +1,37 @@
+#' The zones that a fit starts from
+#'
+#' @param z A double matrix with a standardised column for each site and `NA` for gaps.
+#' @param k The number of zones, a whole number from 1 to `ncol(z)`, or `NULL` to choose it.
+#' @param threads A whole number. The result does not depend on it.
+#' @param random `TRUE` for a single K-means from uniformly random centroids (Appendix F).
+#' @return A list: `zone`, numbered by falling size and `NA` for a site that is only noise;
+#'   `initial`, the K-means labels before refinement; `k`; `reason`, a sentence on how `k` was
+#'   chosen, or `NULL`; and `embedding`, a row for each site, near those it correlates with most.
+#' @noRd
+start_zones <- function(z, k = NULL, threads = 1L, random = FALSE) {
+  stopifnot(nrow(z) >= 1, ncol(z) >= 1, is.null(k) || (k >= 1 && k <= ncol(z)))
+  seed <- sample.int(.Machine$integer.max, 1L)
+  found <- cpp_start_zones(z, if (is.null(k)) 0L else k, random, seed, threads)
+  list(
+    zone = found$zone, initial = found$initial, k = found$k, reason = zone_count_reason(found),
+    embedding = found$embedding
+  )
+}
+
+zone_count_reason <- function(found) {
+  no_gap <- "The sites form no distinct groups, so k is"
+  switch(found$rule,
+    given = NULL,
+    unrelated = "No two sites correlate beyond chance, so there is one zone.",
+    gap = if (found$k == 1) {
+      "The correlated sites all follow one signal, so there is one zone."
+    } else {
+      sprintf(
+        "The sites form %d distinct groups, whose signals correlate at %.2f or more within a %s",
+        found$k, found$within, sprintf("group and %.2f or less between groups.", found$between)
+      )
+    },
+    level = paste(no_gap, "the fewest zones within which signals correlate at 0.5 or more."),
+    limit = paste(no_gap, "held to the square root of their number, and to at most 64.")
+  )
+}

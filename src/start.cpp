@@ -1,0 +1,37 @@
+#include "core/fit/start.h"
+
+#include "bridge.h"
+
+namespace {
+
+const char* name_of(msgm::start::CountRule rule) {
+  using Rule = msgm::start::CountRule;
+  switch (rule) {
+    case Rule::kUnrelated:
+      return "unrelated";
+    case Rule::kGap:
+      return "gap";
+    case Rule::kLevel:
+      return "level";
+    case Rule::kLimit:
+      return "limit";
+    default:
+      return "given";
+  }
+}
+
+}  // namespace
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_start_zones(const Rcpp::NumericMatrix& z, int k, bool random, int seed,
+                           int threads) {
+  const msgm::start::Zoning found = msgm::start::find_zones(
+      msgm::view(z), {k, random, static_cast<std::uint64_t>(seed)}, msgm::r_workers(threads));
+  return Rcpp::List::create(Rcpp::Named("zone") = msgm::to_positions(found.zone),
+                            Rcpp::Named("initial") = msgm::to_positions(found.initial),
+                            Rcpp::Named("k") = static_cast<int>(found.count.zones),
+                            Rcpp::Named("rule") = name_of(found.count.rule),
+                            Rcpp::Named("within") = found.count.within,
+                            Rcpp::Named("between") = found.count.between,
+                            Rcpp::Named("embedding") = msgm::to_matrix(found.embedding));
+}
