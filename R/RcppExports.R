@@ -21,3 +21,11 @@ cpp_start_zones <- function(z, k, random, seed, threads) {
     .Call(`_msgm_cpp_start_zones`, z, k, random, seed, threads)
 }
 
+cpp_steady_flow <- function(aquifer) {
+    .Call(`_msgm_cpp_steady_flow`, aquifer)
+}
+
+cpp_run_tracer <- function(aquifer, loads, observed) {
+    .Call(`_msgm_cpp_run_tracer`, aquifer, loads, observed)
+}
+

@@ -65,6 +65,28 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_steady_flow
+Rcpp::List cpp_steady_flow(const Rcpp::List& aquifer);
+RcppExport SEXP _msgm_cpp_steady_flow(SEXP aquiferSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type aquifer(aquiferSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_steady_flow(aquifer));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_run_tracer
+Rcpp::List cpp_run_tracer(const Rcpp::List& aquifer, const Rcpp::NumericMatrix& loads, const Rcpp::IntegerVector& observed);
+RcppExport SEXP _msgm_cpp_run_tracer(SEXP aquiferSEXP, SEXP loadsSEXP, SEXP observedSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type aquifer(aquiferSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type loads(loadsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type observed(observedSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_run_tracer(aquifer, loads, observed));
+    return rcpp_result_gen;
+END_RCPP
+}
 
 static const R_CallMethodDef CallEntries[] = {
     {"_msgm_cpp_kernel_paths", (DL_FUNC) &_msgm_cpp_kernel_paths, 0},
@@ -72,6 +94,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_msgm_cpp_product", (DL_FUNC) &_msgm_cpp_product, 2},
     {"_msgm_cpp_cross", (DL_FUNC) &_msgm_cpp_cross, 2},
     {"_msgm_cpp_start_zones", (DL_FUNC) &_msgm_cpp_start_zones, 5},
+    {"_msgm_cpp_steady_flow", (DL_FUNC) &_msgm_cpp_steady_flow, 1},
+    {"_msgm_cpp_run_tracer", (DL_FUNC) &_msgm_cpp_run_tracer, 3},
     {NULL, NULL, 0}
 };
 
