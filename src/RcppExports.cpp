@@ -11,6 +11,29 @@ Rcpp::Rostream<true>&  Rcpp::Rcout = Rcpp::Rcpp_cout_get();
 Rcpp::Rostream<false>& Rcpp::Rcerr = Rcpp::Rcpp_cerr_get();
 #endif
 
+// cpp_column_ranges
+Rcpp::NumericMatrix cpp_column_ranges(SEXP source);
+RcppExport SEXP _msgm_cpp_column_ranges(SEXP sourceSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type source(sourceSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_column_ranges(source));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_gather_columns
+Rcpp::NumericMatrix cpp_gather_columns(SEXP source, const Rcpp::IntegerVector& rows, int n_rows, const std::vector<double>& codes);
+RcppExport SEXP _msgm_cpp_gather_columns(SEXP sourceSEXP, SEXP rowsSEXP, SEXP n_rowsSEXP, SEXP codesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type source(sourceSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< int >::type n_rows(n_rowsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type codes(codesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_gather_columns(source, rows, n_rows, codes));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_kernel_paths
 std::vector<std::string> cpp_kernel_paths();
 RcppExport SEXP _msgm_cpp_kernel_paths() {
@@ -89,6 +112,8 @@ END_RCPP
 }
 
 static const R_CallMethodDef CallEntries[] = {
+    {"_msgm_cpp_column_ranges", (DL_FUNC) &_msgm_cpp_column_ranges, 1},
+    {"_msgm_cpp_gather_columns", (DL_FUNC) &_msgm_cpp_gather_columns, 4},
     {"_msgm_cpp_kernel_paths", (DL_FUNC) &_msgm_cpp_kernel_paths, 0},
     {"_msgm_cpp_select_kernels", (DL_FUNC) &_msgm_cpp_select_kernels, 1},
     {"_msgm_cpp_product", (DL_FUNC) &_msgm_cpp_product, 2},

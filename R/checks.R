@@ -1,0 +1,75 @@
+# Guards for arguments. Each names the caller's argument and returns the value.
+
+check_count <- function(x, min = 1, max = Inf, null = FALSE,
+                        arg = rlang::caller_arg(x), call = rlang::caller_env()) {
+  if (null && is.null(x)) {
+    return(invisible(NULL))
+  }
+  if (!is_one_number(x) || x != round(x) || x < min || x > min(max, .Machine$integer.max)) {
+    required <- paste0("one whole number", describe_bounds(min, max), if (null) ", or NULL")
+    abort_argument(x, required, arg, call)
+  }
+  invisible(as.integer(x))
+}
+
+# `open` excludes the bounds: one flag for both, or one for each.
+check_number <- function(x, min = -Inf, max = Inf, open = FALSE,
+                         arg = rlang::caller_arg(x), call = rlang::caller_env()) {
+  if (!is_one_number(x) || x < min || x > max || any(open & x == c(min, max))) {
+    abort_argument(x, paste0("one finite number", describe_bounds(min, max, open)), arg, call)
+  }
+  invisible(as.double(x))
+}
+
+check_flag <- function(x, arg = rlang::caller_arg(x), call = rlang::caller_env()) {
+  if (!rlang::is_bool(x)) abort_argument(x, "TRUE or FALSE", arg, call)
+  invisible(x)
+}
+
+check_fit <- function(fit, arg = rlang::caller_arg(fit), call = rlang::caller_env()) {
+  if (!inherits(fit, "msgm") || !is.list(fit) || !is_one_number(fit$format)) {
+    abort_argument(fit, "a fit made by msgm()", arg, call)
+  }
+  if (fit$format != 1L) {
+    cli::cli_abort(c(
+      "{.arg {arg}} has format {fit$format}, and this version of msgm reads format 1.",
+      i = if (fit$format > 1) "A newer version made it: update msgm." else "Fit the model again."
+    ), call = call)
+  }
+  invisible(fit)
+}
+
+is_one_number <- function(x) is.numeric(x) && length(x) == 1 && is.finite(x)
+
+describe_bounds <- function(min, max, open = FALSE) {
+  words <- paste(ifelse(rep_len(open, 2), c("above", "below"), c("at least", "at most")),
+    id_text(c(min, max))
+  )[is.finite(c(min, max))]
+  if (length(words)) paste0(" that is ", paste(words, collapse = " and ")) else ""
+}
+
+abort_argument <- function(x, required, arg, call) {
+  given <- if (is.atomic(x) && length(x) == 1) "{.val {x}}" else "{.obj_type_friendly {x}}"
+  cli::cli_abort(paste0("{.arg {arg}} must be {required}, not ", given, "."), call = call)
+}
+
+# Stops on a fault in the data. The enclosing `blaming()` adds which argument held it.
+refuse <- function(..., .envir = parent.frame()) {
+  cli::cli_abort(c(...), class = "msgm_refusal", call = NULL, .envir = .envir)
+}
+
+blaming <- function(arg, expr, call = NULL) {
+  withCallingHandlers(expr, msgm_refusal = function(refusal) {
+    cli::cli_abort("Can't use {.arg {arg}}.", parent = refusal, call = call)
+  })
+}
+
+# The first few of `x` as one string, for a message.
+first_few <- function(x, n = 6, quote = is.character(x)) {
+  shown <- x[seq_len(min(n, length(x)))]
+  shown <- if (quote) encodeString(shown, quote = "\"") else id_text(shown)
+  paste0(toString(shown), if (length(x) > n) paste(" and", length(x) - n, "more"))
+}
+
+# "row 3" or "rows 3, 8".
+which_rows <- function(rows) paste(if (length(rows) == 1) "row" else "rows", first_few(rows))

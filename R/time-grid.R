@@ -1,0 +1,191 @@
+# A grid is a list of regular `time`s, their `step`, and the `rows` on which given times fall.
+
+row_grid <- function(n_rows, step) {
+  if (is.null(step)) {
+    return(list(time = seq_len(n_rows), rows = seq_len(n_rows), step = list(scale = "row", size = 1)))
+  }
+  step <- parse_step(step)
+  if (step$scale != "number" || step$size != round(step$size)) {
+    refuse("Without times, {.arg step} must be a whole number of rows.")
+  }
+  grid <- row_grid(ceiling(n_rows / step$size), NULL)
+  grid$rows <- as.integer((seq_len(n_rows) - 1) %/% step$size + 1)
+  grid
+}
+
+distinct_times <- function(time) {
+  numbers <- as.double(unclass(time))
+  if (!anyNA(numbers) && !is.unsorted(numbers, strictly = TRUE)) time else time_like(sort(unique(numbers)), time)
+}
+
+regular_grid <- function(time, step = NULL) {
+  distinct <- distinct_times(time)
+  fill_grid(time, distinct, step %||% find_step(distinct))
+}
+
+# Records with few times, or with many absent, take the step of the data they join.
+matching_grid <- function(time, step) {
+  distinct <- distinct_times(time)
+  if (is_dated(time) != is_dated_step(step)) {
+    refuse("Its times must be numbers, like those of the fitted data.")
+  }
+  steps <- steps_after(distinct[1], distinct, step)
+  crowded <- anyNA(steps) || anyDuplicated(steps) > 0
+  if (crowded || length(steps) >= 5 && min(diff(steps)) > 1) {
+    own <- find_step(distinct)
+    if (fits_step(distinct, own)) {
+      refuse(
+        "Its step must be {describe_step(step)}, like that of the fitted data.",
+        x = "Its step is {describe_step(own)}.",
+        i = if (crowded) "Average it with the {.arg step} argument of {.fn msgm_data}."
+      )
+    }
+  }
+  fill_grid(time, distinct, step)
+}
+
+fits_step <- function(distinct, step) {
+  steps <- steps_after(distinct[1], distinct, step)
+  !anyNA(steps) && !is.unsorted(steps, strictly = TRUE)
+}
+
+# The first reading of the times under which they are regular, or else the one that suits most.
+find_step <- function(distinct) {
+  spaced <- function(scale) list(scale = scale, size = usual_spacing(time_position(distinct, scale)))
+  if (inherits(distinct, c("yearmon", "yearqtr")) && length(distinct) == 1) {
+    return(list(scale = "year", size = if (inherits(distinct, "yearmon")) 1 / 12 else 1 / 4))
+  }
+  if (!is_dated(distinct)) {
+    return(spaced(if (inherits(distinct, c("yearmon", "yearqtr"))) "year" else "number"))
+  }
+  if (length(distinct) == 1) {
+    return(list(scale = "clock", size = 86400))
+  }
+  fixed <- spaced(if (inherits(distinct, "Date")) "clock" else "elapsed")
+  if (fixed$size < 23 * 3600 && fits_step(distinct, fixed)) {
+    return(fixed)
+  }
+  monthly <- if (fixed$size >= 27 * 86400) monthly_step(distinct)
+  readings <- list(spaced("clock"), fixed, monthly$step)
+  readings <- Filter(Negate(is.null), if (isTRUE(monthly$exact)) readings[3] else readings)
+  Find(function(step) fits_step(distinct, step), readings) %||% monthly$step %||% fixed
+}
+
+# Monthly stamps are `exact` on one day of the month or its last; mid-month ones wander a little.
+monthly_step <- function(distinct) {
+  months <- time_position(distinct, "month")
+  day <- calendar_fields(distinct)$mday
+  last <- month_length(months)
+  usual <- if (all(day == last)) 31 else most_common(day)
+  if (mean(abs(day - pmin(usual, last)) <= 2) > 0.75) {
+    step <- list(scale = "month", size = usual_spacing(unique(months)), day = as.double(usual))
+    list(step = step, exact = all(day == pmin(usual, last)))
+  }
+}
+
+most_common <- function(x) {
+  distinct <- unique(x)
+  distinct[which.max(tabulate(match(x, distinct)))]
+}
+
+# The least spacing that is common, so that one stray time does not set the step.
+usual_spacing <- function(positions) {
+  spacings <- diff(positions)
+  spacings <- spacings[spacings > 0]
+  if (!length(spacings)) {
+    return(1)
+  }
+  if (all(spacings == spacings[1])) {
+    return(spacings[1])
+  }
+  distinct <- unique(spacings)
+  rounded <- signif(distinct, 6)
+  counts <- tabulate(match(rounded, rounded)[match(spacings, distinct)], length(distinct))
+  size <- min(distinct[counts >= max(counts) / 2])
+  if (abs(size - round(size)) < 1e-4 * size) {
+    return(round(size))
+  }
+  near <- spacings[abs(spacings / size - 1) < 0.04]
+  mean(near)
+}
+
+fill_grid <- function(time, distinct, step) {
+  steps <- steps_after(distinct[1], distinct, step)
+  astray <- is.na(steps) | duplicated(steps) | off_month_day(distinct, step)
+  if (any(astray)) refuse_irregular(time, distinct, step)
+  n_times <- steps[length(steps)] + 1
+  rows <- as.integer(pmin(steps + 1, .Machine$integer.max))
+  if (!identical(time, distinct)) rows <- rows[match(unclass(time), unclass(distinct))]
+  if (n_times > length(distinct)) {
+    check_span(n_times, distinct, steps, step)
+    complete <- unclass(shift_time(distinct[1], seq_len(n_times) - 1, step))
+    distinct <- replace(complete, steps + 1, unclass(distinct))
+  }
+  list(time = time_like(as.double(unclass(distinct)), time), rows = rows, step = step)
+}
+
+off_month_day <- function(time, step) {
+  if (step$scale != "month") {
+    return(FALSE)
+  }
+  due <- pmin(step$day, month_length(time_position(time, "month")))
+  day <- calendar_fields(time)$mday
+  abs(day - due) > 2 & abs(day - most_common(day)) > 3
+}
+
+refuse_irregular <- function(time, distinct, step) {
+  phase <- round((time_position(distinct, step$scale) / step$size) %% 1, 3) %% 1
+  steps <- steps_after(distinct[match(most_common(phase), phase)], distinct, step)
+  off_day <- rep_len(off_month_day(distinct, step), length(steps))
+  astray <- is.na(steps) | off_day | duplicated(replace(steps, off_day, NA))
+  if (!any(astray)) astray <- is.na(steps_after(distinct[1], distinct, step))
+  rows <- which(unclass(time) %in% unclass(distinct)[astray])
+  refuse(
+    "Times must be regular, apart from gaps.",
+    x = "The step is {describe_step(step)}, but not in {which_rows(rows)}
+         ({first_few(trimws(format(time[utils::head(rows, 3)])), quote = FALSE)}).",
+    i = "Correct them, or average to a regular step with the {.arg step} argument of {.fn msgm_data}."
+  )
+}
+
+check_span <- function(n_times, distinct, steps, step) {
+  if (n_times > max(1e4, 100 * length(distinct))) {
+    ends <- trimws(format(distinct[which.max(diff(steps)) + 0:1]))
+    refuse(
+      "At a step of {describe_step(step)}, {length(distinct)} times are spread over
+       {id_text(n_times)}: more than 99% would be gaps.",
+      x = "The longest gap is from {ends[1]} to {ends[2]}.",
+      i = "Correct a mistyped time, or choose a longer {.arg step} in {.fn msgm_data}."
+    )
+  }
+  check_size(n_times, 1)
+}
+
+# Each time falls on the start of the interval that holds it.
+binned_grid <- function(time, step, known_step) {
+  in_years <- inherits(time, c("yearmon", "yearqtr")) || !is.null(known_step)
+  if (in_years && step$scale %in% c("month", "number")) {
+    step <- list(scale = "year", size = step$size / if (step$scale == "month") 12 else 1)
+  }
+  if (is_dated(time) != is_dated_step(step)) {
+    kind <- if (is_dated(time)) "have a unit, as in \"1 day\"" else "be a number"
+    refuse("For these times, {.arg step} must {kind}.")
+  }
+  if (inherits(time, "Date") && step$scale != "month" && step$size %% 86400 != 0) {
+    refuse("For dates without a time of day, {.arg step} must be whole days.")
+  }
+  starts <- interval_starts(time, step)
+  fill_grid(starts, distinct_times(starts), step)
+}
+
+interval_starts <- function(time, step) {
+  round_down <- function(x, origin = 0) origin + floor((x - origin) / step$size + 1e-9) * step$size
+  position <- time_position(time, step$scale)
+  monday <- 4 * 86400
+  switch(step$scale,
+    month = from_wall(month_start(round_down(position)) * 86400, time),
+    clock = from_wall(round_down(position, if (step$size %% 86400 == 0) monday else 0), time),
+    elapsed = time_like(round_down(position, round(position - wall_seconds(time)) %% 3600), time),
+    time_like(round_down(position), time)
+  )
+}

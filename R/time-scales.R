@@ -1,0 +1,88 @@
+# A step is a list with a `size` on a `scale`:
+# * "row": no times were given;  * "number": the times' own units;  * "year": fractional years;
+# * "elapsed": seconds;  * "clock": seconds on the local clock, whose days can be 23 or 25 hours;
+# * "month": calendar months, stamped on `day` or on the last day of a shorter month.
+
+days_per_year <- 365.2425
+
+# Numbers in the class, zone and (where they fit) storage type of `like`.
+time_like <- function(numbers, like) {
+  if (is.integer(like) && all(numbers == round(numbers) & abs(numbers) < 2^31, na.rm = TRUE)) {
+    numbers <- as.integer(numbers)
+  }
+  attributes(numbers) <- attributes(like)[intersect(c("class", "tzone", "units"), names(attributes(like)))]
+  numbers
+}
+
+# Seconds since 1970 as the local clock shows them.
+wall_seconds <- function(time) {
+  if (inherits(time, "Date")) {
+    return(as.double(time) * 86400)
+  }
+  if (isTRUE(attr(time, "tzone")[1] %in% c("UTC", "GMT"))) {
+    return(as.double(time))
+  }
+  local <- as.POSIXlt(time)
+  as.double(as.Date(local)) * 86400 + local$hour * 3600 + local$min * 60 + local$sec
+}
+
+# A reading that the clocks skipped becomes the instant an hour later.
+from_wall <- function(wall, like) {
+  if (inherits(like, "Date")) {
+    return(time_like(wall / 86400, like))
+  }
+  instant <- function(near) wall - round(wall_seconds(time_like(near, like)) - near)
+  early <- instant(wall - 86400)
+  time_like(ifelse(instant(early) == early, early, pmax(instant(early), instant(instant(early)))), like)
+}
+
+calendar_fields <- function(time) as.POSIXlt(.Date(floor(wall_seconds(time) / 86400)))
+
+# The first day of each month, both counted from the start of 1970.
+month_start <- function(months) {
+  first <- as.POSIXlt(.Date(numeric(length(months))))
+  first$year <- as.integer(70 + months %/% 12)
+  first$mon <- as.integer(months %% 12)
+  as.double(as.Date(first))
+}
+
+month_length <- function(months) month_start(months + 1) - month_start(months)
+
+time_position <- function(time, scale) {
+  if (scale == "month") {
+    fields <- calendar_fields(time)
+    (fields$year - 70) * 12 + fields$mon
+  } else if (scale == "clock" || inherits(time, "Date")) {
+    wall_seconds(time)
+  } else {
+    as.double(unclass(time))
+  }
+}
+
+# The times that lie `steps` after one `origin`.
+shift_time <- function(origin, steps, step) {
+  position <- time_position(origin, step$scale) + steps * step$size
+  if (step$scale == "month") {
+    days <- month_start(position) + pmin(step$day, month_length(position)) - 1
+    from_wall(days * 86400 + wall_seconds(origin) %% 86400, origin)
+  } else if (step$scale == "clock" || inherits(origin, "Date")) {
+    from_wall(position, origin)
+  } else {
+    time_like(position, origin)
+  }
+}
+
+# How many steps each time lies after `origin`; NA for a time between steps.
+steps_after <- function(origin, time, step) {
+  whole_steps((time_position(time, step$scale) - time_position(origin, step$scale)) / step$size, step)
+}
+
+# Numbers may have been rounded when they were saved, as in 2020.083 for February.
+whole_steps <- function(steps, step) {
+  whole <- round(steps)
+  exact <- is_dated_step(step) && step$size >= 1 || step$size == round(step$size)
+  slack <- if (exact) min(1e-3, 0.01 / step$size) else 0.02
+  replace(whole, !(abs(steps - whole) <= slack), NA)
+}
+
+is_dated_step <- function(step) step$scale %in% c("elapsed", "clock", "month")

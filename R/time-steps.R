@@ -1,0 +1,85 @@
+# The sampling step, as users write it and as results show it.
+
+unit_seconds <- c(second = 1, minute = 60, hour = 3600, day = 86400, week = 604800)
+unit_months <- c(month = 1, quarter = 3, year = 12)
+
+parse_step <- function(step) {
+  amount <- NA
+  if (inherits(step, "difftime") && length(step) == 1) {
+    amount <- c(second = as.double(step, units = "secs"))
+  } else if (is_one_number(step) && step > 0) {
+    return(list(scale = "number", size = as.double(step)))
+  } else if (rlang::is_string(step)) {
+    parts <- regmatches(step, regexec("^ *([0-9.]*) *([a-z]+?)s? *$", tolower(step), perl = TRUE))[[1]]
+    units <- c(unit_seconds, unit_months)
+    amount <- units[pmatch(parts[3], names(units))] * text_numbers(sub("^$", "1", parts[2]))
+  }
+  monthly <- isTRUE(names(amount) %in% names(unit_months))
+  if (!is.finite(amount) || amount <= 0 || monthly && amount != round(amount)) {
+    refuse("It must be a positive number, a {.cls difftime}, or text such as {.val 15 min},
+            {.val day} or {.val 3 months}.")
+  }
+  if (monthly) {
+    return(list(scale = "month", size = unname(amount), day = 1))
+  }
+  list(scale = if (amount > 3600 && 86400 %% amount == 0 || amount %% 86400 == 0) "clock" else "elapsed", size = unname(amount))
+}
+
+describe_step <- function(step) {
+  size <- signif(if (step$scale == "year") step$size * 12 else step$size, 7)
+  units <- switch(step$scale,
+    month = ,
+    year = unit_months[-2],
+    elapsed = ,
+    clock = unit_seconds,
+    if (size == 1) c(step = 1) else c(`time unit` = 1)
+  )
+  unit <- units[max(1, which(size %% units == 0))]
+  paste0(id_text(size / unit), " ", names(unit), if (size != unit) "s")
+}
+
+step_label <- function(data) describe_step(data$step)
+
+# The mean length of a step, or NULL without a calendar.
+step_days <- function(step) {
+  switch(step$scale,
+    elapsed = ,
+    clock = step$size / 86400,
+    month = step$size * days_per_year / 12,
+    year = step$size * days_per_year
+  )
+}
+
+step_duration <- function(data, steps) {
+  days <- step_days(data$step)
+  if (is.null(days)) {
+    return(NULL)
+  }
+  per_day <- c(secs = 86400, mins = 1440, hours = 24, days = 1)
+  unit <- per_day[max(1, which(days * per_day > 1 - 1e-9))]
+  as.difftime(steps * signif(days * unit[[1]], 12), units = names(unit))
+}
+
+future_times <- function(data, h) shift_time(data$time[length(data$time)], seq_len(h), data$step)
+
+time_labels <- function(time) {
+  if (is.object(time)) {
+    trimws(format(time))
+  } else if (any(time != seq_along(time))) {
+    id_text(if (is.integer(time)) time else signif(time, 13))
+  }
+}
+
+# Days since 1970 on the local clock, for each row of the grid and `extra` steps beyond it.
+calendar_clock <- function(data, extra = 0) {
+  if (is.null(step_days(data$step))) {
+    return(NULL)
+  }
+  days <- function(time) {
+    if (is_dated(time)) wall_seconds(time) / 86400 else (as.double(time) - 1970) * days_per_year
+  }
+  list(
+    days = c(days(data$time), if (extra > 0) days(future_times(data, extra))),
+    step_days = step_days(data$step)
+  )
+}
