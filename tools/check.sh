@@ -1,0 +1,24 @@
+#!/usr/bin/env bash
+# Checks that the generated files are current, then builds the package and checks it as CRAN does,
+# but for the checks that need the network or LaTeX. Any error, warning or note fails.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+mkdir "$scratch/msgm"
+git ls-files -z --cached --others --exclude-standard | xargs -0 cp --parents -t "$scratch/msgm"
+cd "$scratch"
+
+cp -R msgm generated
+(cd generated && Rscript tools/generate.R)
+if ! diff -ru msgm generated; then
+  echo "Generated files are out of date: run Rscript tools/generate.R" >&2
+  exit 1
+fi
+
+export _R_CHECK_CRAN_INCOMING_=false _R_CHECK_CRAN_INCOMING_REMOTE_=false
+export _R_CHECK_SYSTEM_CLOCK_=false
+R CMD build msgm
+R CMD check --as-cran --no-manual msgm_*.tar.gz
+grep -qx 'Status: OK' msgm.Rcheck/00check.log
