@@ -29,6 +29,10 @@ cpp_start_zones <- function(z, k, random, seed, threads) {
     .Call(`_msgm_cpp_start_zones`, z, k, random, seed, threads)
 }
 
+cpp_leading_eigen <- function(matrix, rank, seed) {
+    .Call(`_msgm_cpp_leading_eigen`, matrix, rank, seed)
+}
+
 cpp_steady_flow <- function(aquifer) {
     .Call(`_msgm_cpp_steady_flow`, aquifer)
 }

@@ -26,12 +26,12 @@ zone_count_reason <- function(found) {
     gap = if (found$k == 1) {
       "The correlated sites all follow one signal, so there is one zone."
     } else {
-      sprintf(
-        "The sites form %d distinct groups, whose signals correlate at %.2f or more within a %s",
-        found$k, found$within, sprintf("group and %.2f or less between groups.", found$between)
+      paste(
+        sprintf("The sites form %d distinct groups, whose signals correlate at", found$k),
+        sprintf("%.2f or more within and %.2f or less between.", found$within, found$between)
       )
     },
-    level = paste(no_gap, "the fewest zones within which signals correlate at 0.5 or more."),
-    limit = paste(no_gap, "held to the square root of their number, and to at most 64.")
+    level = paste(no_gap, "the fewest zones within which signals correlate at 0.75 or more."),
+    limit = paste(no_gap, "the least of sqrt(sites / 2), steps / 20 and 64.")
   )
 }

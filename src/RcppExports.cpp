@@ -88,6 +88,18 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_leading_eigen
+Rcpp::List cpp_leading_eigen(const Rcpp::NumericMatrix& matrix, int rank, int seed);
+RcppExport SEXP _msgm_cpp_leading_eigen(SEXP matrixSEXP, SEXP rankSEXP, SEXP seedSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type matrix(matrixSEXP);
+    Rcpp::traits::input_parameter< int >::type rank(rankSEXP);
+    Rcpp::traits::input_parameter< int >::type seed(seedSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_leading_eigen(matrix, rank, seed));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_steady_flow
 Rcpp::List cpp_steady_flow(const Rcpp::List& aquifer);
 RcppExport SEXP _msgm_cpp_steady_flow(SEXP aquiferSEXP) {
@@ -119,6 +131,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_msgm_cpp_product", (DL_FUNC) &_msgm_cpp_product, 2},
     {"_msgm_cpp_cross", (DL_FUNC) &_msgm_cpp_cross, 2},
     {"_msgm_cpp_start_zones", (DL_FUNC) &_msgm_cpp_start_zones, 5},
+    {"_msgm_cpp_leading_eigen", (DL_FUNC) &_msgm_cpp_leading_eigen, 3},
     {"_msgm_cpp_steady_flow", (DL_FUNC) &_msgm_cpp_steady_flow, 1},
     {"_msgm_cpp_run_tracer", (DL_FUNC) &_msgm_cpp_run_tracer, 3},
     {NULL, NULL, 0}

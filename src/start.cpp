@@ -1,6 +1,7 @@
 #include "core/fit/start.h"
 
 #include "bridge.h"
+#include "core/linalg/truncated.h"
 
 namespace {
 
@@ -34,4 +35,12 @@ Rcpp::List cpp_start_zones(const Rcpp::NumericMatrix& z, int k, bool random, int
                             Rcpp::Named("within") = found.count.within,
                             Rcpp::Named("between") = found.count.between,
                             Rcpp::Named("embedding") = msgm::to_matrix(found.embedding));
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_leading_eigen(const Rcpp::NumericMatrix& matrix, int rank, int seed) {
+  msgm::UniformDraws draws(seed);
+  const msgm::Spectrum found = msgm::leading_eigen(msgm::view(matrix), rank, draws, {});
+  return Rcpp::List::create(Rcpp::Named("values") = msgm::to_vector(found.values),
+                            Rcpp::Named("vectors") = msgm::to_matrix(found.vectors));
 }

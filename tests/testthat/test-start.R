@@ -126,3 +126,35 @@ test_that("any shape gives exactly the zones asked for", {
     expect_true(all(found$initial %in% seq_len(found$k)) && all(is.finite(found$embedding)))
   }
 })
+
+test_that("a continuous field gets a few connected zones, whatever the seed", {
+  set.seed(12)
+  z <- t(apply(matrix(rnorm(1000 * 82), 1000), 1, stats::filter, rep(1, 11)))[, 6:77]
+  z[1:500, ] <- 3 * z[1:500, ]
+  z[501:1000, c(TRUE, FALSE, FALSE)] <- NA
+  for (found in replicate(5, start_zones(scale(z)), simplify = FALSE)) {
+    expect_identical(found$k, 6L)
+    expect_length(rle(found$zone)$lengths, 6)
+    expect_match(found$reason, "no distinct groups")
+  }
+})
+
+test_that("sensor noise does not merge slow zones that are linked", {
+  set.seed(13)
+  upstream <- stats::filter(rnorm(4010), 0.97, "recursive")
+  downstream <- upstream[1:4000] + 0.5 * stats::filter(rnorm(4000), 0.97, "recursive")
+  zone <- rep(1:3, 10)
+  signals <- scale(cbind(upstream[-(1:10)], downstream, rnorm(4000)))
+  expect_zones(start_zones(scale(signals[, zone] + rnorm(4000 * 30, 0, 0.5))), zone)
+})
+
+test_that("the truncated decomposition equals the full one, also for a singular matrix", {
+  set.seed(14)
+  for (noise in c(0, 0.3)) {
+    covariance <- cov(draw_zoned(rep(1:4, c(40, 30, 20, 10)), noise = noise))
+    full <- eigen(covariance, symmetric = TRUE)
+    found <- cpp_leading_eigen(covariance, 4L, 1L)
+    expect_equal(found$values, full$values[1:4], tolerance = 1e-8)
+    expect_equal(abs(crossprod(found$vectors, full$vectors[, 1:4])), diag(4), tolerance = 1e-8)
+  }
+})

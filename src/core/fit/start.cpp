@@ -78,10 +78,7 @@ void keep_zones_filled(const Core& core, const Indices& label, Index zones, Assi
     Index& best = anchor[label[i]];
     if (best < 0 || merit(core.sites[i], label[i]) > merit(best, label[i])) best = core.sites[i];
   }
-  for (Index zone = 0; zone < zones; ++zone) {
-    sites.zone[anchor[zone]] = zone;
-    sites.noise[anchor[zone]] = false;
-  }
+  for (Index zone = 0; zone < zones; ++zone) sites.zone[anchor[zone]] = zone;
 }
 
 struct Attempt {
@@ -95,8 +92,8 @@ Attempt zones_from(const Panel& panel, const Indices& sample, const Options& opt
                    UniformDraws& draws, const Workers& workers) {
   Correlations correlations = correlate(panel, sample, workers);
   const Core core = find_core(sample, correlations, options.zones);
-  const ZoneCount chosen =
-      options.zones > 0 ? ZoneCount{options.zones} : count_zones(core, panel.size());
+  const ZoneCount chosen = options.zones > 0 ? ZoneCount{options.zones}
+                                             : count_zones(core, panel.size(), panel.values.rows());
   const Index zones = chosen.zones;
   const Matrix points = spectral_embedding(core, zones, draws, workers);
   const Clustering labels = cluster(points, zones, options.random, draws, workers);
@@ -106,6 +103,7 @@ Attempt zones_from(const Panel& panel, const Indices& sample, const Options& opt
                         ? sites.zone
                         : assign(panel, core, labels.initial, zones, workers).zone;
   for (Index i = 0; i < core.size(); ++i) initial[core.sites[i]] = labels.initial[i];
+  for (const Index site : core.sites) sites.noise[site] = false;
   keep_zones_filled(core, labels.refined, zones, sites);
   return {std::move(correlations.value), chosen, std::move(initial), std::move(sites)};
 }

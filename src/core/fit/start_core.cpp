@@ -9,6 +9,8 @@ namespace {
 
 constexpr double kPlainCorrelation = 0.5;
 constexpr double kLeastCorrelation = 0.01;
+// Many similarities reach 1. The correlation then ranks them, not the order of the sites.
+constexpr double kTieBreak = 1e-6;
 
 // For each site, the other whose positive correlation with it is best established.
 Indices closest_partners(const Correlations& correlations) {
@@ -62,8 +64,8 @@ Core find_core(const Indices& sample, const Correlations& correlations, Index zo
   for (Index j = 0; j < n; ++j) {
     for (Index i = 0; i < n; ++i) {
       const double shared = core.loading[i] * core.loading[j];
-      const double similarity = correlations.value(members[i], members[j]) / shared;
-      core.similarity(i, j) = std::clamp(similarity, -1.0, 1.0);
+      const double value = correlations.value(members[i], members[j]);
+      core.similarity(i, j) = std::clamp(value / shared, -1.0, 1.0) + kTieBreak * value;
       core.weight(i, j) = correlations.samples(members[i], members[j]) * shared * shared;
     }
   }

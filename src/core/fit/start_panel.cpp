@@ -19,20 +19,35 @@ constexpr double kFalseAlarmBound = 0.02;
 
 using Bits = std::vector<std::uint64_t>;
 
-double shared_rows(const Bits& a, const Bits& b) {
-  std::size_t shared = 0;
-  for (std::size_t i = 0; i < a.size(); ++i) {
-    const std::uint64_t both = a[i] & b[i];
-    shared += ~both == 0 ? kWordBits : std::bitset<kWordBits>(both).count();
+double rows_in(std::uint64_t word) {
+  if (word == 0) return 0;
+  return static_cast<double>(~word == 0 ? kWordBits : std::bitset<kWordBits>(word).count());
+}
+
+struct Overlap {
+  double rows = 0;
+  double scale = 0;  // the product of the two series' norms over those rows
+};
+
+// The norms are exact but for words in which the two series have different gaps.
+Overlap overlap_of(const Panel& a, Index i, const Panel& b, Index j) {
+  const double all = static_cast<double>(a.values.rows());
+  if (a.seen[i] == all && b.seen[j] == all) return {all, all};
+  double rows = 0, first = 0, second = 0;
+  for (Index word = 0; word < a.power.rows(); ++word) {
+    const double both = rows_in(a.observed[i][word] & b.observed[j][word]);
+    rows += both;
+    first += both * a.power(word, i);
+    second += both * b.power(word, j);
   }
-  return static_cast<double>(shared);
+  return {rows, std::sqrt(first * second)};
 }
 
 // Turns a sum of products into a correlation, and returns its effective sample size (Bartlett).
 double normalise(const Panel& a, Index i, const Panel& b, Index j, double& value) {
-  const double rows = shared_rows(a.observed[i], b.observed[j]);
-  if (rows < kFewestSharedRows) return value = 0;
-  value = std::clamp(value / rows, -1.0, 1.0);
+  const auto [rows, scale] = overlap_of(a, i, b, j);
+  if (rows < kFewestSharedRows || scale == 0) return value = 0;
+  value = std::clamp(value / scale, -1.0, 1.0);
   const double memory = std::clamp(a.memory[i] * b.memory[j], 0.0, 1.0);
   return rows * (1 - memory) / (1 + memory);
 }
@@ -60,8 +75,10 @@ void mark_gaps(const Panel& panel, const Indices& series, const VectorView& weig
 
 Panel::Panel(Index rows, Index series)
     : values(rows, series),
+      seen(series),
       memory(series),
-      observed(series, Bits((rows + kWordBits - 1) / kWordBits)) {}
+      power((rows + kWordBits - 1) / kWordBits, series),
+      observed(series, Bits(power.rows())) {}
 
 void Panel::standardise(Index series) {
   auto column = values.col(series);
@@ -78,12 +95,17 @@ void Panel::standardise(Index series) {
       bits[t / kWordBits] ^= std::uint64_t{1} << (t % kWordBits);
     }
   }
-  const double seen = static_cast<double>(std::max<Index>(rows - count(gaps), 1));
-  column.array() -= column.sum() / seen;
+  const double n = seen[series] = static_cast<double>(std::max<Index>(rows - count(gaps), 1));
+  column.array() -= column.sum() / n;
   for (const Index t : gaps) column[t] = 0;
   const double squares = column.squaredNorm();
-  if (squares > 0) column *= std::sqrt(seen / squares);
-  memory[series] = column.head(rows - 1).dot(column.tail(rows - 1)) / seen;
+  if (squares > 0) column *= std::sqrt(n / squares);
+  memory[series] = column.head(rows - 1).dot(column.tail(rows - 1)) / n;
+  for (Index word = 0; word < count(bits); ++word) {
+    const auto part =
+        column.segment(word * kWordBits, std::min(kWordBits, rows - word * kWordBits));
+    power(word, series) = part.squaredNorm() / std::max(rows_in(bits[word]), 1.0);
+  }
 }
 
 double Correlations::evidence(Index i, Index j) const {

@@ -16,7 +16,9 @@ struct Panel {
   void standardise(Index series);
 
   Matrix values;
+  Vector seen;                                       // the number of observed rows
   Vector memory;                                     // autocorrelation at lag 1
+  Matrix power;                                      // the mean square over each word of `observed`
   std::vector<std::vector<std::uint64_t>> observed;  // a bit for each row
 };
 

@@ -14,8 +14,10 @@ constexpr Index kProbes = 200;
 constexpr double kSpreadQuantile = 0.8;
 // In spreads: about 4.5 standard deviations of a normal variable.
 constexpr double kClip = 3.5;
+constexpr double kDamping = 10;
+constexpr double kMostPersistence = 0.9999;
 // The share of a site's persistence that smoothing puts back.
-constexpr double kSmoothing = 0.6;
+constexpr double kSmoothing = 0.7;
 
 Ranges chosen_rows(Index rows) {
   if (rows <= kBlocks * kBlockRows) return {{0, rows}};
@@ -33,10 +35,11 @@ double quantile(Vector values, double level) {
   return *nth;
 }
 
-// A series that mostly rests at one value has no quantile to speak of, and gets its largest value.
-double spread(const Vector& values) {
-  const double typical = quantile(values.cwiseAbs(), kSpreadQuantile);
-  return typical > 0 ? typical : values.cwiseAbs().maxCoeff();
+// A series that mostly rests at one value has no spread to judge by, and is not clipped.
+double clip_limit(const Vector& values) {
+  const double spread = quantile(values.cwiseAbs(), kSpreadQuantile);
+  const bool rests = spread <= 1.001 * quantile(values.cwiseAbs(), 0.5);
+  return rests ? HUGE_VAL : kClip * spread;
 }
 
 struct Autoregression {
@@ -45,30 +48,44 @@ struct Autoregression {
   double limit = HUGE_VAL;  // of an innovation
 };
 
-// From pairs of successive observations. The golden ratio spreads them over the record without
-// falling into step with a cycle.
-Autoregression robust_autoregression(const VectorView& seen) {
-  const Index pairs = seen.size() - 1;
-  if (pairs < 2) return {};
-  const Index probes = std::min(pairs, kProbes);
-  Vector before(probes), after(probes);
-  for (Index i = 0; i < probes; ++i) {
+// A few of the values. The golden ratio spreads them without falling into step with a cycle.
+template <typename Values>
+Vector probe(const Values& values) {
+  if (values.size() <= kProbes) return values;
+  Vector probes(kProbes);
+  for (Index i = 0; i < kProbes; ++i) {
     const double turns = 0.6180339887498949 * static_cast<double>(i);
     const double share = turns - std::floor(turns);
-    const Index t = probes == pairs ? i : static_cast<Index>(share * static_cast<double>(pairs));
-    before[i] = seen[t];
-    after[i] = seen[t + 1];
+    probes[i] = values[static_cast<Index>(share * static_cast<double>(values.size()))];
   }
-  Autoregression model;
-  model.centre = quantile(before, 0.5);
-  before.array() -= model.centre;
-  after.array() -= model.centre;
-  const double sum = std::pow(spread(after + before), 2);
-  const double difference = std::pow(spread(after - before), 2);
-  if (sum == 0 || difference == 0) return model;
-  model.persistence = std::clamp((sum - difference) / (sum + difference), 0.0, 0.9999);
-  model.limit = kClip * spread(after - model.persistence * before);
-  return model;
+  return probes;
+}
+
+// Sensor noise and spikes lower the autocorrelation at lag 1, but not its ratio to that at lag 2.
+// The ratio is damped where the first is too small to divide by.
+double persistence_of(const VectorView& centred) {
+  const Index n = centred.size();
+  const double squares = centred.squaredNorm();
+  if (squares == 0) return 0;
+  const double first = centred.head(n - 1).dot(centred.tail(n - 1)) / squares;
+  const double second = centred.head(n - 2).dot(centred.tail(n - 2)) / squares;
+  if (first <= 0) return 0;
+  const double ratio = first * second / (first * first + kDamping / static_cast<double>(n));
+  return std::min(std::max(first, ratio), kMostPersistence);
+}
+
+// Overwrites the observations.
+Autoregression robust_autoregression(Eigen::Ref<Vector> seen) {
+  const Index n = seen.size();
+  if (n < 3) return {};
+  const double median = quantile(probe(seen), 0.5);
+  seen.array() -= median;
+  const double range = clip_limit(probe(seen));
+  seen = seen.cwiseMax(-range).cwiseMin(range);
+  const double mean = seen.mean();
+  seen.array() -= mean;
+  const double phi = persistence_of(seen);
+  return {median + mean, phi, clip_limit(probe(seen.tail(n - 1) - phi * seen.head(n - 1)))};
 }
 
 // After a gap the innovation is the error of the forecast across it, scaled to the usual variance.

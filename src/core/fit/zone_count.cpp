@@ -7,10 +7,13 @@ namespace msgm::start {
 namespace {
 
 constexpr Index kMostZones = 64;
-// Added to distances before their ratio is taken, so that fine structure in a zone is no gap.
-constexpr double kDistanceFloor = 0.2;
-constexpr double kClearGap = 1.3;
-constexpr double kLevel = 0.5;
+constexpr double kWideGap = 1.65;
+// Sites that all join above these similarities are one zone for certain, or possibly.
+constexpr double kOneSignal = 0.8;
+constexpr double kLooseSignal = 0.55;
+// Without a gap: the similarity that a zone must keep.
+constexpr double kLevel = 0.75;
+constexpr Index kRowsPerZone = 20;
 constexpr double kJoined = -2;
 
 // Average linkage, by chains of nearest neighbours.
@@ -67,13 +70,29 @@ class Linkage {
   Indices size_;
 };
 
-double gap(const ZoneCount& cut) {
-  return (1 + kDistanceFloor - cut.between) / (1 + kDistanceFloor - cut.within);
+// The ratio of the distances between and within zones. Both get an offset, so that fine structure
+// in a zone is no gap. It shrinks with the distances when a shared driver lifts the `lowest` level.
+double gap(const ZoneCount& cut, double lowest) {
+  const double offset = std::max(0.2, 0.5 * (1 - lowest));
+  return (1 + offset - cut.between) / (1 + offset - cut.within);
+}
+
+// Wider than the steps in a continuous field, which are largest between its last few groups and
+// between small groups of close neighbours.
+double clear_gap(const ZoneCount& cut) {
+  return 1 + std::max({0.15, 0.5 / std::sqrt(static_cast<double>(cut.zones)), 0.5 * cut.between});
+}
+
+// One zone has no level between zones to stand out from, so a loosely joined one gives way to any
+// wide gap inside it: those are zones under a shared driver.
+double gap_for_one_zone(double within) {
+  if (within >= kOneSignal) return HUGE_VAL;
+  return within >= kLooseSignal ? kWideGap : 0;
 }
 
 }  // namespace
 
-ZoneCount count_zones(const Core& core, Index sites) {
+ZoneCount count_zones(const Core& core, Index sites, Index rows) {
   if (core.size() < 2) return {1, CountRule::kUnrelated};
   const std::vector<double> levels = Linkage(core).levels();
   const auto cut = [&](Index zones, CountRule rule) {
@@ -81,13 +100,21 @@ ZoneCount count_zones(const Core& core, Index sites) {
                      zones > 1 ? levels[zones - 2] : 0};
   };
   ZoneCount best = cut(1, CountRule::kGap);
+  double widest = gap_for_one_zone(best.within);
   for (Index zones = 2; zones <= std::min(kMostZones, count(levels) + 1); ++zones) {
-    if (gap(cut(zones, CountRule::kGap)) > gap(best)) best = cut(zones, CountRule::kGap);
+    const ZoneCount candidate = cut(zones, CountRule::kGap);
+    const double width = gap(candidate, levels.front());
+    if (width <= std::max(widest, clear_gap(candidate))) continue;
+    best = candidate;
+    widest = width;
   }
-  if (gap(best) >= kClearGap) return best;
+  if (widest > 0) return best;
   const Index at_level =
       1 + std::lower_bound(levels.begin(), levels.end(), kLevel) - levels.begin();
-  const Index limit = std::min<Index>(kMostZones, std::lround(std::sqrt(sites)));
+  const Index limit =
+      std::clamp<Index>(std::min<Index>(std::lround(std::sqrt(0.5 * static_cast<double>(sites))),
+                                        rows / kRowsPerZone),
+                        1, kMostZones);
   return at_level <= limit ? cut(at_level, CountRule::kLevel) : cut(limit, CountRule::kLimit);
 }
 

@@ -22,7 +22,8 @@ struct ZoneCount {
 
 // Joins the core's sites by average linkage and stops where similarity drops most. A driver that
 // all zones share lifts the level between them but leaves the drop, so it does not hide them.
-ZoneCount count_zones(const Core& core, Index sites);
+// Without a drop, zones number at most sqrt(sites / 2) and rows / 20.
+ZoneCount count_zones(const Core& core, Index sites, Index rows);
 
 }  // namespace msgm::start
 
