@@ -6,7 +6,7 @@
 #'
 #' @section Layouts:
 #' * `"basins"`: well-mixed basins in impermeable clay, joined by channels that run east or north.
-#'   Each basin has one source. Travel times are about 6 to 25 steps. One well in 15 is in the clay
+#'   Each basin has one source. Travel times are about 6 to 22 steps. One well in 15 is in the clay
 #'   and records only noise.
 #' * `"field"`: a continuous field of 600 by 400 m without zones, tiled by 96 sources. Water crosses
 #'   it eastward at 10 m a step on average.
@@ -55,11 +55,11 @@
 simulate_transport <- function(layout = c("basins", "field", "channel"), steps = 1500, wells = 60,
                                basins = 5, noise = 0.2, heterogeneity = 0.5) {
   layout <- rlang::arg_match(layout)
-  check_between(steps, min = 2, max = 1e6, whole = TRUE)
-  check_between(wells, min = 1, max = 2e4, whole = TRUE)
-  check_between(basins, min = 1, max = 50, whole = TRUE)
-  check_between(noise, min = 0, max = 100)
-  check_between(heterogeneity, min = 0, max = 2)
+  check_count(steps, min = 2, max = 1e6)
+  check_count(wells, min = 1, max = 2e4)
+  check_count(basins, min = 1, max = 50)
+  check_number(noise, min = 0, max = 100)
+  check_number(heterogeneity, min = 0, max = 2)
   if (as.numeric(steps) * wells > 1e8) {
     cli::cli_abort(c(
       "{.code steps * wells} must be at most 100 million.",
@@ -148,7 +148,7 @@ true_links <- function(medium) {
 
 # What the way from one basin to another does to a pulse: the mean and variance it adds, its gain.
 pulse_moments <- function(medium, from, to) {
-  time <- seq_len(spin_up_steps)
+  time <- 1:90 # four times the longest travel time
   loads <- matrix(0, length(time), length(medium$loading))
   loads[1, from] <- 1
   cells <- which(medium$zone %in% c(from, to))
@@ -161,16 +161,4 @@ pulse_moments <- function(medium, from, to) {
   upstream <- moments(from)
   downstream <- moments(to)
   c(downstream[1:2] - upstream[1:2], downstream[3] / upstream[3])
-}
-
-check_between <- function(x, min, max, whole = FALSE, arg = rlang::caller_arg(x),
-                          call = rlang::caller_env()) {
-  is_number <- is.numeric(x) && length(x) == 1
-  if (!is_number || !isTRUE(x >= min && x <= max && (!whole || x == round(x)))) {
-    kind <- if (whole) "whole number" else "number"
-    cli::cli_abort(c(
-      paste("{.arg {arg}} must be a", kind, "from {min} to {as.integer(max)}."),
-      x = if (is_number) "It is {x}." else "It is {.obj_type_friendly {x}}."
-    ), call = call)
-  }
 }

@@ -55,7 +55,7 @@ physics that shares none of the model's assumptions. Use \code{\link[=set.seed]{
 
 \itemize{
 \item \code{"basins"}: well-mixed basins in impermeable clay, joined by channels that run east or north.
-Each basin has one source. Travel times are about 6 to 25 steps. One well in 15 is in the clay
+Each basin has one source. Travel times are about 6 to 22 steps. One well in 15 is in the clay
 and records only noise.
 \item \code{"field"}: a continuous field of 600 by 400 m without zones, tiled by 96 sources. Water crosses
 it eastward at 10 m a step on average.

@@ -4,10 +4,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-mkdir "$scratch/msgm"
-git ls-files -z --cached --others --exclude-standard | xargs -0 cp --parents -t "$scratch/msgm"
+source tools/scratch-copy.sh
 cd "$scratch"
 
 cp -R msgm generated

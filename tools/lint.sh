@@ -8,7 +8,7 @@ files=()
 for file in "$@"; do files+=("$(realpath -e "$file")"); done
 cd "$(dirname "$0")/.."
 if [ $# -eq 0 ]; then
-  mapfile -t files < <(git ls-files --cached --others --exclude-standard)
+  mapfile -t files < <(find . \( -name .git -o -name doc -o -name '*.Rcheck' \) -prune -o -print)
 fi
 
 r_files=() cpp_files=() sources=()

@@ -5,16 +5,14 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-mkdir "$scratch/library" "$scratch/msgm"
-git ls-files -z --cached --others --exclude-standard | xargs -0 cp --parents -t "$scratch/msgm"
+source tools/scratch-copy.sh
+mkdir "$scratch/library"
 cd "$scratch/msgm"
 
 sanitizers="-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all"
 cat > "$scratch/Makevars" <<MAKEVARS
 CXX17 = g++ $sanitizers
-CXX17FLAGS = -O1 -g1 -fno-omit-frame-pointer -UNDEBUG -D_GLIBCXX_ASSERTIONS
+CXX17FLAGS = -O1 -g1 -fno-omit-frame-pointer -UNDEBUG -D_GLIBCXX_ASSERTIONS -Wno-ignored-attributes
 STRIP_DEBUG =
 MAKEVARS
 
