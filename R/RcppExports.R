@@ -9,6 +9,10 @@ cpp_gather_columns <- function(source, rows, n_rows, codes) {
     .Call(`_msgm_cpp_gather_columns`, source, rows, n_rows, codes)
 }
 
+cpp_drainage_forest <- function(signals, positions, max_lag, threads) {
+    .Call(`_msgm_cpp_drainage_forest`, signals, positions, max_lag, threads)
+}
+
 cpp_kernel_paths <- function() {
     .Call(`_msgm_cpp_kernel_paths`)
 }

@@ -34,6 +34,19 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_drainage_forest
+Rcpp::List cpp_drainage_forest(const Rcpp::NumericMatrix& signals, const Rcpp::NumericMatrix& positions, int max_lag, int threads);
+RcppExport SEXP _msgm_cpp_drainage_forest(SEXP signalsSEXP, SEXP positionsSEXP, SEXP max_lagSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type signals(signalsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type positions(positionsSEXP);
+    Rcpp::traits::input_parameter< int >::type max_lag(max_lagSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_drainage_forest(signals, positions, max_lag, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_kernel_paths
 std::vector<std::string> cpp_kernel_paths();
 RcppExport SEXP _msgm_cpp_kernel_paths() {
@@ -126,6 +139,7 @@ END_RCPP
 static const R_CallMethodDef CallEntries[] = {
     {"_msgm_cpp_column_ranges", (DL_FUNC) &_msgm_cpp_column_ranges, 1},
     {"_msgm_cpp_gather_columns", (DL_FUNC) &_msgm_cpp_gather_columns, 4},
+    {"_msgm_cpp_drainage_forest", (DL_FUNC) &_msgm_cpp_drainage_forest, 4},
     {"_msgm_cpp_kernel_paths", (DL_FUNC) &_msgm_cpp_kernel_paths, 0},
     {"_msgm_cpp_select_kernels", (DL_FUNC) &_msgm_cpp_select_kernels, 1},
     {"_msgm_cpp_product", (DL_FUNC) &_msgm_cpp_product, 2},

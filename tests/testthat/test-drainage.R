@@ -1,0 +1,114 @@
+# Mean flows over each step, from spatially correlated bursts of rain routed at a quarter of a step.
+# `to` is the gauge below each gauge, which comes later; `delay` is each reach's, in steps.
+draw_river <- function(to, positions, delay, steps = 2000) {
+  fine <- 4 * steps
+  delay <- rep_len(delay, length(to))
+  weather <- matrix(rnorm(fine * length(to)), fine) %*% chol(exp(-as.matrix(dist(positions)) / 5))
+  flow <- matrix(stats::filter(pmax(weather - 0.5, 0)^2, 0.9, "recursive"), fine)
+  for (gauge in which(!is.na(to))) {
+    late <- round(4 * delay[gauge])
+    flow[, to[gauge]] <- flow[, to[gauge]] + flow[pmax(1, seq_len(fine) - late), gauge]
+  }
+  rowsum(flow, rep(seq_len(steps), each = 4)) * exp(rnorm(steps * length(to), 0, 0.01))
+}
+
+# Two branches of three gauges that meet and pass two more.
+fork <- list(
+  to = c(2L, 3L, 7L, 5L, 6L, 7L, 8L, NA),
+  positions = cbind(c(-2, -1.3, -0.6, 2.2, 1.4, 0.7, 0, 0.1), c(3, 2, 1, 3, 2, 1, 0, -1))
+)
+
+draw_fork <- function(delay, ...) draw_river(fork$to, fork$positions, delay, ...)
+
+downstream_of <- function(signals, ...) {
+  links <- drainage_forest(signals, ...)
+  replace(rep(NA_integer_, ncol(signals)), links$from, links$to)
+}
+
+test_that("a confluence is found when transport takes less than a step", {
+  set.seed(1)
+  flow <- draw_fork(0.25)
+  expect_identical(downstream_of(flow, fork$positions), fork$to)
+  expect_identical(downstream_of(flow), fork$to)
+  expect_identical(drainage_forest(flow)$lag, rep(0L, 7))
+})
+
+test_that("delays of many steps are found and measured under shared rain", {
+  set.seed(2)
+  delay <- c(5L, 9L, 7L, 12L, 6L, 8L, 10L)
+  expect_identical(
+    drainage_forest(draw_fork(delay), fork$positions),
+    data.frame(from = 1:7, to = fork$to[1:7], lag = delay)
+  )
+})
+
+test_that("the lags searched grow with the delays, unless they are given", {
+  set.seed(3)
+  flow <- draw_river(c(2, 3, NA), cbind(c(0, 20, 40)), c(70, 45))
+  expect_identical(drainage_forest(flow), data.frame(from = 1:2, to = 2:3, lag = c(70L, 45L)))
+  expect_identical(drainage_forest(flow, max_lag = 50), data.frame(from = 2L, to = 3L, lag = 45L))
+})
+
+test_that("separate rivers stay separate", {
+  set.seed(4)
+  to <- c(2L, 3L, NA, 5L, 6L, NA)
+  positions <- cbind(rep(c(0, 30), each = 3), c(1:3, 1:3))
+  expect_identical(downstream_of(draw_river(to, positions, 0.5), positions), to)
+})
+
+test_that("gaps, spikes, co-located gauges and dead gauges leave the river as it is", {
+  set.seed(5)
+  flow <- draw_fork(0.5, steps = 4000)
+  flow[1:1500, 2] <- NA
+  flow[2500:3300, 7] <- NA
+  flow[sample(4000, 200), ] <- NA
+  flow[sample(length(flow), 10)] <- 10 * max(flow, na.rm = TRUE)
+  positions <- fork$positions[c(1:7, 7, 1, 4), ]
+  expect_identical(downstream_of(cbind(flow, 0.1, NA), positions), c(fork$to, NA, NA))
+})
+
+test_that("units, offsets, column order and threads do not matter", {
+  set.seed(6)
+  flow <- draw_fork(c(0.25, 2), steps = 300)
+  expected <- downstream_of(flow, fork$positions)
+  expect_gt(sum(!is.na(expected)), 4)
+  rescaled <- sweep(flow + 1000, 2, 10^seq(-100, 100, length.out = 8), "*")
+  expect_identical(downstream_of(rescaled, 1000 * fork$positions + 5, threads = 2L), expected)
+  for (order in replicate(5, sample(8), simplify = FALSE)) {
+    expect_identical(order[downstream_of(flow[, order], fork$positions[order, ])], expected[order])
+  }
+})
+
+test_that("independent zones, random walks and zones under one driver are seldom linked", {
+  set.seed(7)
+  false_links <- function(loading, persistence) {
+    sum(replicate(10, {
+      forcing <- matrix(rnorm(6000), 1000) + outer(rt(1000, 4), loading * runif(6, 0.5, 1))
+      nrow(drainage_forest(matrix(stats::filter(forcing, persistence, "recursive"), 1000)))
+    }))
+  }
+  expect_lte(false_links(0, 0.5), 1)
+  expect_lte(false_links(0, 1), 1)
+  expect_lte(false_links(1, 0.5), 1)
+  expect_lte(false_links(4, 0.9), 1)
+})
+
+test_that("any shape of record gives a forest", {
+  set.seed(8)
+  for (trial in 1:60) {
+    steps <- sample(c(1, 9, 10, 20, 300), 1)
+    zones <- sample(c(1, 2, 5, 14), 1)
+    walk <- cumsum(rt(steps + 5, 2))
+    signals <- matrix(walk[outer(seq_len(steps), sample(0:5, zones, TRUE), "+")], steps)
+    signals <- round(signals + sample(0:1, 1) * rnorm(length(signals)))
+    signals[runif(length(signals)) < sample(c(0, 0.1, 0.8), 1)] <- NA
+    positions <- if (trial %% 2 == 0) matrix(sample(0:1, zones, TRUE))
+    max_lag <- sample(list(NULL, 0L, 3L, 1000L), 1)[[1]]
+    links <- drainage_forest(signals, positions, max_lag)
+    expect_identical(anyDuplicated(links$from), 0L)
+    expect_true(all(links$lag >= 0 & links$lag <= min(max_lag, steps)))
+    reached <- seq_len(zones)
+    for (step in seq_len(zones)) reached <- links$to[match(reached, links$from)]
+    expect_true(all(is.na(reached)))
+  }
+})
