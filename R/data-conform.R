@@ -1,4 +1,4 @@
-# Further records and known inputs, matched to the data of a fit.
+# Further records, matched to the data of a fit.
 
 conform_data <- function(newdata, data, call = rlang::caller_env()) {
   if (is.null(newdata)) {
@@ -16,7 +16,8 @@ conform_data <- function(newdata, data, call = rlang::caller_env()) {
 # Passes `y` through the gate with the step of `data`, and those `settings` that can apply to it.
 arrange_like <- function(y, data, settings) {
   if (inherits(y, "msgm_data")) {
-    if (y$step$scale == "row" || identical(y$step, data$step)) {
+    alike <- identical(y$step, data$step) && identical(attributes(y$time), attributes(data$time))
+    if (alike || y$step$scale == "row") {
       return(y)
     }
     named <- y$settings$named
@@ -35,7 +36,7 @@ arrange_like <- function(y, data, settings) {
       settings[arg] <- list(NULL)
     }
   }
-  arrange_records(y, settings, coords = FALSE, like = if (data$step$scale != "row") data)
+  arrange_records(y, settings, own_places = FALSE, like = if (data$step$scale != "row") data)
 }
 
 # The values of `new` as the columns `wanted`, NA where it lacks one.
@@ -62,92 +63,4 @@ select_series <- function(new, wanted, wanted_named, noun) {
   }
   if (!identical(position, seq_along(new$sites))) new$values <- new$values[, position, drop = FALSE]
   rename_sites(replace(new, "sites", list(new$sites[position])), wanted)$values
-}
-
-# Known inputs on the grid of `data` and `extra` steps beyond it. `known` holds the `time` and
-# `values` of earlier inputs, for the rows that `xreg` lacks.
-input_matrix <- function(xreg, data, names = NULL, extra = 0, known = NULL,
-                         call = rlang::caller_env()) {
-  names <- names %||% colnames(known$values)
-  if (is.null(xreg) && is.null(names)) {
-    return(NULL)
-  }
-  blaming("xreg", call = call, {
-    given <- if (!is.null(xreg)) given_inputs(xreg, data, names, extra, !is.null(known))
-    names <- names %||% colnames(given$values)
-    inputs <- matrix(NA_real_, length(data$time) + extra, length(names), dimnames = list(NULL, names))
-    for (source in list(known_inputs(known, data, names), given)) {
-      inside <- which(source$rows >= 1 & source$rows <= nrow(inputs))
-      if (length(inside)) {
-        values <- source$values[inside, , drop = FALSE]
-        gaps <- is.na(values)
-        values[gaps] <- inputs[source$rows[inside], , drop = FALSE][gaps]
-        inputs[source$rows[inside], ] <- values
-      }
-    }
-    check_inputs_complete(inputs, data, extra)
-    inputs
-  })
-}
-
-given_inputs <- function(xreg, data, names, extra, has_past) {
-  if (is.logical(xreg)) storage.mode(xreg) <- "double"
-  timeless_ts <- stats::is.ts(xreg) && is_dated(data$time)
-  if (timeless_ts) xreg <- matrix(xreg, NROW(xreg), dimnames = list(NULL, colnames(xreg)))
-  new <- arrange_like(xreg, data, list(step = data$settings$step))
-  default_names <- paste0("input", seq_along(names %||% new$sites))
-  if (!new$settings$named) new <- rename_sites(new, paste0("input", seq_along(new$sites)))
-  names <- names %||% new$sites
-  values <- select_series(new, names, !identical(names, default_names), "input")
-  by_row <- new$step$scale == "row" || data$step$scale == "row" && is_dated(new$time)
-  rows <- if (by_row) {
-    input_rows(nrow(values), data, extra, has_past)
-  } else {
-    steps_after(data$time[1], new$time, data$step) + 1
-  }
-  list(values = values, rows = rows)
-}
-
-# The grid rows meant by `n` rows without times.
-input_rows <- function(n, data, extra, has_past) {
-  n_times <- length(data$time)
-  future <- n_times + seq_len(extra)
-  own <- if (anyDuplicated(data$rows)) seq_len(n_times) else data$rows
-  choices <- list(if (has_past) future, c(own, future), own, c(seq_len(n_times), future), seq_len(n_times), future)
-  Find(function(rows) length(rows) == n, choices) %||% refuse(
-    "Without times to match, it must have {n_times} row{?s}, one for each time of the data.",
-    x = "It has {n}.",
-    i = if (extra > 0) "For the forecast it needs {extra} more, which may also be given alone."
-  )
-}
-
-# Without times, earlier inputs can only belong to a record of their own length.
-known_inputs <- function(known, data, names) {
-  comparable <- !is.null(known) && is_dated(known$time) == is_dated(data$time) &&
-    (data$step$scale != "row" || length(known$time) == length(data$time))
-  if (comparable) {
-    list(
-      values = known$values[, match(names, colnames(known$values) %||% names), drop = FALSE],
-      rows = steps_after(data$time[1], known$time, data$step) + 1
-    )
-  }
-}
-
-check_inputs_complete <- function(inputs, data, extra) {
-  n_times <- length(data$time)
-  lacking <- which(rowSums(is.na(inputs)) > 0)
-  past <- lacking[lacking <= n_times]
-  past <- past[rowSums(!is.na(data$values[past, , drop = FALSE])) > 0]
-  future <- lacking[lacking > n_times]
-  if (length(past) + length(future) == 0) {
-    return(invisible())
-  }
-  names <- colnames(inputs)[colSums(is.na(inputs[c(past, future), , drop = FALSE])) > 0]
-  times <- function(time) first_few(trimws(format(time)), 10, quote = FALSE)
-  refuse(
-    "Inputs must be known at every time, and there are gaps in {first_few(names)}.",
-    x = if (length(future)) "Missing future times: {times(future_times(data, extra)[future - n_times])}.",
-    x = if (length(past)) "Missing times of the data: {times(data$time[past])}.",
-    i = "Give {.arg xreg} a value for each of these times."
-  )
 }

@@ -2,7 +2,7 @@
 
 stars_record <- function(y, settings) {
   rlang::check_installed("stars")
-  if (inherits(y, "stars_proxy")) refuse("Read the cube's values first, with {.fn stars::st_as_stars}.")
+  if (inherits(y, "stars_proxy")) refuse("Read its values first, with {.fn stars::st_as_stars}.")
   variables <- stats::setNames(lapply(seq_along(y), function(i) y[[i]]), names(y))
   cube <- variables[[find_value_column(variables, settings$value)]]
   if (!is.numeric(cube)) refuse("The cube must hold numbers, not {.obj_type_friendly {cube}}.")
@@ -82,7 +82,8 @@ spacetime_record <- function(y, settings) {
   if (inherits(y, "STIDF")) {
     columns <- c(as.list(y@data), table$labels[names(table$labels) != "row names"])
     site <- find_site_column(columns, settings)
-    sites <- index_sites(if (is.null(site)) place_names(table$places$xy) else columns[[site]], FALSE)
+    ids <- if (is.null(site)) place_names(table$places$xy) else columns[[site]]
+    sites <- index_sites(ids, timeless = FALSE)
     columns[site] <- NULL
     values <- columns[find_value_column(columns, settings$value)]
     return(new_record(values, sites$names, time, sites$index, place_per_site(table$places, sites)))
@@ -93,8 +94,8 @@ spacetime_record <- function(y, settings) {
   } else {
     table$labels[[column_position(table$labels, settings$site, "site")]]
   }
-  cells <- matrix(values[NA_integer_], length(time), nrow(table$places$xy))
   if (inherits(y, "STSDF")) {
+    cells <- matrix(NA_real_, length(time), nrow(table$places$xy))
     cells[y@index[, 2:1, drop = FALSE]] <- as.vector(values)
   } else {
     cells <- matrix(values, length(time), byrow = TRUE)

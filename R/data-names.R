@@ -25,9 +25,10 @@ check_site_names <- function(sites) {
 # Positions of the columns whose names say that they identify sites, likeliest first.
 site_id_columns <- function(names) {
   words <- c("site", "station", "sensor", "well", "gauge", "location", "id", "name", "variable")
-  known <- c(outer(c("", "id", "no", "code", "name"), words, function(end, word) paste0(word, end)))
-  rank <- match(gsub("[^a-z0-9]", "", tolower(names), perl = TRUE), known)
-  order(rank, na.last = NA)
+  known <- paste0(rep(words, each = 5), c("", "id", "no", "code", "name"))
+  near <- grep(paste(words, collapse = "|"), names, ignore.case = TRUE, perl = TRUE)
+  rank <- match(gsub("[^a-z0-9]", "", tolower(names[near]), perl = TRUE), known)
+  near[order(rank, na.last = NA)]
 }
 
 # What is left of a name after `make.names()`, or after being read as a number.
@@ -44,7 +45,7 @@ match_sites <- function(sites, ids) {
   ids <- id_text(ids)
   position <- match(sites, ids)
   open <- which(is.na(position))
-  if (length(open)) {
+  if (length(open) && length(ids)) {
     free <- which(!ids %in% sites & !duplicated(ids) & !is.na(ids))
     wanted <- name_key(sites[open])
     offered <- name_key(ids[free])
@@ -59,8 +60,8 @@ original_names <- function(sites, ids) {
   text <- trim_text(id_text(ids))
   altered <- which(sites != text)
   bare <- sub("^X(?=\\d)", "", trim_text(sites[altered]), perl = TRUE)
-  keep_bare <- is.numeric(ids) & !is.na(text_numbers(bare)) | make.names(bare) != make.names(text[altered]) |
-    bare == sites[altered] & make.names(bare) != bare
-  restored <- replace(sites, altered, ifelse(keep_bare, bare, text[altered]))
+  lost_zeros <- !is.na(text_numbers(bare)) & nchar(bare) >= nchar(text[altered])
+  unaltered <- bare == sites[altered] & make.names(bare) != bare & is.na(text_numbers(bare))
+  restored <- replace(sites, altered, ifelse(lost_zeros | unaltered, bare, text[altered]))
   if (anyDuplicated(restored)) sites else restored
 }

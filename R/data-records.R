@@ -4,7 +4,10 @@
 # * `sites`, `time`, `places`: names, unparsed times and positions, each NULL if not given.
 new_record <- function(columns, sites, time = NULL, site_index = NULL, places = NULL) {
   check_site_names(sites)
-  n_rows <- if (is.matrix(columns)) nrow(columns) else if (length(columns)) NROW(columns[[1]]) else 0
+  if (!length(columns) || !is.matrix(columns) && !NROW(columns[[1]])) {
+    refuse("It must have at least one row and one column of values.")
+  }
+  n_rows <- NROW(if (is.matrix(columns)) columns else columns[[1]])
   if (!is.null(time) && length(time) != n_rows) {
     refuse("{.arg time} must name a column or have a time for each of the {n_rows} row{?s}.")
   }
@@ -78,7 +81,7 @@ record_grid <- function(record, step, like) {
     return(binned_grid(time, parse_step(step), record$known_step))
   }
   check_repeats(time, record)
-  if (is.null(like) || like$step$scale == "row") {
+  if (is.null(like)) {
     regular_grid(time, record$known_step)
   } else {
     matching_grid(time, like$step)
@@ -123,7 +126,7 @@ check_repeats <- function(time, record) {
   if (!is.null(record$site_index)) {
     key <- (match(key, unique(key), incomparables = NA) - 1) * record$n_sites + record$site_index
   }
-  first <- if (isFALSE(is.unsorted(key, strictly = TRUE))) 0 else anyDuplicated(key, NA)
+  first <- if (is_rising(key)) 0 else anyDuplicated(key, NA)
   if (first == 0) {
     return(invisible())
   }

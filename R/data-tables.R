@@ -22,19 +22,37 @@ table_columns <- function(table) {
   columns <- unclass(table)
   attributes(columns) <- list(names = names(table) %||% character(length(table)))
   if (inherits(table, "sf")) columns[[attr(table, "sf_column")]] <- NULL
+  check_reading(columns)
+  columns
+}
+
+# The traces of a file that was read with the wrong settings.
+check_reading <- function(columns) {
   if (!all(validEnc(names(columns)))) {
     refuse(
       "Column names must be valid text.",
       i = "Read the file with its encoding, as in {.code fileEncoding = \"latin1\"}."
     )
   }
-  if (length(columns) == 1 && is.character(columns[[1]]) && grepl("[;\t|,]", columns[[1]][1])) {
+  if (length(columns) == 1 && is.character(columns[[1]]) && grepl("[;\t|,]", columns[[1]][1], useBytes = TRUE)) {
     refuse(
       "It has one column, with text such as {.val {columns[[1]][1]}}.",
       i = "Read the file with its separator, as in {.code sep = \";\"} or {.fn read.csv2}."
     )
   }
-  columns
+  if (length(columns) && is_date_name(names(columns)[1]) && starts_with_stamp(columns[[1]])) {
+    refuse(
+      "Its first column is named {.val {names(columns)[1]}}, so the file seems to have no header.",
+      i = "Read it with {.code header = FALSE}, and name the columns."
+    )
+  }
+  headless <- columns[-1][is_reader_name(names(columns)[-1])]
+  if (length(headless) >= max(1, length(columns) / 2) && all(vapply(headless, is.character, TRUE))) {
+    refuse(
+      "Its columns hold text and most have no name, so the header seems to be on a later line.",
+      i = "Read the file without the lines above the header, as in {.code skip = 1}."
+    )
+  }
 }
 
 text_row_names <- function(table) {
@@ -110,9 +128,7 @@ long_record <- function(columns, time, site, value, geometry) {
   ids <- if (!is.null(site)) columns[[site]]
   columns[site] <- NULL
   axes <- find_axes(names(columns))
-  if (length(axes$columns) < 2 || length(columns) == 2 || any(names(columns)[axes$columns] == value)) {
-    axes <- NULL
-  }
+  if (length(columns) == 2 || any(names(columns)[axes$columns] == value)) axes <- NULL
   others <- columns[setdiff(seq_along(columns), axes$columns)]
   values <- others[find_value_column(others, value)]
   places <- if (!is.null(geometry)) geometry_places(geometry) else column_places(columns, axes)

@@ -3,8 +3,8 @@
 max_values <- 1e9
 
 conventional_codes <- c(
-  -99, -99.9, -99.99, 1 - 10^(3:9), 10^(3:9) - 1, outer(c(-1, 1), c(999.9, 999.99, 9999.9, 9999.99)),
-  -8888, -7777, -32768, -32767, 32767, 65535, -2147483647, -2147483648, 2147483647,
+  -99, -99.9, -99.99, -7777, -8888, -32768, 65535, -2147483648,
+  outer(c(-1, 1), c(10^(3:9) - 1, 999.9, 999.99, 9999.9, 9999.99, 32767, 2147483647)),
   outer(c(-1, 1), c(1e20, 1e30, 1e34, 1e35, 1e36, 9.96921e36, 1e38, 3.4e38, 3.4028235e38))
 )
 
@@ -30,7 +30,7 @@ record_values <- function(record, grid, na) {
   values <- if (!is.null(record$site_index)) {
     cells <- grid$rows + n_times * (record$site_index - 1L)
     cpp_gather_columns(record$columns, cells, n_times * record$n_sites, codes)
-  } else if (is.double(record$columns) && !length(codes) && identical(grid$rows, seq_len(n_times))) {
+  } else if (is.double(record$columns) && !length(codes) && is_every_row(grid$rows, n_times)) {
     record$columns
   } else {
     cpp_gather_columns(record$columns, grid$rows, n_times, codes)
@@ -59,10 +59,12 @@ trim_text <- function(text) trimws(text, whitespace = "[\\h\\v]")
 
 text_numbers <- function(text) {
   text[!validEnc(text)] <- NA
-  suppressWarnings(as.double(text))
+  numbers <- suppressWarnings(as.double(text))
+  odd <- which(is.na(numbers) & !is.na(text))
+  replace(numbers, odd, suppressWarnings(as.double(chartr("\u2212", "-", trim_text(text[odd])))))
 }
 
-as_numbers <- function(column, na, site_of, n_rows = length(column)) {
+as_numbers <- function(column, na, site_of, n_rows) {
   is_text <- is.character(column) || is.factor(column)
   if (length(column) != n_rows || !(is_text || is.numeric(column) || is.logical(column))) {
     refuse(
@@ -77,8 +79,7 @@ as_numbers <- function(column, na, site_of, n_rows = length(column)) {
   numbers <- text_numbers(text)
   unread <- which(is.na(numbers) & !is.na(text))
   valid <- unread[validEnc(text[unread])]
-  text[valid] <- chartr("\u2212", "-", trim_text(text[valid]))
-  numbers[valid] <- text_numbers(text[valid])
+  text[valid] <- trim_text(text[valid])
   bad <- unread[is.na(numbers[unread]) & !text[unread] %in% c("", "NA", "NaN", "nan", na)]
   if (length(bad)) refuse_text(text, bad[site_of(bad) == site_of(bad[1])], site_of(bad[1]))
   numbers
@@ -91,10 +92,10 @@ refuse_text <- function(text, rows, site) {
     x = "{.val {site}} has {first_few(found, 3)} in {which_rows(rows)}.",
     i = if (grepl("^[-+]?[0-9.]+,[0-9.,]+$", found[1], useBytes = TRUE)) {
       "Read decimal commas with {.code dec = \",\"}, and remove thousands separators."
-    } else if (length(rows) == length(text) && length(found) < length(rows)) {
+    } else if (!any(grepl("[0-9]", text, useBytes = TRUE))) {
       "Drop this column, or for a long table name {.arg site} and {.arg value} in {.fn msgm_data}."
     } else {
-      "Declare text that means \"missing\" with the {.arg na} argument of {.fn msgm_data}."
+      "Correct it, or declare text that means \"missing\" with {.arg na} in {.fn msgm_data}."
     }
   )
 }
@@ -106,7 +107,8 @@ without_codes <- function(numbers, codes) {
 # Only sites whose least or greatest value is infinite or a code need a closer look.
 check_extremes <- function(record, codes, detect) {
   if (!is.null(record$site_index)) {
-    rows <- split(seq_len(record$n_rows), structure(record$site_index, levels = record$sites, class = "factor"))
+    site <- structure(record$site_index, levels = record$sites, class = "factor")
+    rows <- split(seq_len(record$n_rows), site)
     record$columns <- lapply(rows, function(i) record$columns[[1]][i])
   }
   ranges <- cpp_column_ranges(record$columns)
@@ -116,7 +118,8 @@ check_extremes <- function(record, codes, detect) {
     bad <- which(is.infinite(numbers))
     if (!length(bad) && detect) bad <- find_sentinels(numbers)
     if (length(bad)) {
-      refuse_extreme(numbers[bad], if (is.null(record$site_index)) bad else rows[[j]][bad], record_sites(record)[j])
+      where <- if (is.null(record$site_index)) bad else rows[[j]][bad]
+      refuse_extreme(numbers[bad], where, record_sites(record)[j])
     }
   }
 }

@@ -75,8 +75,10 @@ msgm_data <- function(y, coords = NULL, time = NULL, site = NULL, value = NULL, 
   call <- rlang::current_env()
   settings <- list(time = time, site = site, value = value, step = step, na = na)
   check_settings(settings, y, call)
-  data <- if (inherits(y, "msgm_data")) y else blaming("y", arrange_records(y, settings, coords), call)
-  if (is.null(coords)) data else blaming("coords", locate_sites(data, coords), call)
+  if (!inherits(y, "msgm_data")) {
+    y <- blaming("y", arrange_records(y, settings, own_places = is.null(coords)), call)
+  }
+  if (is.null(coords)) y else blaming("coords", locate_sites(y, coords), call)
 }
 
 check_settings <- function(settings, y, call) {
@@ -98,11 +100,9 @@ check_settings <- function(settings, y, call) {
 }
 
 # `like` is NULL, or earlier data whose kind of time and step these records must have.
-arrange_records <- function(y, settings, coords = NULL, like = NULL) {
+arrange_records <- function(y, settings, own_places, like = NULL) {
   record <- as_record(y, settings)
-  if (record$n_rows == 0 || record$n_sites == 0) {
-    refuse("It must have at least one row and one column of values.")
-  }
+  if (is.null(record$time) && isTRUE(settings$rows_are_steps)) settings$step <- NULL
   grid <- record_grid(record, settings$step, like)
   values <- record_values(record, grid, settings$na)
   present <- if (anyNA(grid$rows)) grid$rows[!is.na(grid$rows)] else grid$rows
@@ -113,7 +113,7 @@ arrange_records <- function(y, settings, coords = NULL, like = NULL) {
     coords = NULL, lonlat = FALSE, crs = NULL, step = grid$step,
     settings = c(settings, named = !is.null(record$sites))
   ), class = "msgm_data")
-  if (is.null(coords) && !is.null(record$places)) set_places(data, record$places) else data
+  if (own_places && !is.null(record$places)) set_places(data, record$places) else data
 }
 
 rename_sites <- function(data, sites) {
@@ -139,10 +139,12 @@ print.msgm_data <- function(x, ...) {
   invisible(x)
 }
 
+is_every_row <- function(rows, n_rows) length(rows) == n_rows && is_rising(rows)
+
 # A matrix with a row per time of the grid, as the rows that the user gave.
 as_input_rows <- function(values, data) {
   labels <- time_labels(data$time)
-  if (length(data$rows) != nrow(values) || is.unsorted(data$rows, strictly = TRUE)) {
+  if (!is_every_row(data$rows, nrow(values))) {
     values <- values[data$rows, , drop = FALSE]
     labels <- if (is.null(labels)) as.character(data$rows) else labels[data$rows]
   }

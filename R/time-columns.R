@@ -12,7 +12,7 @@ find_times <- function(columns, time, row_names) {
     }
   }
   used <- if (is.null(time)) guess_time_column(columns) else column_position(columns, time, "time")
-  if (length(used)) list(time = columns[[used]], used = used) else list(time = row_name_times(row_names))
+  list(time = if (length(used)) columns[[used]] else row_name_times(row_names), used = used)
 }
 
 guess_time_column <- function(columns) {
@@ -54,7 +54,7 @@ starts_with_stamp <- function(column) {
     return(FALSE)
   }
   text <- as.character(utils::head(column, 100))
-  any(grepl(stamp_pattern, text, perl = TRUE, useBytes = TRUE) & grepl("\\d[-/ ]|\\..*\\.", text, useBytes = TRUE))
+  any(grepl(stamp_pattern, text, perl = TRUE, useBytes = TRUE) & is.na(text_numbers(text)))
 }
 
 row_name_times <- function(names) {

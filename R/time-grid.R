@@ -2,7 +2,8 @@
 
 row_grid <- function(n_rows, step) {
   if (is.null(step)) {
-    return(list(time = seq_len(n_rows), rows = seq_len(n_rows), step = list(scale = "row", size = 1)))
+    rows <- seq_len(n_rows)
+    return(list(time = rows, rows = rows, step = list(scale = "row", size = 1)))
   }
   step <- parse_step(step)
   if (step$scale != "number" || step$size != round(step$size)) {
@@ -15,7 +16,7 @@ row_grid <- function(n_rows, step) {
 
 distinct_times <- function(time) {
   numbers <- as.double(unclass(time))
-  if (!anyNA(numbers) && !is.unsorted(numbers, strictly = TRUE)) time else time_like(sort(unique(numbers)), time)
+  if (is_rising(numbers)) time else time_like(sort(unique(numbers)), time)
 }
 
 regular_grid <- function(time, step = NULL) {
@@ -30,10 +31,13 @@ matching_grid <- function(time, step) {
     refuse("Its times must be numbers, like those of the fitted data.")
   }
   steps <- steps_after(distinct[1], distinct, step)
-  crowded <- anyNA(steps) || anyDuplicated(steps) > 0
+  crowded <- !is_rising(steps)
   if (crowded || length(steps) >= 5 && min(diff(steps)) > 1) {
     own <- find_step(distinct)
-    if (fits_step(distinct, own)) {
+    own_steps <- steps_after(distinct[1], distinct, own)
+    if (describe_step(own) == describe_step(step)) {
+      step <- own
+    } else if (is_rising(own_steps) && (crowded || mean(diff(own_steps) == 1) > 0.75)) {
       refuse(
         "Its step must be {describe_step(step)}, like that of the fitted data.",
         x = "Its step is {describe_step(own)}.",
@@ -44,75 +48,15 @@ matching_grid <- function(time, step) {
   fill_grid(time, distinct, step)
 }
 
-fits_step <- function(distinct, step) {
-  steps <- steps_after(distinct[1], distinct, step)
-  !anyNA(steps) && !is.unsorted(steps, strictly = TRUE)
-}
+fits_step <- function(distinct, step) is_rising(steps_after(distinct[1], distinct, step))
 
-# The first reading of the times under which they are regular, or else the one that suits most.
-find_step <- function(distinct) {
-  spaced <- function(scale) list(scale = scale, size = usual_spacing(time_position(distinct, scale)))
-  if (inherits(distinct, c("yearmon", "yearqtr")) && length(distinct) == 1) {
-    return(list(scale = "year", size = if (inherits(distinct, "yearmon")) 1 / 12 else 1 / 4))
-  }
-  if (!is_dated(distinct)) {
-    return(spaced(if (inherits(distinct, c("yearmon", "yearqtr"))) "year" else "number"))
-  }
-  if (length(distinct) == 1) {
-    return(list(scale = "clock", size = 86400))
-  }
-  fixed <- spaced(if (inherits(distinct, "Date")) "clock" else "elapsed")
-  if (fixed$size < 23 * 3600 && fits_step(distinct, fixed)) {
-    return(fixed)
-  }
-  monthly <- if (fixed$size >= 27 * 86400) monthly_step(distinct)
-  readings <- list(spaced("clock"), fixed, monthly$step)
-  readings <- Filter(Negate(is.null), if (isTRUE(monthly$exact)) readings[3] else readings)
-  Find(function(step) fits_step(distinct, step), readings) %||% monthly$step %||% fixed
-}
-
-# Monthly stamps are `exact` on one day of the month or its last; mid-month ones wander a little.
-monthly_step <- function(distinct) {
-  months <- time_position(distinct, "month")
-  day <- calendar_fields(distinct)$mday
-  last <- month_length(months)
-  usual <- if (all(day == last)) 31 else most_common(day)
-  if (mean(abs(day - pmin(usual, last)) <= 2) > 0.75) {
-    step <- list(scale = "month", size = usual_spacing(unique(months)), day = as.double(usual))
-    list(step = step, exact = all(day == pmin(usual, last)))
-  }
-}
-
-most_common <- function(x) {
-  distinct <- unique(x)
-  distinct[which.max(tabulate(match(x, distinct)))]
-}
-
-# The least spacing that is common, so that one stray time does not set the step.
-usual_spacing <- function(positions) {
-  spacings <- diff(positions)
-  spacings <- spacings[spacings > 0]
-  if (!length(spacings)) {
-    return(1)
-  }
-  if (all(spacings == spacings[1])) {
-    return(spacings[1])
-  }
-  distinct <- unique(spacings)
-  rounded <- signif(distinct, 6)
-  counts <- tabulate(match(rounded, rounded)[match(spacings, distinct)], length(distinct))
-  size <- min(distinct[counts >= max(counts) / 2])
-  if (abs(size - round(size)) < 1e-4 * size) {
-    return(round(size))
-  }
-  near <- spacings[abs(spacings / size - 1) < 0.04]
-  mean(near)
-}
+is_rising <- function(x) !anyNA(x) && !is.unsorted(x, strictly = TRUE)
 
 fill_grid <- function(time, distinct, step) {
   steps <- steps_after(distinct[1], distinct, step)
-  astray <- is.na(steps) | duplicated(steps) | off_month_day(distinct, step)
-  if (any(astray)) refuse_irregular(time, distinct, step)
+  if (!is_rising(steps) || any(off_month_day(distinct, step))) {
+    refuse_irregular(time, distinct, step)
+  }
   n_times <- steps[length(steps)] + 1
   rows <- as.integer(pmin(steps + 1, .Machine$integer.max))
   if (!identical(time, distinct)) rows <- rows[match(unclass(time), unclass(distinct))]
@@ -144,7 +88,7 @@ refuse_irregular <- function(time, distinct, step) {
     "Times must be regular, apart from gaps.",
     x = "The step is {describe_step(step)}, but not in {which_rows(rows)}
          ({first_few(trimws(format(time[utils::head(rows, 3)])), quote = FALSE)}).",
-    i = "Correct them, or average to a regular step with the {.arg step} argument of {.fn msgm_data}."
+    i = "Correct them, or average to a regular {.arg step} in {.fn msgm_data}."
   )
 }
 
@@ -163,7 +107,7 @@ check_span <- function(n_times, distinct, steps, step) {
 
 # Each time falls on the start of the interval that holds it.
 binned_grid <- function(time, step, known_step) {
-  in_years <- inherits(time, c("yearmon", "yearqtr")) || !is.null(known_step)
+  in_years <- is_in_years(time) || !is.null(known_step)
   if (in_years && step$scale %in% c("month", "number")) {
     step <- list(scale = "year", size = step$size / if (step$scale == "month") 12 else 1)
   }

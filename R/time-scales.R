@@ -10,19 +10,26 @@ time_like <- function(numbers, like) {
   if (is.integer(like) && all(numbers == round(numbers) & abs(numbers) < 2^31, na.rm = TRUE)) {
     numbers <- as.integer(numbers)
   }
-  attributes(numbers) <- attributes(like)[intersect(c("class", "tzone", "units"), names(attributes(like)))]
+  oldClass(numbers) <- oldClass(like)
+  if (inherits(like, "POSIXct")) attr(numbers, "tzone") <- attr(like, "tzone")
+  if (inherits(like, "difftime")) attr(numbers, "units") <- attr(like, "units")
   numbers
 }
+
+is_utc <- function(time) isTRUE(attr(time, "tzone")[1] %in% c("UTC", "GMT"))
 
 # Seconds since 1970 as the local clock shows them.
 wall_seconds <- function(time) {
   if (inherits(time, "Date")) {
     return(as.double(time) * 86400)
   }
-  if (isTRUE(attr(time, "tzone")[1] %in% c("UTC", "GMT"))) {
+  if (is_utc(time)) {
     return(as.double(time))
   }
-  local <- as.POSIXlt(time)
+  field_seconds(as.POSIXlt(time))
+}
+
+field_seconds <- function(local) {
   as.double(as.Date(local)) * 86400 + local$hour * 3600 + local$min * 60 + local$sec
 }
 
@@ -31,9 +38,12 @@ from_wall <- function(wall, like) {
   if (inherits(like, "Date")) {
     return(time_like(wall / 86400, like))
   }
+  if (is_utc(like)) {
+    return(time_like(wall, like))
+  }
   instant <- function(near) wall - round(wall_seconds(time_like(near, like)) - near)
-  early <- instant(wall - 86400)
-  time_like(ifelse(instant(early) == early, early, pmax(instant(early), instant(instant(early)))), like)
+  once <- instant(instant(wall - 86400))
+  time_like(pmax(once, instant(once)), like)
 }
 
 calendar_fields <- function(time) as.POSIXlt(.Date(floor(wall_seconds(time) / 86400)))
@@ -74,15 +84,12 @@ shift_time <- function(origin, steps, step) {
 
 # How many steps each time lies after `origin`; NA for a time between steps.
 steps_after <- function(origin, time, step) {
-  whole_steps((time_position(time, step$scale) - time_position(origin, step$scale)) / step$size, step)
-}
-
-# Numbers may have been rounded when they were saved, as in 2020.083 for February.
-whole_steps <- function(steps, step) {
-  whole <- round(steps)
+  steps <- (time_position(time, step$scale) - time_position(origin, step$scale)) / step$size
+  whole <- floor(steps + 0.5)
+  # Numbers may have been rounded when they were saved, as in 2020.083 for February.
   exact <- is_dated_step(step) && step$size >= 1 || step$size == round(step$size)
   slack <- if (exact) min(1e-3, 0.01 / step$size) else 0.02
-  replace(whole, !(abs(steps - whole) <= slack), NA)
+  replace(whole, abs(steps - whole) > slack, NA)
 }
 
 is_dated_step <- function(step) step$scale %in% c("elapsed", "clock", "month")

@@ -10,7 +10,8 @@ parse_step <- function(step) {
   } else if (is_one_number(step) && step > 0) {
     return(list(scale = "number", size = as.double(step)))
   } else if (rlang::is_string(step)) {
-    parts <- regmatches(step, regexec("^ *([0-9.]*) *([a-z]+?)s? *$", tolower(step), perl = TRUE))[[1]]
+    step <- tolower(step)
+    parts <- regmatches(step, regexec("^ *([0-9.]*) *([a-z]+?)s? *$", step, perl = TRUE))[[1]]
     units <- c(unit_seconds, unit_months)
     amount <- units[pmatch(parts[3], names(units))] * text_numbers(sub("^$", "1", parts[2]))
   }
@@ -22,7 +23,8 @@ parse_step <- function(step) {
   if (monthly) {
     return(list(scale = "month", size = unname(amount), day = 1))
   }
-  list(scale = if (amount > 3600 && 86400 %% amount == 0 || amount %% 86400 == 0) "clock" else "elapsed", size = unname(amount))
+  on_clock <- amount > 3600 && 86400 %% amount == 0 || amount %% 86400 == 0
+  list(scale = if (on_clock) "clock" else "elapsed", size = unname(amount))
 }
 
 describe_step <- function(step) {
@@ -60,9 +62,16 @@ step_duration <- function(data, steps) {
   as.difftime(steps * signif(days * unit[[1]], 12), units = names(unit))
 }
 
-future_times <- function(data, h) shift_time(data$time[length(data$time)], seq_len(h), data$step)
+# A saved fit may hold times whose methods are not loaded yet.
+load_time_methods <- function(time) if (is_in_years(time)) rlang::check_installed("zoo")
+
+future_times <- function(data, h) {
+  load_time_methods(data$time)
+  shift_time(data$time[length(data$time)], seq_len(h), data$step)
+}
 
 time_labels <- function(time) {
+  load_time_methods(time)
   if (is.object(time)) {
     trimws(format(time))
   } else if (any(time != seq_along(time))) {

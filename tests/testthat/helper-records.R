@@ -1,0 +1,24 @@
+# Three gauges over `n` days, with values that identify their cell.
+gauge_table <- function(n = 30, time = format(as.Date("2024-01-01") + seq_len(n) - 1)) {
+  n <- length(time)
+  data.frame(time = time, a = 100.5 + sin(1:n), b = 200.5 + cos(1:n), c = 300.5 + sqrt(1:n))
+}
+
+gauge_sites <- function() data.frame(site = c("a", "b", "c"), x = c(0, 10, 20), y = c(5, 6, 7))
+
+gauge_values <- function(table = gauge_table()) {
+  matrix(unlist(table[-1]), nrow(table), dimnames = list(NULL, names(table)[-1]))
+}
+
+as_long_table <- function(table) {
+  data.frame(
+    time = table$time, site = rep(names(table)[-1], each = nrow(table)),
+    value = unlist(table[-1], use.names = FALSE)
+  )
+}
+
+# Matches the fault under a message's first line, wherever its lines were wrapped.
+expect_refusal <- function(object, pattern) {
+  error <- testthat::expect_error(object, "Can't use")
+  testthat::expect_match(gsub("\\s+", " ", conditionMessage(error$parent)), pattern)
+}

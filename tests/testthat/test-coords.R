@@ -1,0 +1,70 @@
+test_that("ids altered by a reader still match, and get their spelling back", {
+  for (ids in list(c("123", "100000"), c("007", "010"), c("St. Goar", "a-b"), c("01", "2b"))) {
+    series <- c(paste0("time,", ids[1], ",", ids[2]), "1,5,6", "2,7,8")
+    sites <- read.csv(text = c("site,x,y", paste0(ids[2], ",2,0"), paste0(ids[1], ",1,0")))
+    for (check in c(TRUE, FALSE)) {
+      data <- msgm_data(read.csv(text = series, check.names = check), sites)
+      expect_identical(data$coords[, "x"], setNames(c(1, 2), ids))
+      expect_identical(colnames(data$values), ids)
+    }
+  }
+  expect_identical(match_sites(c("X100000", "X1"), c(1, 1e5)), 2:1)
+  expect_identical(match_sites("X1", c("01", "001")), NA_integer_)
+})
+
+test_that("position is used only without names", {
+  sites <- gauge_sites()
+  expected <- msgm_data(gauge_values(), sites)
+  expect_identical(msgm_data(gauge_values(), sites[-1]), expected)
+  expect_identical(msgm_data(gauge_values(), unname(as.matrix(sites[-1]))), expected)
+  expect_identical(msgm_data(gauge_values(), expected$coords[3:1, ]), expected)
+  expect_identical(msgm_data(unname(gauge_values()), sites), expected)
+  expect_refusal(msgm_data(gauge_values(), sites[1:2, -1]), "2 rows for 3 sites")
+  sites$site <- c("p", "q", "r")
+  expect_refusal(msgm_data(gauge_values(), sites), "none for \"a\", \"b\", \"c\"")
+})
+
+test_that("other columns and sites are ignored, and sites may share a place", {
+  sites <- data.frame(
+    X = 1:4, zone = "z", Latitude = c(1, 1, 3, NA), vx = 9, Longitude = 200, label = letters[1:4]
+  )
+  data <- msgm_data(gauge_table(), sites)
+  expect_identical(data$coords, cbind(lon = c(a = 200, b = 200, c = 200), lat = c(1, 1, 3)))
+  expect_true(data$lonlat)
+})
+
+test_that("faulty coordinates name their site", {
+  locate <- function(sites) msgm_data(gauge_table(), sites)
+  sites <- gauge_sites()
+  expect_refusal(locate(sites[-2, ]), "none for \"b\"")
+  expect_refusal(locate(`[<-`(sites, 2, "x", NA)), "for \"b\"")
+  expect_refusal(locate(`[<-`(sites, 2, "x", "10,5")), "plain numbers, for \"b\"")
+  expect_refusal(locate(rbind(sites, list("b", 1, 1))), "several for \"b\"")
+  expect_refusal(locate(data.frame(sites[1], lon = 1, lat = c(1, 95, 1))), "not for \"b\"")
+  expect_refusal(locate(sites[1:2]), "must have columns")
+})
+
+test_that("geometry is right across the date line, in either convention", {
+  degree <- 6371.0088 * pi / 180
+  for (east in c(-179, 181)) {
+    coords <- cbind(lon = c(179, east, east), lat = c(0, 0, 3))
+    from <- coords[1:2, ]
+    to <- coords[2:3, ]
+    expect_equal(site_distance(from, to, TRUE), c(2, 3) * degree)
+    expect_equal(site_displacement(from, to, TRUE), diag(c(2, 3)) * degree)
+    expect_equal(site_displacement(from, from, TRUE), matrix(0, 2, 2))
+    data <- msgm_data(gauge_values(), coords)
+    expect_equal(c(dist(site_positions(data)))[c(1, 3)], c(2, 3) * degree, tolerance = 1e-3)
+    expect_equal(unname(plot_coords(data)[, 1]), c(179, 181, 181))
+    expect_equal(unname(centroids(coords, c(NA, 2, 2), TRUE)), rbind(NA, c(east, 1.5)))
+    expect_equal(abs(centroids(coords, c(1, 1, NA), TRUE)[[1]]), 180)
+  }
+  greenwich <- msgm_data(gauge_values(), cbind(lon = c(358, 1, 2), lat = 50))
+  expect_equal(unname(plot_coords(greenwich)[, 1]), c(-2, 1, 2))
+})
+
+test_that("planar geometry is Euclidean", {
+  coords <- cbind(x = c(0, 3, 9), y = c(0, 4, 0))
+  expect_identical(site_distance(coords[1, , drop = FALSE], coords[2, , drop = FALSE], FALSE), 5)
+  expect_identical(centroids(coords, c(1, 1, 2), FALSE), cbind(x = c(1.5, 9), y = c(2, 0)))
+})
