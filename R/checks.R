@@ -5,7 +5,7 @@ check_count <- function(x, min = 1, max = Inf, null = FALSE,
   if (null && is.null(x)) {
     return(invisible(NULL))
   }
-  if (!is_one_number(x) || x != round(x) || x < min || x > min(max, .Machine$integer.max)) {
+  if (!is_one_number(x) || any(x != round(x), x < min, x > max, abs(x) > .Machine$integer.max)) {
     required <- paste0("one whole number", describe_bounds(min, max), if (null) ", or NULL")
     abort_argument(x, required, arg, call)
   }
@@ -42,9 +42,8 @@ check_fit <- function(fit, arg = rlang::caller_arg(fit), call = rlang::caller_en
 is_one_number <- function(x) is.numeric(x) && length(x) == 1 && is.finite(x)
 
 describe_bounds <- function(min, max, open = FALSE) {
-  words <- paste(ifelse(rep_len(open, 2), c("above", "below"), c("at least", "at most")),
-    id_text(c(min, max))
-  )[is.finite(c(min, max))]
+  sides <- ifelse(rep_len(open, 2), c("above", "below"), c("at least", "at most"))
+  words <- paste(sides, id_text(c(min, max)))[is.finite(c(min, max))]
   if (length(words)) paste0(" that is ", paste(words, collapse = " and ")) else ""
 }
 
@@ -67,8 +66,13 @@ blaming <- function(arg, expr, call = NULL) {
 # The first few of `x` as one string, for a message.
 first_few <- function(x, n = 6, quote = is.character(x)) {
   shown <- x[seq_len(min(n, length(x)))]
-  shown <- if (quote) encodeString(shown, quote = "\"") else id_text(shown)
-  paste0(toString(shown), if (length(x) > n) paste(" and", length(x) - n, "more"))
+  join_few(if (quote) encodeString(shown, quote = "\"") else id_text(shown), length(x))
+}
+
+first_times <- function(time, n = 3) join_few(trimws(format(utils::head(time, n))), length(time))
+
+join_few <- function(shown, total) {
+  paste0(toString(shown), if (total > length(shown)) paste(" and", total - length(shown), "more"))
 }
 
 # "row 3" or "rows 3, 8".

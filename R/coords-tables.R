@@ -34,13 +34,12 @@ row_labels <- function(names) {
   if (length(names) && !counting) list(`row names` = names)
 }
 
+is_distinct_text <- function(x) (is.character(x) || is.factor(x)) && !anyDuplicated(x)
+
 # The column that matches most sites, or failing that the one that looks like names, or NULL.
 find_ids <- function(labels, sites, named) {
-  labels <- Filter(function(x) is.atomic(x) && is.null(dim(x)), labels)
-  by_name <- site_id_columns(names(labels))
-  is_naming <- function(x) (is.character(x) || is.factor(x)) && !anyDuplicated(x)
-  by_look <- which(vapply(labels, is_naming, TRUE))
-  likely <- union(by_name, by_look)
+  labels <- Filter(function(x) is.atomic(x) & is.null(dim(x)), labels)
+  likely <- union(site_id_columns(names(labels)), which(vapply(labels, is_distinct_text, TRUE)))
   best <- list(ids = if (length(likely)) labels[[likely[1]]], matched = 0)
   for (j in if (named) union(likely, which(!is_reader_name(names(labels))))) {
     matched <- sum(!is.na(match_sites(sites, labels[[j]])))

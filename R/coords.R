@@ -26,7 +26,8 @@ locate_by_position <- function(data, places, ids) {
   if (nrow(places$xy) != length(data$sites)) {
     refuse(
       "Without site names to match, it must have a row for each site.",
-      x = "It has {nrow(places$xy)} row{?s} for {length(data$sites)} site{?s}."
+      x = "It has {nrow(places$xy)} row{?s} for {length(data$sites)} site{?s}.",
+      i = if (nrow(places$xy) == length(data$time)) "With sites in rows, use {.fn t} first."
     )
   }
   if (!is.null(ids)) {

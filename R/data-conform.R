@@ -16,27 +16,29 @@ conform_data <- function(newdata, data, call = rlang::caller_env()) {
 # Passes `y` through the gate with the step of `data`, and those `settings` that can apply to it.
 arrange_like <- function(y, data, settings) {
   if (inherits(y, "msgm_data")) {
-    alike <- identical(y$step, data$step) && identical(attributes(y$time), attributes(data$time))
-    if (alike || y$step$scale == "row") {
-      return(y)
-    }
-    named <- y$settings$named
-    rows <- y$rows
-    y <- arrange_like(y$values[unique(rows), , drop = FALSE], data, list(
-      time = y$time[unique(rows)], step = settings$step, na = FALSE
-    ))
-    y$rows <- y$rows[match(rows, unique(rows))]
-    y$settings$named <- named
-    return(y)
+    return(rearrange_like(y, data, settings$step))
   }
   settings$named <- NULL
-  offered <- c(names(y), colnames(y), if (inherits(y, "stars")) names(dim(y)))
-  for (arg in if (!isS4(y)) c("time", "site", "value")) {
-    if (rlang::is_string(settings[[arg]]) && is.na(match_sites(settings[[arg]], offered))) {
-      settings[arg] <- list(NULL)
-    }
-  }
+  offered <- c(names(y), colnames(y), names(dim(y)))
+  is_absent <- function(name) !is.null(name) && !isS4(y) && is.na(match_sites(name, offered))
+  absent <- Filter(function(arg) is_absent(settings[[arg]]), c("time", "site", "value"))
+  settings[absent] <- list(NULL)
   arrange_records(y, settings, own_places = FALSE, like = if (data$step$scale != "row") data)
+}
+
+rearrange_like <- function(arranged, data, step) {
+  alike <- identical(arranged$step, data$step) &&
+    identical(attributes(arranged$time), attributes(data$time))
+  if (alike || arranged$step$scale == "row") {
+    return(arranged)
+  }
+  present <- unique(arranged$rows)
+  settings <- list(time = arranged$time[present], step = step, na = FALSE)
+  like <- if (data$step$scale != "row") data
+  new <- arrange_records(arranged$values[present, , drop = FALSE], settings, FALSE, like)
+  new$rows <- new$rows[match(arranged$rows, present)]
+  new$settings$named <- arranged$settings$named
+  new
 }
 
 # The values of `new` as the columns `wanted`, NA where it lacks one.

@@ -79,13 +79,17 @@ check_inputs_complete <- function(inputs, data, extra) {
   if (!length(rows)) {
     return(invisible())
   }
-  future <- future_times(data, max(extra, 1))[rows[rows > n_times] - n_times]
-  names <- colnames(inputs)[colSums(is.na(inputs[rows, , drop = FALSE])) > 0]
-  times <- function(time) first_few(trimws(format(time)), 10, quote = FALSE)
+  refuse_input_gaps(
+    colnames(inputs)[colSums(is.na(inputs[rows, , drop = FALSE])) > 0],
+    data$time[past], future_times(data, max(extra, 1))[rows[rows > n_times] - n_times]
+  )
+}
+
+refuse_input_gaps <- function(names, past, future) {
   refuse(
     "Inputs must be known at every time, and there are gaps in {first_few(names)}.",
-    x = if (length(future)) "Missing future times: {times(future)}.",
-    x = if (length(past)) "Missing times of the data: {times(data$time[past])}.",
+    x = if (length(future)) "Missing future times: {first_times(future, 10)}.",
+    x = if (length(past)) "Missing times of the data: {first_times(past, 10)}.",
     i = "Give {.arg xreg} a value for each of these times."
   )
 }

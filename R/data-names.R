@@ -49,7 +49,8 @@ match_sites <- function(sites, ids) {
     free <- which(!ids %in% sites & !duplicated(ids) & !is.na(ids))
     wanted <- name_key(sites[open])
     offered <- name_key(ids[free])
-    doubtful <- c(wanted[duplicated(wanted) & !duplicated(sites[open])], offered[duplicated(offered)])
+    shared <- duplicated(wanted) & !duplicated(sites[open])
+    doubtful <- c(wanted[shared], offered[duplicated(offered)])
     position[open] <- free[match(wanted, offered, incomparables = doubtful)]
   }
   position

@@ -9,7 +9,10 @@ new_record <- function(columns, sites, time = NULL, site_index = NULL, places = 
   }
   n_rows <- NROW(if (is.matrix(columns)) columns else columns[[1]])
   if (!is.null(time) && length(time) != n_rows) {
-    refuse("{.arg time} must name a column or have a time for each of the {n_rows} row{?s}.")
+    refuse(
+      "{.arg time} must name a column or have a time for each of the {n_rows} row{?s}.",
+      i = if (identical(length(time), ncol(columns))) "With sites in rows, use {.fn t} first."
+    )
   }
   list(
     columns = columns, sites = sites, time = time, site_index = site_index, places = places,
@@ -20,7 +23,7 @@ new_record <- function(columns, sites, time = NULL, site_index = NULL, places = 
 as_record <- function(y, settings) {
   if (inherits(y, "stars")) {
     stars_record(y, settings)
-  } else if (isS4(y) && inherits(y, "ST")) {
+  } else if (inherits(y, "ST")) {
     spacetime_record(y, settings)
   } else if (inherits(y, "zoo")) {
     rlang::check_installed(if (inherits(y, "xts")) "xts" else "zoo")
@@ -29,7 +32,7 @@ as_record <- function(y, settings) {
     ts_record(y, settings)
   } else if (is.data.frame(y)) {
     table_record(y, settings)
-  } else if (is.numeric(y) && length(dim(y)) <= 2 || is.atomic(y) && is.matrix(y)) {
+  } else if (is_grid_of_values(y)) {
     matrix_record(y, settings)
   } else {
     refuse(
@@ -37,6 +40,10 @@ as_record <- function(y, settings) {
       i = if (rlang::is_string(y)) "Read a file first, for example with {.fn read.csv}."
     )
   }
+}
+
+is_grid_of_values <- function(y) {
+  if (is.matrix(y)) is.atomic(y) else is.numeric(y) && length(dim(y)) < 2
 }
 
 matrix_record <- function(y, settings) {

@@ -23,6 +23,7 @@ table_columns <- function(table) {
   attributes(columns) <- list(names = names(table) %||% character(length(table)))
   if (inherits(table, "sf")) columns[[attr(table, "sf_column")]] <- NULL
   check_reading(columns)
+  if (length(columns)) check_header(columns)
   columns
 }
 
@@ -34,20 +35,24 @@ check_reading <- function(columns) {
       i = "Read the file with its encoding, as in {.code fileEncoding = \"latin1\"}."
     )
   }
-  if (length(columns) == 1 && is.character(columns[[1]]) && grepl("[;\t|,]", columns[[1]][1], useBytes = TRUE)) {
+  lone <- if (length(columns) == 1) as.character(utils::head(columns[[1]], 1))
+  if (any(grepl("[;\t|,]", lone, useBytes = TRUE))) {
     refuse(
-      "It has one column, with text such as {.val {columns[[1]][1]}}.",
+      "It has one column, with text such as {.val {lone}}.",
       i = "Read the file with its separator, as in {.code sep = \";\"} or {.fn read.csv2}."
     )
   }
-  if (length(columns) && is_date_name(names(columns)[1]) && starts_with_stamp(columns[[1]])) {
+}
+
+check_header <- function(columns) {
+  if (is_date_name(names(columns)[1]) && starts_with_stamp(columns[[1]])) {
     refuse(
       "Its first column is named {.val {names(columns)[1]}}, so the file seems to have no header.",
       i = "Read it with {.code header = FALSE}, and name the columns."
     )
   }
   headless <- columns[-1][is_reader_name(names(columns)[-1])]
-  if (length(headless) >= max(1, length(columns) / 2) && all(vapply(headless, is.character, TRUE))) {
+  if (sum(vapply(headless, is.character, TRUE)) >= length(columns) / 2) {
     refuse(
       "Its columns hold text and most have no name, so the header seems to be on a later line.",
       i = "Read the file without the lines above the header, as in {.code skip = 1}."

@@ -125,11 +125,11 @@ check_extremes <- function(record, codes, detect) {
 }
 
 refuse_extreme <- function(found, rows, site) {
-  code <- paste0("na = ", deparse(signif(unique(found), 10))[1])
+  found <- signif(unique(found), 10)
   refuse(
     if (is.finite(found[1])) "Missing-value codes must be declared." else "Values must be finite.",
-    x = "{.val {site}} has {first_few(signif(unique(found), 10))} in {which_rows(rows)}.",
-    i = "To treat them as missing, pass {.code {code}} to {.fn msgm_data}.",
+    x = "{.val {site}} has {first_few(found)} in {which_rows(rows)}.",
+    i = "To treat them as missing, pass {.code na = {deparse1(found)}} to {.fn msgm_data}.",
     i = if (is.finite(found[1])) "If they are real, pass {.code na = FALSE}."
   )
 }

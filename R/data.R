@@ -93,7 +93,7 @@ check_settings <- function(settings, y, call) {
     if (!rlang::is_string(settings[[arg]])) abort_argument(settings[[arg]], "a name", arg, call)
   }
   na <- settings$na
-  if (!(is.null(na) || is.numeric(na) || is.character(na) || isFALSE(na) || identical(na, NA))) {
+  if (!any(is.null(na), is.numeric(na), is.character(na), isFALSE(na), identical(na, NA))) {
     abort_argument(na, "numbers, text or FALSE", "na", call)
   }
   if (!is.null(settings$step)) blaming("step", parse_step(settings$step), call)

@@ -32,13 +32,17 @@ guess_time_column <- function(columns) {
   if (is_reader_name(names(columns)[1]) && is_row_counter(first)) {
     return(1L)
   }
-  if (is.numeric(first) && length(first) >= 20 && isTRUE(all(diff(first) == 1))) {
+  if (counts_up(first)) {
     cli::cli_inform(c(
       "Column {.val {names(columns)[1]}} counts up by one, and is taken as a series.",
       i = "If it holds the times, name it in the {.arg time} argument of {.fn msgm_data}."
     ))
   }
   NULL
+}
+
+counts_up <- function(column) {
+  is.numeric(column) && length(column) >= 20 && isTRUE(all(diff(as.double(column)) == 1))
 }
 
 # Some names mean time anywhere; others, which could be a site's or an input's, only in front.

@@ -83,22 +83,24 @@ refuse_irregular <- function(time, distinct, step) {
   off_day <- rep_len(off_month_day(distinct, step), length(steps))
   astray <- is.na(steps) | off_day | duplicated(replace(steps, off_day, NA))
   if (!any(astray)) astray <- is.na(steps_after(distinct[1], distinct, step))
-  rows <- which(unclass(time) %in% unclass(distinct)[astray])
+  refuse_strays(time, which(unclass(time) %in% unclass(distinct)[astray]), step)
+}
+
+refuse_strays <- function(time, rows, step) {
   refuse(
     "Times must be regular, apart from gaps.",
     x = "The step is {describe_step(step)}, but not in {which_rows(rows)}
-         ({first_few(trimws(format(time[utils::head(rows, 3)])), quote = FALSE)}).",
+         ({first_times(time[rows])}).",
     i = "Correct them, or average to a regular {.arg step} in {.fn msgm_data}."
   )
 }
 
 check_span <- function(n_times, distinct, steps, step) {
   if (n_times > max(1e4, 100 * length(distinct))) {
-    ends <- trimws(format(distinct[which.max(diff(steps)) + 0:1]))
     refuse(
       "At a step of {describe_step(step)}, {length(distinct)} times are spread over
        {id_text(n_times)}: more than 99% would be gaps.",
-      x = "The longest gap is from {ends[1]} to {ends[2]}.",
+      x = "The longest gap is between {first_times(distinct[which.max(diff(steps)) + 0:1])}.",
       i = "Correct a mistyped time, or choose a longer {.arg step} in {.fn msgm_data}."
     )
   }
@@ -112,8 +114,8 @@ binned_grid <- function(time, step, known_step) {
     step <- list(scale = "year", size = step$size / if (step$scale == "month") 12 else 1)
   }
   if (is_dated(time) != is_dated_step(step)) {
-    kind <- if (is_dated(time)) "have a unit, as in \"1 day\"" else "be a number"
-    refuse("For these times, {.arg step} must {kind}.")
+    if (is_dated(time)) refuse("For dates, {.arg step} must have a unit, as in {.val 1 day}.")
+    refuse("For times that are numbers, {.arg step} must be a number.")
   }
   if (inherits(time, "Date") && step$scale != "month" && step$size %% 86400 != 0) {
     refuse("For dates without a time of day, {.arg step} must be whole days.")

@@ -4,10 +4,14 @@
 read_times <- function(time, like = NULL) {
   if (is.character(time)) time <- parse_time_text(time, like)
   if (inherits(time, "integer64")) time <- as.double(time)
-  if (!is.object(time) && is.numeric(time) && (is.null(like) || is_dated(like))) {
-    time <- parse_packed_dates(time, like)
-  }
-  if (!(is_dated(time) || is_in_years(time) || is.numeric(time) || inherits(time, "difftime"))) {
+  check_times(time)
+  if (!is.null(names(time))) names(time) <- NULL
+  if (!is.object(time)) time <- read_numeric_times(time, like)
+  if (is_dated(like)) as_class_of(time, like) else time
+}
+
+check_times <- function(time) {
+  if (!any(is_dated(time), is_in_years(time), is.numeric(time), inherits(time, "difftime"))) {
     refuse("Times must be numbers, dates, date-times or text, not {.obj_type_friendly {time}}.")
   }
   limit <- if (inherits(time, "Date")) 1e7 else if (is_dated(time)) 1e12 else 1e300
@@ -15,19 +19,21 @@ read_times <- function(time, like = NULL) {
   if (length(wild)) {
     refuse("Times must be finite, and dates within 25,000 years.", x = "See {which_rows(wild)}.")
   }
+}
+
+read_numeric_times <- function(time, like) {
   if (is.null(like) && is_serial_date(time)) {
     cli::cli_inform(c(
       "Times such as {time[!is.na(time)][1]} are taken as plain numbers.",
       i = "If they are a spreadsheet's dates, add them to {.code as.Date(\"1899-12-30\")}."
     ))
   }
-  if (!is.null(names(time))) names(time) <- NULL
-  if (is_dated(like)) as_class_of(time, like) else time
+  if (is.null(like) || is_dated(like)) parse_packed_dates(time, like) else time
 }
 
 # Spreadsheets count days from 1900; this is the range from 1950 to 2050.
 is_serial_date <- function(time) {
-  !is.object(time) && min(time, na.rm = TRUE) > 18263 && max(time, na.rm = TRUE) < 54789
+  min(time, na.rm = TRUE) > 18263 && max(time, na.rm = TRUE) < 54789
 }
 
 is_dated <- function(time) inherits(time, c("Date", "POSIXct"))

@@ -4,27 +4,35 @@ unit_seconds <- c(second = 1, minute = 60, hour = 3600, day = 86400, week = 6048
 unit_months <- c(month = 1, quarter = 3, year = 12)
 
 parse_step <- function(step) {
-  amount <- NA
-  if (inherits(step, "difftime") && length(step) == 1) {
-    amount <- c(second = as.double(step, units = "secs"))
-  } else if (is_one_number(step) && step > 0) {
+  if (is_one_number(step) && step > 0) {
     return(list(scale = "number", size = as.double(step)))
-  } else if (rlang::is_string(step)) {
-    step <- tolower(step)
-    parts <- regmatches(step, regexec("^ *([0-9.]*) *([a-z]+?)s? *$", step, perl = TRUE))[[1]]
-    units <- c(unit_seconds, unit_months)
-    amount <- units[pmatch(parts[3], names(units))] * text_numbers(sub("^$", "1", parts[2]))
   }
+  amount <- step_amount(step)
+  size <- unname(amount)
   monthly <- isTRUE(names(amount) %in% names(unit_months))
-  if (!is.finite(amount) || amount <= 0 || monthly && amount != round(amount)) {
+  if (!isTRUE(is.finite(size) & size > 0 & (!monthly | size == round(size)))) {
     refuse("It must be a positive number, a {.cls difftime}, or text such as {.val 15 min},
             {.val day} or {.val 3 months}.")
   }
   if (monthly) {
-    return(list(scale = "month", size = unname(amount), day = 1))
+    return(list(scale = "month", size = size, day = 1))
   }
-  on_clock <- amount > 3600 && 86400 %% amount == 0 || amount %% 86400 == 0
-  list(scale = if (on_clock) "clock" else "elapsed", size = unname(amount))
+  on_clock <- size > 3600 & 86400 %% size == 0 | size %% 86400 == 0
+  list(scale = if (on_clock) "clock" else "elapsed", size = size)
+}
+
+# Seconds or months, named by the unit that was given; NA for anything else.
+step_amount <- function(step) {
+  if (inherits(step, "difftime")) {
+    return(c(second = as.double(step, units = "secs")))
+  }
+  if (!rlang::is_string(step)) {
+    return(NA_real_)
+  }
+  step <- tolower(step)
+  parts <- regmatches(step, regexec("^ *([0-9.]*) *([a-z]+?)s? *$", step, perl = TRUE))[[1]]
+  units <- c(unit_seconds, unit_months)
+  units[pmatch(parts[3], names(units))] * text_numbers(sub("^$", "1", parts[2]))
 }
 
 describe_step <- function(step) {
@@ -72,11 +80,25 @@ future_times <- function(data, h) {
 
 time_labels <- function(time) {
   load_time_methods(time)
-  if (is.object(time)) {
+  if (inherits(time, "POSIXct")) {
+    clock_labels(time)
+  } else if (is.object(time)) {
     trimws(format(time))
   } else if (any(time != seq_along(time))) {
     id_text(if (is.integer(time)) time else signif(time, 13))
   }
+}
+
+# As `format()`, which is slow, but applied once to each day and each time of day.
+clock_labels <- function(time) {
+  wall <- floor(wall_seconds(time))
+  each_once <- function(seconds, format) {
+    distinct <- unique(seconds)
+    format(.POSIXct(distinct, "UTC"), format)[match(seconds, distinct)]
+  }
+  clock <- wall %% 86400
+  days <- each_once(wall - clock, "%Y-%m-%d")
+  if (any(clock != 0)) paste(days, each_once(clock, "%H:%M:%S")) else days
 }
 
 # Days since 1970 on the local clock, for each row of the grid and `extra` steps beyond it.

@@ -75,6 +75,7 @@ test_that("clock changes are regular", {
       tz = "Europe/Berlin"
     )
     expect_identical(times_of(shifts[-4]), shifts)
+    expect_identical(time_labels(hours), format(hours, "%Y-%m-%d %H:%M:%S"))
     clock <- calendar_clock(msgm_data(gauge_table(time = hours[1:50])), extra = 10)
     expect_equal(round(clock$days * 24) %% 24, as.POSIXlt(hours)$hour)
     expect_equal(clock$step_days, 1 / 24)
