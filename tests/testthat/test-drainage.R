@@ -112,3 +112,11 @@ test_that("any shape of record gives a forest", {
     expect_true(all(is.na(reached)))
   }
 })
+
+test_that("the lag of a dispersed pulse is the peak of its correlation", {
+  set.seed(9)
+  upstream <- stats::filter(rnorm(5000), dnorm(-6:6, 0, 1.5), circular = TRUE)
+  downstream <- stats::filter(upstream, dnorm(0:12, 6, 1), sides = 1) + rnorm(5000, 0, 0.02)
+  levels <- apply(cbind(upstream, downstream)[-(1:12), ], 2, cumsum)
+  expect_identical(drainage_forest(levels), data.frame(from = 1L, to = 2L, lag = 6L))
+})

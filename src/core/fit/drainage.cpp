@@ -15,7 +15,7 @@ constexpr Index kFewestSteps = 10;
 constexpr Index kFirstMaxLag = 32;
 constexpr Index kLastMaxLag = 256;
 // How far back a zone's own past is used. No window ends further than this past the last lag.
-constexpr Index kMemory = 8;
+constexpr Index kMemory = 16;
 // A clearer lead than this earns no more, or links would skip zones to lengthen their delay.
 constexpr double kClearLead = 0.2;
 
@@ -34,7 +34,10 @@ struct Evidence {
   const Delays& delays;
 
   double nearness(Index a, Index b) const { return 1 / std::sqrt(1 + delays.distance(a, b)); }
-  double chance(Index a, Index b) const { return delays.threshold() / correlations.steps(a, b); }
+  // The price of a link: the log of the number of pairs and lags searched, as in an extended BIC.
+  double price(Index a, Index b) const {
+    return delays.threshold() / (2 * correlations.steps(a, b));
+  }
 
   double weight(Index from, Index to) const {
     const double timely = delays.timeliness(from, to, delays.arrival(from, to).centre());
@@ -50,7 +53,7 @@ struct Evidence {
         const double peak =
             std::max(delays.arrival(a, b).correlation, delays.arrival(b, a).correlation);
         const double explained = std::pow(std::min(peak, 1.0) / (1 + kNoiseFloor), 2);
-        worth(a, b) = worth(b, a) = nearness(a, b) * (-std::log1p(-explained) - chance(a, b));
+        worth(a, b) = worth(b, a) = nearness(a, b) * (-std::log1p(-explained) - price(a, b));
       }
     }
     return worth;
@@ -88,16 +91,18 @@ struct Evidence {
     double before = log_variance_after(zone);
     for (const Index from : inflows) {
       const double after = log_variance_after(from);
-      total += weight(from, zone) * (before - after - chance(from, zone));
+      total += weight(from, zone) * (before - after - price(from, zone));
       before = after;
     }
     return total;
   }
 
+  // A pulse's front is what the past leaves unexplained, so its peak may come just after.
   Index peak_lag(Index from, Index to) const {
     const Range lags = delays.arrival(from, to).lags;
+    const Index last = std::min(lags.end + lags.size(), delays.max_lag());
     Index best = lags.begin;
-    for (Index lag = lags.begin + 1; lag < lags.end; ++lag) {
+    for (Index lag = lags.begin + 1; lag <= last; ++lag) {
       if (correlations(from, to, lag) > correlations(from, to, best)) best = lag;
     }
     return best;

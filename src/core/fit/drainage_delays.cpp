@@ -113,7 +113,13 @@ double Delays::usual_slowness() const {
 
 double Delays::timeliness(Index from, Index to, double lag) const {
   const double least = least_slowness_ * distance(from, to);
-  return lag + 1 >= least ? 1 : (lag + 1) / least;
+  if (lag + 1 >= least) return 1;
+  const double timely = (lag + 1) / least;
+  const auto step = static_cast<Index>(std::ceil(lag));
+  const double ahead = correlations_(from, to, step);
+  const double behind = std::max(0.0, correlations_(from, to, -step));
+  if (ahead <= behind || !leads(from, to)) return timely;
+  return timely + (1 - timely) * std::pow(1 - behind / ahead, 2);
 }
 
 std::vector<Peak> Delays::arrivals_at(Index to) const {

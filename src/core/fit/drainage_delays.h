@@ -18,6 +18,8 @@ class Delays {
   Delays(const Correlations& correlations, const MatrixView& positions, Index max_lag,
          const Workers& workers);
 
+  Index max_lag() const { return max_lag_; }
+
   // In units of the usual distance to a nearest neighbour; 1 without positions.
   double distance(Index a, Index b) const { return distance_(a, b); }
 
@@ -33,7 +35,8 @@ class Delays {
   const Peak& arrival(Index from, Index to) const { return arrivals_[to][from]; }
 
   // 1 for a lag that the network's usual speed allows over the distance, and less for a shorter
-  // one: that is more likely rain on both zones.
+  // one: that is more likely rain on both zones, unless the correlation is one-sided, as it is
+  // through a reservoir.
   double timeliness(Index from, Index to, double lag) const;
 
   // Whether longer lags may hold more: most zones lead none, or a lead is near the last lag.
