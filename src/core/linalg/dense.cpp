@@ -97,6 +97,42 @@ Matrix solve(const MatrixView& matrix, const MatrixView& right) {
   return result;
 }
 
+RankFactor pivoted_cholesky(const MatrixView& matrix, const Vector& reference) {
+  const Index size = matrix.rows();
+  Matrix factor(size, size);
+  Indices pivots;
+  Vector left = matrix.diagonal();
+  const Vector scale = reference.cwiseMax(1e-300).cwiseInverse();
+  for (Index k = 0, pivot = 0; k < size && left.cwiseProduct(scale).maxCoeff(&pivot) > 1e-12; ++k) {
+    factor.col(k) = matrix.col(pivot);
+    add_outer(factor.leftCols(k), -factor.block(pivot, 0, 1, k), factor.col(k));
+    factor.col(k) /= std::sqrt(left[pivot]);
+    for (const Index done : pivots) factor(done, k) = 0;
+    left -= factor.col(k).cwiseAbs2();
+    left[pivot] = 0;
+    pivots.push_back(pivot);
+  }
+  return {factor.leftCols(count(pivots)), pivots};
+}
+
+Matrix select(const MatrixView& matrix, const Indices& rows, const Indices& columns) {
+  Matrix part(count(rows), count(columns));
+  for (Index j = 0; j < part.cols(); ++j) {
+    for (Index i = 0; i < part.rows(); ++i) part(i, j) = matrix(rows[i], columns[j]);
+  }
+  return part;
+}
+
+Matrix select(const MatrixView& matrix, const Indices& rows) {
+  return select(matrix, rows, sequence(matrix.cols()));
+}
+
+Matrix select_columns(const MatrixView& matrix, const Indices& columns) {
+  Matrix part(matrix.rows(), count(columns));
+  for (Index j = 0; j < part.cols(); ++j) part.col(j) = matrix.col(columns[j]);
+  return part;
+}
+
 Spectrum symmetric_eigen(const MatrixView& matrix) {
   if (matrix.size() == 0) return {};
   const Eigen::SelfAdjointEigenSolver<Matrix> solver(matrix);

@@ -26,6 +26,19 @@ Matrix invert_lower(const MatrixView& lower);
 // matrix^-1 right, for a positive semi-definite matrix, by cholesky().
 Matrix solve(const MatrixView& matrix, const MatrixView& right);
 
+// The factor F of F F' with as many columns as the matrix has rank, and the row at which each
+// column starts: F is lower triangular in those rows. A direction counts while it keeps more than
+// a tiny share of its entry in `reference`.
+struct RankFactor {
+  Matrix factor;
+  Indices pivots;
+};
+RankFactor pivoted_cholesky(const MatrixView& matrix, const Vector& reference);
+
+Matrix select(const MatrixView& matrix, const Indices& rows, const Indices& columns);
+Matrix select(const MatrixView& matrix, const Indices& rows);
+Matrix select_columns(const MatrixView& matrix, const Indices& columns);
+
 struct Spectrum {
   Vector values;  // falling
   Matrix vectors;

@@ -2,6 +2,7 @@
 #define MSGM_CORE_LINALG_TYPES_H
 
 #include <Eigen/Core>
+#include <numeric>
 #include <vector>
 
 namespace msgm {
@@ -27,6 +28,33 @@ using Ranges = std::vector<Range>;
 template <typename Container>
 Index count(const Container& items) {
   return static_cast<Index>(items.size());
+}
+
+template <typename Number>
+double as_real(Number number) {
+  return static_cast<double>(number);
+}
+
+// first, ..., first + size - 1
+inline Indices sequence(Index size, Index first = 0) {
+  Indices items(size);
+  std::iota(items.begin(), items.end(), first);
+  return items;
+}
+
+// Appends a range that ends no earlier than the last, merging the two where they touch.
+inline void extend(Ranges& ranges, Range next) {
+  if (!ranges.empty() && ranges.back().end >= next.begin) {
+    ranges.back().end = next.end;
+  } else {
+    ranges.push_back(next);
+  }
+}
+
+inline Index total_size(const Ranges& ranges) {
+  Index size = 0;
+  for (const Range& range : ranges) size += range.size();
+  return size;
 }
 
 }  // namespace msgm

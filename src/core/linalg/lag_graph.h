@@ -1,0 +1,33 @@
+#ifndef MSGM_CORE_LINALG_LAG_GRAPH_H
+#define MSGM_CORE_LINALG_LAG_GRAPH_H
+
+#include "core/linalg/types.h"
+
+namespace msgm {
+
+struct Term {
+  Index from = 0;
+  Index lag = 0;
+  double weight = 0;
+};
+
+// A sparse lag polynomial: series `to` at step t receives weight * series `from` at step t - lag,
+// for each term of graph[to].
+using Equation = std::vector<Term>;
+using LagGraph = std::vector<Equation>;
+
+Index longest_lag(const LagGraph& graph);
+
+// out += factor * the equation's terms, over `rows` of `series`.
+void add_terms(const Equation& equation, const MatrixView& series, Range rows, double factor,
+               double* out);
+
+// The series in an order that puts each after those it draws on at lag 0.
+Indices causal_order(const LagGraph& graph);
+
+// Runs the recursion down `series`, which holds its forcing on entry and is zero before row 0.
+void recurse(const LagGraph& graph, MatrixSpan series);
+
+}  // namespace msgm
+
+#endif
