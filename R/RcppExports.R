@@ -13,6 +13,22 @@ cpp_drainage_forest <- function(signals, positions, max_lag, threads) {
     .Call(`_msgm_cpp_drainage_forest`, signals, positions, max_lag, threads)
 }
 
+cpp_fit <- function(z, inputs, segments, labels, neighbours, settings, start, tick) {
+    .Call(`_msgm_cpp_fit`, z, inputs, segments, labels, neighbours, settings, start, tick)
+}
+
+cpp_smooth <- function(model, z, inputs, variances, threads, most_doubles = 30000000L) {
+    .Call(`_msgm_cpp_smooth`, model, z, inputs, variances, threads, most_doubles)
+}
+
+cpp_deviance <- function(model, z, inputs, threads) {
+    .Call(`_msgm_cpp_deviance`, model, z, inputs, threads)
+}
+
+cpp_forecast <- function(model, z, inputs, first_origin, last_origin, first_step, last_step, variances, threads) {
+    .Call(`_msgm_cpp_forecast`, model, z, inputs, first_origin, last_origin, first_step, last_step, variances, threads)
+}
+
 cpp_kernel_paths <- function() {
     .Call(`_msgm_cpp_kernel_paths`)
 }
@@ -27,6 +43,18 @@ cpp_product <- function(a, b) {
 
 cpp_cross <- function(a, b) {
     .Call(`_msgm_cpp_cross`, a, b)
+}
+
+cpp_summarise_sites <- function(values, threads) {
+    .Call(`_msgm_cpp_summarise_sites`, values, threads)
+}
+
+cpp_standardise <- function(values, scaling, waves, threads) {
+    .Call(`_msgm_cpp_standardise`, values, scaling, waves, threads)
+}
+
+cpp_fit_waves <- function(z, waves, batches, threads) {
+    .Call(`_msgm_cpp_fit_waves`, z, waves, batches, threads)
 }
 
 cpp_start_zones <- function(z, k, random, seed, threads) {

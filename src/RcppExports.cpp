@@ -47,6 +47,69 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_fit
+Rcpp::List cpp_fit(const Rcpp::NumericMatrix& z, const Rcpp::NumericMatrix& inputs, const Rcpp::IntegerMatrix& segments, const Rcpp::IntegerVector& labels, const Rcpp::IntegerMatrix& neighbours, const Rcpp::List& settings, const Rcpp::List& start, const Rcpp::Function& tick);
+RcppExport SEXP _msgm_cpp_fit(SEXP zSEXP, SEXP inputsSEXP, SEXP segmentsSEXP, SEXP labelsSEXP, SEXP neighboursSEXP, SEXP settingsSEXP, SEXP startSEXP, SEXP tickSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type z(zSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type inputs(inputsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerMatrix& >::type segments(segmentsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type labels(labelsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerMatrix& >::type neighbours(neighboursSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type start(startSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::Function& >::type tick(tickSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_fit(z, inputs, segments, labels, neighbours, settings, start, tick));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_smooth
+Rcpp::List cpp_smooth(const Rcpp::List& model, const Rcpp::NumericMatrix& z, const Rcpp::NumericMatrix& inputs, bool variances, int threads, int most_doubles);
+RcppExport SEXP _msgm_cpp_smooth(SEXP modelSEXP, SEXP zSEXP, SEXP inputsSEXP, SEXP variancesSEXP, SEXP threadsSEXP, SEXP most_doublesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type z(zSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type inputs(inputsSEXP);
+    Rcpp::traits::input_parameter< bool >::type variances(variancesSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    Rcpp::traits::input_parameter< int >::type most_doubles(most_doublesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_smooth(model, z, inputs, variances, threads, most_doubles));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_deviance
+double cpp_deviance(const Rcpp::List& model, const Rcpp::NumericMatrix& z, const Rcpp::NumericMatrix& inputs, int threads);
+RcppExport SEXP _msgm_cpp_deviance(SEXP modelSEXP, SEXP zSEXP, SEXP inputsSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type z(zSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type inputs(inputsSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_deviance(model, z, inputs, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_forecast
+Rcpp::List cpp_forecast(const Rcpp::List& model, const Rcpp::NumericMatrix& z, const Rcpp::NumericMatrix& inputs, int first_origin, int last_origin, int first_step, int last_step, bool variances, int threads);
+RcppExport SEXP _msgm_cpp_forecast(SEXP modelSEXP, SEXP zSEXP, SEXP inputsSEXP, SEXP first_originSEXP, SEXP last_originSEXP, SEXP first_stepSEXP, SEXP last_stepSEXP, SEXP variancesSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type z(zSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type inputs(inputsSEXP);
+    Rcpp::traits::input_parameter< int >::type first_origin(first_originSEXP);
+    Rcpp::traits::input_parameter< int >::type last_origin(last_originSEXP);
+    Rcpp::traits::input_parameter< int >::type first_step(first_stepSEXP);
+    Rcpp::traits::input_parameter< int >::type last_step(last_stepSEXP);
+    Rcpp::traits::input_parameter< bool >::type variances(variancesSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_forecast(model, z, inputs, first_origin, last_origin, first_step, last_step, variances, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_kernel_paths
 std::vector<std::string> cpp_kernel_paths();
 RcppExport SEXP _msgm_cpp_kernel_paths() {
@@ -84,6 +147,43 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type a(aSEXP);
     Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type b(bSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_cross(a, b));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_summarise_sites
+Rcpp::List cpp_summarise_sites(const Rcpp::NumericMatrix& values, int threads);
+RcppExport SEXP _msgm_cpp_summarise_sites(SEXP valuesSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_summarise_sites(values, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_standardise
+Rcpp::NumericMatrix cpp_standardise(const Rcpp::NumericMatrix& values, const Rcpp::List& scaling, const Rcpp::NumericMatrix& waves, int threads);
+RcppExport SEXP _msgm_cpp_standardise(SEXP valuesSEXP, SEXP scalingSEXP, SEXP wavesSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type scaling(scalingSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type waves(wavesSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_standardise(values, scaling, waves, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_fit_waves
+Rcpp::List cpp_fit_waves(const Rcpp::NumericMatrix& z, const Rcpp::NumericMatrix& waves, const Rcpp::IntegerMatrix& batches, int threads);
+RcppExport SEXP _msgm_cpp_fit_waves(SEXP zSEXP, SEXP wavesSEXP, SEXP batchesSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type z(zSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type waves(wavesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerMatrix& >::type batches(batchesSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_fit_waves(z, waves, batches, threads));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -140,10 +240,17 @@ static const R_CallMethodDef CallEntries[] = {
     {"_msgm_cpp_column_ranges", (DL_FUNC) &_msgm_cpp_column_ranges, 1},
     {"_msgm_cpp_gather_columns", (DL_FUNC) &_msgm_cpp_gather_columns, 4},
     {"_msgm_cpp_drainage_forest", (DL_FUNC) &_msgm_cpp_drainage_forest, 4},
+    {"_msgm_cpp_fit", (DL_FUNC) &_msgm_cpp_fit, 8},
+    {"_msgm_cpp_smooth", (DL_FUNC) &_msgm_cpp_smooth, 6},
+    {"_msgm_cpp_deviance", (DL_FUNC) &_msgm_cpp_deviance, 4},
+    {"_msgm_cpp_forecast", (DL_FUNC) &_msgm_cpp_forecast, 9},
     {"_msgm_cpp_kernel_paths", (DL_FUNC) &_msgm_cpp_kernel_paths, 0},
     {"_msgm_cpp_select_kernels", (DL_FUNC) &_msgm_cpp_select_kernels, 1},
     {"_msgm_cpp_product", (DL_FUNC) &_msgm_cpp_product, 2},
     {"_msgm_cpp_cross", (DL_FUNC) &_msgm_cpp_cross, 2},
+    {"_msgm_cpp_summarise_sites", (DL_FUNC) &_msgm_cpp_summarise_sites, 2},
+    {"_msgm_cpp_standardise", (DL_FUNC) &_msgm_cpp_standardise, 4},
+    {"_msgm_cpp_fit_waves", (DL_FUNC) &_msgm_cpp_fit_waves, 4},
     {"_msgm_cpp_start_zones", (DL_FUNC) &_msgm_cpp_start_zones, 5},
     {"_msgm_cpp_leading_eigen", (DL_FUNC) &_msgm_cpp_leading_eigen, 3},
     {"_msgm_cpp_steady_flow", (DL_FUNC) &_msgm_cpp_steady_flow, 1},

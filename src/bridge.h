@@ -43,6 +43,21 @@ inline Rcpp::IntegerVector to_positions(const Indices& indices) {
   return positions;
 }
 
+inline Matrix matrix_of(const Rcpp::List& list, const char* name) {
+  return view(Rcpp::as<Rcpp::NumericMatrix>(list[name]));
+}
+
+inline Vector vector_of(const Rcpp::List& list, const char* name) {
+  return view(Rcpp::as<Rcpp::NumericVector>(list[name]));
+}
+
+// From a matrix with each range's first and last row.
+inline Ranges to_ranges(const Rcpp::IntegerMatrix& limits) {
+  Ranges ranges;
+  for (int i = 0; i < limits.nrow(); ++i) ranges.push_back({limits(i, 0) - 1, limits(i, 1)});
+  return ranges;
+}
+
 // Workers that look for the user's interrupt twenty times a second.
 inline Workers r_workers(int threads) {
   using Clock = std::chrono::steady_clock;

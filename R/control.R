@@ -1,0 +1,52 @@
+#' Numerical settings of a fit
+#'
+#' The defaults suit most records.
+#'
+#' @param bounds Two numbers: the least and the greatest sum of a lag kernel between zones, with
+#'   zone signals at unit variance. They must enclose 0, and may be infinite.
+#' @param mask A string: which sites may be linked locally. `"near"` is each site's nearest zone
+#'   mates and nearest neighbours, or without coordinates its most correlated zone mates. `"zone"`
+#'   is zone mates only, and `"none"` leaves each site its own lags.
+#' @param neighbours A whole number up to 200: the most candidates for one site's local links.
+#' @param drivers A whole number of hidden drivers that the zones share, or `NULL` to take as many,
+#'   up to 3, as the zones' same-time correlation calls for.
+#' @param cycles `TRUE` to remove the daily, weekly and yearly cycles that the record shows.
+#' @param clip A number: in the search for links, an innovation counts as at most this many robust
+#'   standard deviations. `Inf` gives floods and spikes their full weight.
+#' @param tolerance A number. The loop has converged when an iteration lowers -2 log likelihood by
+#'   less than this for each value, or the least-squares objective by less than this share.
+#' @param max_iterations A whole number: the most iterations of each of the two stages.
+#' @param threads A whole number of threads. Results are identical at any number.
+#' @param progress `TRUE` to show a progress bar once a fit has run for two seconds.
+#' @return A list of class `msgm_control`, for the `control` argument of [msgm()].
+#' @examples
+#' fit <- msgm(aquifer$series, aquifer$sites, control = msgm_control(mask = "zone"))
+#' @export
+msgm_control <- function(bounds = c(0, 1), mask = c("near", "zone", "none"), neighbours = 30,
+                         drivers = NULL, cycles = TRUE, clip = 3, tolerance = 1e-4,
+                         max_iterations = 100, threads = 1, progress = TRUE) {
+  encloses_zero <- is.numeric(bounds) && length(bounds) == 2 &&
+    isTRUE(bounds[1] <= 0 && bounds[2] > 0)
+  if (!encloses_zero) {
+    abort_argument(bounds, "two numbers, at most 0 and above 0", "bounds", rlang::current_env())
+  }
+  structure(list(
+    bounds = as.double(bounds),
+    mask = rlang::arg_match(mask),
+    neighbours = check_count(neighbours, max = 200),
+    drivers = check_count(drivers, min = 0, max = 20, null = TRUE),
+    cycles = check_flag(cycles),
+    clip = if (identical(clip, Inf)) clip else check_number(clip, min = 1),
+    tolerance = check_number(tolerance, min = 0),
+    max_iterations = check_count(max_iterations, min = 2),
+    threads = check_count(threads, max = 256),
+    progress = check_flag(progress)
+  ), class = "msgm_control")
+}
+
+check_control <- function(control, call = rlang::caller_env()) {
+  if (!inherits(control, "msgm_control")) {
+    abort_argument(control, "made by msgm_control()", "control", call)
+  }
+  control
+}

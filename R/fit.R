@@ -1,0 +1,80 @@
+# From a prepared record and its starting zones to the fit object, format 1.
+#
+# `model` forecasts. `zonal` is the first stage, with each site on its own lags, from which `links`
+# come. `links` has a row for each candidate between nodes: zones, then drivers, then inputs.
+# `zone` is each modelled site's main zone, and `labels` names the zones.
+
+# `start` is an earlier fit of the same record and zoning to continue from.
+fit_record <- function(record, zoning, settings, control, start = NULL,
+                       call = rlang::caller_env()) {
+  lengths <- record$segments[, 2] - record$segments[, 1] + 1
+  usable <- sum(lengths[lengths > (settings$q %||% 1)])
+  check_length(usable, settings, "time steps with data", call)
+  positions <- site_positions(record$data)[record$scaling$columns, , drop = FALSE]
+  centres <- if (!is.null(positions)) t(zone_means(t(positions), zoning$zone, zoning$k))
+  if (zoning$kind == "site") control$mask <- "none"
+  neighbours <- local_candidates(
+    positions %||% zoning$embedding, zoning$zone, control, !is.null(positions)
+  )
+  core_settings <- c(control, as.list(settings$lambda), settings[c("p", "q", "fdr")], list(
+    k = zoning$k, fixed_zones = zoning$kind != "found", prior = distance_prior(centres),
+    forest = if (settings$network == "tree") downstream_zones(record, zoning, centres, settings, control)
+  ))
+  earlier <- if (is.null(start)) list() else renumber_model(start$zonal, order(start$rank))
+  tick <- progress_ticker(control$progress)
+  core <- cpp_fit(record$z, record$x, record$segments, zoning$zone, neighbours, core_settings, earlier, tick)
+  new_fit(core, record, zoning, settings, control)
+}
+
+# For each zone, the zone it drains into, or NA.
+downstream_zones <- function(record, zoning, centres, settings, control) {
+  signals <- zone_means(record$z, zoning$zone, zoning$k)
+  forest <- drainage_forest(signals, centres, settings$p, control$threads)
+  forest$to[match(seq_len(zoning$k), forest$from)]
+}
+
+progress_ticker <- function(shown, frame = rlang::caller_env()) {
+  if (!shown) {
+    return(function() NULL)
+  }
+  bar <- cli::cli_progress_bar(
+    format = "{cli::pb_spin} Fitting: iteration {cli::pb_current} | {cli::pb_elapsed}",
+    .envir = frame
+  )
+  function() cli::cli_progress_update(id = bar, .envir = frame)
+}
+
+new_fit <- function(core, record, zoning, settings, control) {
+  zone <- main_zones(core$zonal$loadings, zoning)
+  rank <- zoning$rank %||% order(order(-tabulate(zone, zoning$k)))
+  structure(list(
+    format = 1L, data = record$data, scaling = record$scaling, inputs = record$inputs,
+    settings = settings, control = control,
+    k = zoning$k, p = core$p, q = core$model$local_lags,
+    drivers = ncol(core$model$loadings) - zoning$k,
+    zoning = zoning$kind, k_reason = zoning$reason,
+    zone = rank[zone], labels = zoning$labels %||% seq_len(zoning$k), rank = rank,
+    model = renumber_model(core$model, rank), zonal = renumber_model(core$zonal, rank),
+    links = link_table(core, rank), lambda2 = core$lambda2,
+    driver_share = core$driver_share[order(rank)], outlier_share = core$outlier_share[order(rank)],
+    trace = data.frame(
+      iteration = seq_along(core$trace$objective),
+      stage = ifelse(core$trace$joint == 1, "joint", "zones"),
+      weights = as.integer(core$trace$weights), objective = core$trace$objective
+    ),
+    converged = core$converged
+  ), class = "msgm")
+}
+
+link_table <- function(core, rank) {
+  links <- core$tests
+  row <- match(paste(links$from, links$to), paste(core$links$from, core$links$to))
+  fitted <- lapply(core$links[c("lambda1", "travel_time", "travel_se", "delay", "spread")], `[`, row)
+  links <- as.data.frame(c(links, fitted))
+  links$travel_se <- links$travel_se * sqrt(links$inflation)
+  links$verdict <- c("insignificant", "indirect", "kept")[links$verdict]
+  links[c("from", "to")] <- lapply(links[c("from", "to")], renumber, rank)
+  links <- links[order(links$from, links$to), names(links) != "inflation"]
+  rownames(links) <- NULL
+  links
+}

@@ -1,0 +1,108 @@
+#' Which zone feeds which
+#'
+#' `global_graph()` lists the links between zones, and `input_graph()` those from the known inputs
+#' in `xreg` to zones.
+#'
+#' @param fit A fit made by [msgm()].
+#' @param dropped `TRUE` to list the links that were tested and dropped as well.
+#' @return A data frame with a row for each link. Lags and times are in sampling steps.
+#'
+#' | Column | Meaning |
+#' |---|---|
+#' | `from`, `to` | The upstream zone or the input, and the receiving zone |
+#' | `weight` | The sum of the lag kernel, between signals of unit variance |
+#' | `travel_time` | The mean lag of the receiving zone's sites behind the sender, by this link |
+#' | `travel_lower`, `travel_upper` | Its 95% interval |
+#' | `resolved` | `FALSE` if transport takes under one step, which the sampling cannot resolve |
+#' | `spread` | The standard deviation of the kernel |
+#' | `peclet` | `2 * mean^2 / variance` of the kernel: convection against diffusion |
+#' | `mu`, `gamma` | The centre and inverse variance of the Gaussian that fits the kernel best |
+#' | `p_value` | For no link given the others, allowing for the search over shapes |
+#' | `duration` | The travel time as a `difftime`, if the data has dates |
+#' | `distance`, `speed` | Between zone centroids, in map units (km for degrees), and that a step |
+#' | `status` | With `dropped`: `"kept"`, `"insignificant"`, or `"indirect"` for the echo of a path |
+#'
+#' `input_graph()` names the first two columns `input` and `zone`, and the travel time `delay`. Its
+#' `gain` is the kernel's sum for one unit of the input, and `share` is the share of the zone's
+#' otherwise unexplained variance that the input explains. Each input's strongest link comes first.
+#' @examples
+#' fit <- msgm(aquifer$series, aquifer$sites)
+#' global_graph(fit)
+#'
+#' input_graph(msgm(aquifer$series, aquifer$sites, xreg = aquifer$inputs))
+#' @export
+global_graph <- function(fit, dropped = FALSE) {
+  check_fit(fit)
+  links <- listed_links(fit, fit$links$from <= fit$k, fit$zonal$global, check_flag(dropped))
+  graph <- data.frame(
+    from = fit$labels[links$from], to = fit$labels[links$to],
+    links[c("weight", "travel_time", "travel_lower", "travel_upper")],
+    resolved = links$travel_time >= 1, spread = links$spread,
+    peclet = 2 * (links$delay / links$spread)^2, mu = links$mu, gamma = 1 / links$width^2,
+    p_value = links$p_value
+  )
+  graph$duration <- step_duration(fit$data, graph$travel_time)
+  centres <- zone_centres(fit)
+  if (!is.null(centres)) {
+    graph$distance <- site_distance(
+      centres[links$from, , drop = FALSE], centres[links$to, , drop = FALSE], fit$data$lonlat
+    )
+    graph$speed <- graph$distance / replace(graph$travel_time, graph$travel_time == 0, NA)
+  }
+  if (dropped) graph$status <- links$verdict
+  graph
+}
+
+#' @rdname global_graph
+#' @export
+input_graph <- function(fit, dropped = FALSE) {
+  check_fit(fit)
+  latent <- fit$k + fit$drivers
+  forcing <- fit$zonal$forcing
+  forcing$from <- forcing$from + latent
+  links <- listed_links(fit, fit$links$from > latent, forcing, check_flag(dropped))
+  links <- links[order(links$from, -links$share), ]
+  input <- links$from - latent
+  graph <- data.frame(
+    input = as.character(colnames(fit$inputs$values)[input]), zone = fit$labels[links$to],
+    weight = links$weight, gain = links$weight / as.double(fit$inputs$scale[input]),
+    share = links$share, delay = links$travel_time, delay_lower = links$travel_lower,
+    delay_upper = links$travel_upper, p_value = links$p_value
+  )
+  graph$duration <- step_duration(fit$data, graph$delay)
+  if (dropped) graph$status <- links$verdict
+  graph
+}
+
+listed_links <- function(fit, wanted, terms, dropped) {
+  links <- fit$links[wanted & (dropped | fit$links$verdict == "kept"), ]
+  rownames(links) <- NULL
+  kernels <- sum_kernels(terms)
+  weight <- kernels$weight[match(paste(links$from, links$to), paste(kernels$from, kernels$to))]
+  links$weight <- replace(weight, is.na(weight), 0)
+  margin <- stats::qnorm(0.975) * links$travel_se
+  links$travel_lower <- pmax(links$travel_time - margin, 0)
+  links$travel_upper <- links$travel_time + margin
+  links
+}
+
+#' Links between sites
+#'
+#' @param fit A fit made by [msgm()].
+#' @return A data frame with a row for each link between different sites: `from`, `to`; `weight`,
+#'   the sum of its lag kernel between standardised sites; and `lag`, its mean lag in sampling
+#'   steps. These links serve prediction and are not tested one by one.
+#' @examples
+#' fit <- msgm(aquifer$series, aquifer$sites)
+#' head(local_graph(fit))
+#' @export
+local_graph <- function(fit) {
+  check_fit(fit)
+  terms <- fit$model$local
+  links <- sum_kernels(subset_terms(terms, terms$from != terms$to))
+  columns <- fit$scaling$columns
+  links <- links[order(columns[links$from], columns[links$to]), ]
+  links[c("from", "to")] <- lapply(links[c("from", "to")], function(site) model_sites(fit)[site])
+  rownames(links) <- NULL
+  links
+}

@@ -1,0 +1,102 @@
+#' Fit a multi-scale graphical model
+#'
+#' Finds which sites form zones, which zone feeds which and how long transport takes. The same fit
+#' forecasts and fills gaps.
+#'
+#' @details
+#' With each site standardised and its calendar cycles removed, the model is
+#'
+#' ```
+#' x[t] = sum_p A[p] x[t-p] + sum_p G[p] w[t-p] + u[t]     zones: convection, long lags
+#' y[t] = sum_q B[q] y[t-q] + Z x[t] + v[t]                sites: diffusion, short lags
+#' ```
+#'
+#' for sites `y`, zone signals `x` and known inputs `w`. A shared driver is a zone without sites.
+#' The fit starts from K-means and alternates smoothing with proximal steps, first with each site
+#' on its own lags only, which decides the global links, and then with links between sites.
+#' `vignette("method", package = "msgm")` has the details and the assumptions.
+#'
+#' A site that is constant or has under 3 values is named in a message and left without a zone.
+#' The fit is plain R data, so [saveRDS()] keeps it, and [set.seed()] reproduces it.
+#'
+#' @param y The records: a data frame or matrix with a column for each site, or anything else that
+#'   [msgm_data()] takes.
+#' @param coords A data frame with `site` and either `x`, `y` or `lon`, `lat`, anything else that
+#'   [msgm_data()] takes, or `NULL`.
+#' @param k,p,q Whole numbers: the number of zones, the longest global lag (at most 1000) and the
+#'   longest local lag (at most 100), in sampling steps. `NULL` chooses from the data.
+#' @param zones Known zones: a vector named by site, with `NA` for none, or `"site"` for one zone a
+#'   site. `NULL` finds them.
+#' @param xreg Known inputs over time, such as injection rates or rain: a table like `y`, or `NULL`.
+#'   See [input_graph()].
+#' @param network A string. `"tree"` makes every zone drain into at most one other, without cycles,
+#'   as rivers do, and allows transport within one step.
+#' @param fdr A number between 0 and 1: the expected share of false links among those reported.
+#' @param lambda A named numeric vector with any of the objective's weights in place of the
+#'   automatic ones: `lambda1` on the shape of global kernels, `lambda2` on local links and
+#'   `lambda3` on loadings. `lambda0`, the weight of the zones' squares against the sites', fixes
+#'   the variances and makes the fit the paper's least squares, without drivers or clipping.
+#' @param control A list made by [msgm_control()].
+#' @return A list of class `msgm`. Read it with [zones()], [global_graph()], [local_graph()],
+#'   [latent_states()], [coef()][coef.msgm()] and [summary()][summary.msgm()]. Its `converged` is a
+#'   flag, and its `trace` has the objective at each iteration.
+#' @references Janoos, F., Denli, H. and Subrahmanya, N. (2014). Multi-scale graphical models for
+#'   spatio-temporal processes. *Advances in Neural Information Processing Systems* 27.
+#' @examples
+#' fit <- msgm(aquifer$series, aquifer$sites)
+#' summary(fit)
+#' @export
+msgm <- function(y, coords = NULL, k = NULL, p = NULL, q = NULL, zones = NULL, xreg = NULL,
+                 network = c("any", "tree"), fdr = 0.05, lambda = NULL, control = msgm_control()) {
+  settings <- fit_settings(k, p, q, zones, rlang::arg_match(network), fdr, lambda)
+  control <- check_control(control)
+  data <- msgm_data(y, coords)
+  check_length(length(data$time), settings)
+  record <- prepare_record(data, xreg, control)
+  fit <- fit_record(record, choose_zoning(record, settings$k, zones, control), settings, control)
+  fit$call <- match.call()
+  if (!fit$converged) {
+    cli::cli_warn(c(
+      "The fit has not converged in {control$max_iterations} iterations.",
+      i = "Raise {.arg max_iterations} in {.fn msgm_control}."
+    ), class = "msgm_not_converged")
+  }
+  fit
+}
+
+fit_settings <- function(k = NULL, p = NULL, q = NULL, zones = NULL, network = "any", fdr = 0.05,
+                         lambda = NULL, call = rlang::caller_env()) {
+  list(
+    k = check_count(k, null = TRUE, call = call),
+    p = check_count(p, max = 1000, null = TRUE, call = call),
+    q = check_count(q, min = 0, max = 100, null = TRUE, call = call),
+    zones = zones, network = network,
+    fdr = check_number(fdr, 0, 1, open = TRUE, call = call),
+    lambda = check_lambda(lambda, call)
+  )
+}
+
+check_lambda <- function(lambda, call) {
+  lambda <- unlist(lambda)
+  known <- paste0("lambda", 0:3)
+  valid <- is.numeric(lambda) && rlang::is_dictionaryish(lambda) && all(names(lambda) %in% known) &&
+    all(is.finite(lambda) & (lambda > 0 | lambda == 0 & names(lambda) != "lambda0"))
+  if (!is.null(lambda) && !valid) {
+    cli::cli_abort(c(
+      "{.arg lambda} must be finite numbers named from {.val {known}}.",
+      i = "{.val lambda0} must be above 0 and the others at least 0, as in {.code c(lambda0 = 0.3)}."
+    ), call = call)
+  }
+  lambda
+}
+
+check_length <- function(rows, settings, what = "time steps", call = rlang::caller_env()) {
+  lags <- c(p = settings$p %||% 1L, q = settings$q %||% 1L)
+  needed <- 2 * sum(lags) + 6
+  if (rows < needed) {
+    cli::cli_abort(c(
+      "{.arg y} must have at least {needed} {what} for p = {lags[['p']]} and q = {lags[['q']]}.",
+      x = "It has {rows}."
+    ), call = call)
+  }
+}

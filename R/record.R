@@ -1,0 +1,64 @@
+# The record as the core takes it: standardised, and cut into segments.
+
+# `held_out` rows count as absent: nothing is computed from them, and no lag reaches across them.
+prepare_record <- function(data, xreg, control, held_out = integer(), call = rlang::caller_env()) {
+  values <- data$values
+  if (length(held_out)) values[held_out, ] <- NA
+  scaling <- fit_scaling(values, data, control, call)
+  z <- standardise(scaling, data, values, control$threads)
+  segments <- if (scaling$complete) cbind(1L, nrow(z)) else find_segments(z, held_out)
+  inputs <- fit_inputs(input_matrix(xreg, data, call = call), data, held_out, call)
+  x <- standardise_inputs(inputs$values, inputs, nrow(z))
+  x[held_out, ] <- 0
+  list(data = data, scaling = scaling, inputs = inputs, z = z, x = x, segments = segments)
+}
+
+# A long stretch without any value ends a segment; a short one is a gap like any other.
+find_segments <- function(z, held_out, long = 30) {
+  empty <- rowSums(is.na(z)) == ncol(z)
+  runs <- runs_of(empty)
+  size <- runs[, "last"] - runs[, "first"] + 1
+  at_edge <- runs[, "first"] == 1 | runs[, "last"] == nrow(z)
+  cut <- rep(empty[runs[, "first"]] & (size >= long | at_edge), size)
+  cut[held_out] <- TRUE
+  runs <- runs_of(cut)
+  runs[!cut[runs[, "first"]], , drop = FALSE]
+}
+
+fit_inputs <- function(values, data, held_out, call) {
+  if (is.null(values)) {
+    return(NULL)
+  }
+  seen <- values
+  seen[held_out, ] <- NA
+  summary <- cpp_summarise_sites(seen, 1L)
+  constant <- colnames(values)[summary$scale == 0]
+  if (length(constant)) {
+    cli::cli_inform("Constant inputs can have no effect: {first_few(constant)}.")
+  }
+  scale <- replace(summary$scale, summary$scale == 0, 1)
+  list(time = data$time, values = values, centre = summary$centre, scale = scale)
+}
+
+standardise_inputs <- function(values, inputs, rows) {
+  if (is.null(inputs)) {
+    return(matrix(0, rows, 0))
+  }
+  x <- t((t(values) - inputs$centre) / inputs$scale)
+  replace(x, is.na(x), 0)
+}
+
+# `newdata` and its inputs, with `extra` future rows of them, in the scale of a fit.
+conform_record <- function(fit, newdata = NULL, xreg = NULL, extra = 0,
+                           call = rlang::caller_env()) {
+  data <- conform_data(newdata, fit$data, call)
+  if (is.null(fit$inputs) && !is.null(xreg)) {
+    cli::cli_abort("{.arg xreg} must be NULL, as the fit has no inputs.", call = call)
+  }
+  values <- input_matrix(xreg, data, extra = extra, known = fit$inputs, call = call)
+  list(
+    data = data,
+    z = standardise(fit$scaling, data, threads = fit$control$threads),
+    x = standardise_inputs(values, fit$inputs, length(data$time) + extra)
+  )
+}

@@ -1,0 +1,219 @@
+#include "core/fit/estimator.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <utility>
+
+#include "core/linalg/dense.h"
+#include "core/tune.h"
+
+namespace msgm {
+
+namespace {
+
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+constexpr Index kOwnLags = 3;
+
+// Copies the lags that two kernels share.
+void carry_over(const Link& from, Link& to) {
+  const Index first = std::max(from.lags.begin, to.lags.begin);
+  const Index size = std::min(from.lags.end, to.lags.end) - first;
+  if (size > 0)
+    to.kernel.segment(first - to.lags.begin, size) =
+        from.kernel.segment(first - from.lags.begin, size);
+}
+
+}  // namespace
+
+Estimator::Estimator(const FitData& data, const Settings& settings, Index global_lags,
+                     Index local_lags)
+    : data(data),
+      settings(settings),
+      record(data.y, data.segments, local_lags),
+      rules(settings.rules),
+      global_lags_(global_lags) {
+  const Index zones = rules.nodes.zones;
+  rules.own_lags = std::min<Index>(tune("OWN", kOwnLags), global_lags);
+  Initial initial(record, data.labels, zones, local_lags, settings.workers);
+  model = std::move(initial.model);
+  informed_ = std::move(initial.informed);
+  // Least squares counts every row.
+  if (settings.least_squares()) informed_.setOnes();
+  signals = Signals(std::move(initial.signals), count(data.segments), global_lags);
+
+  site_step.weights.setConstant(zones, model.sites(), kInfinity);
+  site_step.least_noise.setConstant(model.sites(), 1e-10);
+  for (Index i = 0; i < model.sites(); ++i) {
+    if (data.labels[i] >= 0) site_step.weights(data.labels[i], i) = 0;
+  }
+  update_sites();
+  // A site that is a zone by itself would otherwise start, and stay, without noise.
+  const Vector total = model.site_noise + model.loadings.rowwise().squaredNorm();
+  model.site_noise = model.site_noise.cwiseMax(tune("SINGLE", 0.01) * total);
+  site_step.least_noise = 1e-5 * total;
+
+  for (Index k = 0; k < zones; ++k)
+    links.push_back(new_link(Link::Kind::own, k, k, {1, rules.own_lags + 1}));
+  global_step = {rules.nodes, settings.bounds, GlobalStep::Noise::independent};
+  gather(kInfinity);
+  update_global();
+  weigh_loadings();
+  if (settings.least_squares()) {
+    site_step.estimate_noise = false;
+    global_step.noise = GlobalStep::Noise::fixed;
+    model.site_noise.setOnes();
+    model.zone_noise = Matrix::Identity(zones, zones) / *settings.lambda0;
+  } else {
+    add_drivers();
+  }
+}
+
+// A site's own zone is free. Another must explain a real part of its residual, beyond chance.
+void Estimator::weigh_loadings() {
+  for (Index i = 0; i < model.sites(); ++i) {
+    const double rows = as_real(record.usable(i));
+    const double deviation = std::sqrt(model.site_noise[i]);
+    const double automatic = 2 * std::max(4 * std::sqrt(rows), tune("OVERLAP", 0.2) * rows) *
+                             (settings.least_squares() ? deviation : 1 / deviation);
+    for (Index k = 0; k < rules.nodes.zones; ++k) {
+      const bool own = k == data.labels[i];
+      if (own || !settings.fixed_zones)
+        site_step.weights(k, i) = settings.lambda3.value_or(own ? 0 : automatic);
+    }
+  }
+}
+
+void Estimator::add_drivers() {
+  gather(settings.clip);
+  const std::vector<Driver> drivers = find_drivers(*moments, settings.drivers);
+  if (drivers.empty()) return;
+  const Index zones = rules.nodes.zones;
+  rules.nodes.drivers = count(drivers);
+  global_step.nodes = rules.nodes;
+  const Index latent = rules.nodes.latent();
+  Vector variances = model.zone_noise.diagonal();
+  variances.conservativeResize(latent);
+  for (Index node = zones; node < latent; ++node) {
+    const Driver& driver = drivers[node - zones];
+    links.push_back(new_link(Link::Kind::own, node, node, {1, rules.own_lags + 1}));
+    links.back().kernel[0] = driver.persistence;
+    variances[node] = 1 - driver.persistence * driver.persistence;
+    for (Index k = 0; k < zones; ++k) {
+      links.push_back(
+          new_link(Link::Kind::driver, node, k, {0, static_cast<Index>(tune("DLAG", 2))}));
+      links.back().kernel[0] = driver.gains[k];
+      variances[k] = std::max(variances[k] - driver.gains[k] * driver.gains[k], variances[k] / 5);
+    }
+  }
+  model.zone_noise = variances.asDiagonal();
+  model.loadings.conservativeResizeLike(Matrix::Zero(model.sites(), latent));
+  informed_.conservativeResize(Eigen::NoChange, latent);
+  informed_.rightCols(count(drivers)).colwise() =
+      informed_.leftCols(zones).rowwise().maxCoeff().eval();
+  signals.zones.conservativeResizeLike(Matrix::Zero(data.y.rows(), latent));
+  write_links(links, rules.nodes, model);
+}
+
+void Estimator::warm_start(const Model& earlier) {
+  const Index zones = rules.nodes.zones;
+  if (earlier.local_lags != model.local_lags || earlier.zones() != model.zones()) return;
+  model.local = earlier.local;
+  model.loadings = earlier.loadings;
+  if (!settings.least_squares()) {
+    model.site_noise = earlier.site_noise;
+    model.zone_noise = earlier.zone_noise;
+  }
+  for (Index to = 0; to < model.zones(); ++to) {
+    for (const Term& term : earlier.global[to]) {
+      if (term.lag > global_lags_) continue;
+      auto link = std::find_if(links.begin(), links.end(),
+                               [&](const Link& l) { return l.from == term.from && l.to == to; });
+      if (link == links.end() && term.from < zones) {
+        links.push_back(
+            new_link(Link::Kind::transport, term.from, to, {term.lag, global_lags_ + 1}));
+        link = links.end() - 1;
+      }
+      if (link != links.end() && term.lag < link->lags.end)
+        link->kernel[term.lag - link->lags.begin] = term.weight;
+    }
+  }
+  write_links(links, rules.nodes, model);
+}
+
+double Estimator::smooth() {
+  settings.tick();
+  record.fill(model, signals.zones, settings.workers);
+  signals = smooth_record(model, record, data.inputs, global_lags_, !settings.least_squares(),
+                          settings.workers);
+  return signals.squares + (settings.least_squares() ? 0 : signals.log_determinant);
+}
+
+// With free variances only the product of a signal and its loadings is determined.
+void Estimator::pin_scale() {
+  const Vector sizes =
+      (signals.zones.cwiseProduct(informed_).colwise().squaredNorm().transpose().cwiseQuotient(
+           informed_.colwise().sum().transpose().cwiseMax(1)) +
+       signals.covariance_at(0).diagonal())
+          .cwiseMax(1e-12)
+          .cwiseSqrt();
+  const Vector factors = sizes.cwiseInverse();
+  signals.rescale(factors);
+  model.loadings *= sizes.asDiagonal();
+  model.zone_noise = model.zone_noise.cwiseProduct(outer(factors, factors));
+  for (Link& link : links)
+    link.kernel *= factors[link.to] * (link.kind == Link::Kind::input ? 1 : sizes[link.from]);
+  write_links(links, rules.nodes, model);
+}
+
+void Estimator::gather(double clip) {
+  if (!settings.least_squares()) pin_scale();
+  moments.reset();
+  moments.emplace(model, signals, data.inputs, data.segments, informed_,
+                  settings.least_squares() ? kInfinity : clip, settings.workers);
+}
+
+Link Estimator::link_from(const LinkTest& test) const {
+  const auto kind = test.from < rules.nodes.zones ? Link::Kind::transport : Link::Kind::input;
+  Link link = new_link(kind, test.from, test.to, test.fit.shape.support(test.lags));
+  link.shape = test.fit.shape;
+  // The automatic weight pulls the Gaussian itself in by half a standard error, and the rest more.
+  const Vector function = link.shape.over(link.lags);
+  const double norm = std::sqrt(function.dot(penalty_of(link).lazyProduct(function)));
+  const double variance = model.zone_noise(link.to, link.to) * moments->kept[link.to];
+  const double actual =
+      std::abs(test.fit.gain) / std::max(test.share, 1e-12) / moments->observed[link.to];
+  link.lambda = settings.lambda1.value_or(2 * tune("KAPPA", 0.5) *
+                                          std::sqrt(test.fit.curvature * actual) / variance / norm);
+  return link;
+}
+
+bool Estimator::search() {
+  tests = search_links(*moments, links, rules, settings.workers);
+  Links next;
+  std::copy_if(links.begin(), links.end(), std::back_inserter(next),
+               [](const Link& link) { return !link.shaped(); });
+  bool changed = false;
+  for (const LinkTest& test : tests) {
+    if (test.verdict != LinkTest::Verdict::kept) continue;
+    next.push_back(link_from(test));
+    const auto old = std::find_if(links.begin(), links.end(), [&](const Link& link) {
+      return link.from == test.from && link.to == test.to;
+    });
+    if (old != links.end()) carry_over(*old, next.back());
+    changed =
+        changed || old == links.end() ||
+        std::abs(old->shape.centre - test.fit.shape.centre) > 0.5 * test.fit.shape.width + 0.25;
+  }
+  if (!changed && next.size() == links.size()) return false;
+  links = std::move(next);
+  return true;
+}
+
+void Estimator::update_global() {
+  global_penalty = global_step.run(*moments, links, model, settings.workers);
+}
+
+double Estimator::update_sites() { return site_step.run(record, signals, model, settings.workers); }
+
+}  // namespace msgm

@@ -1,0 +1,54 @@
+#ifndef MSGM_CORE_FIT_ESTIMATOR_H
+#define MSGM_CORE_FIT_ESTIMATOR_H
+
+#include "core/fit/initial.h"
+#include "core/steps/global_step.h"
+#include "core/steps/site_step.h"
+
+namespace msgm {
+
+// The state of a fit, and the steps that the alternating loop is made of.
+class Estimator {
+ public:
+  Estimator(const FitData& data, const Settings& settings, Index global_lags, Index local_lags);
+
+  // Takes over the parameters of an earlier fit with the same zones and a diagonal local graph.
+  void warm_start(const Model& earlier);
+
+  // The x-step. Returns the objective without its penalties.
+  double smooth();
+  // Prepares the parameter steps from the last x-step.
+  void gather(double clip);
+  // Tests all links. Where the outcome differs from the model's links, adopts it and returns true.
+  bool search();
+  void update_global();
+  double update_sites();
+  double penalty() const { return global_penalty + local_penalty + site_step.penalty(model); }
+
+  const FitData& data;
+  const Settings& settings;
+  Record record;
+  SearchRules rules;
+  Model model;
+  Links links;
+  LinkTests tests;
+  Signals signals;
+  std::optional<ZoneMoments> moments;
+  SiteStep site_step;
+  GlobalStep global_step;
+  double global_penalty = 0;
+  double local_penalty = 0;
+
+ private:
+  void weigh_loadings();
+  void add_drivers();
+  void pin_scale();
+  Link link_from(const LinkTest& test) const;
+
+  Index global_lags_;
+  Matrix informed_;
+};
+
+}  // namespace msgm
+
+#endif

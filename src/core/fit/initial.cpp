@@ -1,0 +1,120 @@
+#include "core/fit/initial.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/linalg/dense.h"
+#include "core/steps/site_step.h"
+#include "core/tune.h"
+
+namespace msgm {
+
+namespace {
+
+constexpr Index kMostDrivers = 3;
+
+// Each zone's mean of `series` over the members whose `weight` is 1 in a row, and their number.
+template <typename Series>
+Matrix zone_means(const std::vector<Indices>& members, Matrix& counts, const Workers& workers,
+                  Series series_and_weight) {
+  Matrix means = Matrix::Zero(counts.rows(), counts.cols());
+  counts.setZero();
+  workers.for_each(count(members), [&](Index zone) {
+    for (const Index site : members[zone]) {
+      const auto [series, weight] = series_and_weight(site);
+      means.col(zone) += series.cwiseProduct(weight);
+      counts.col(zone) += weight;
+    }
+  });
+  return means.cwiseQuotient(counts.cwiseMax(1));
+}
+
+double lag_one_correlation(const Record& record, Index site) {
+  double pairs = 0;
+  double squares = 1e-300;
+  for (const Range& segment : record.segments()) {
+    const auto now = record.raw().col(site).segment(segment.begin + 1, segment.size() - 1).array();
+    const auto before = record.raw().col(site).segment(segment.begin, segment.size() - 1).array();
+    pairs += (now * before).isNaN().select(0, 2 * now * before).sum();
+    squares += (now * before).isNaN().select(0, now.square() + before.square()).sum();
+  }
+  return std::clamp(pairs / squares, -0.9999, 0.9999);
+}
+
+}  // namespace
+
+Initial::Initial(const Record& record, const Indices& labels, Index zones, Index local_lags,
+                 const Workers& workers)
+    : informed(record.values().rows(), zones) {
+  const MatrixView y = record.values();
+  const Index sites = y.cols();
+  std::vector<Indices> members(zones);
+  for (Index i = 0; i < sites; ++i) {
+    if (labels[i] >= 0) members[labels[i]].push_back(i);
+  }
+  model.global.resize(zones);
+  model.forcing.resize(zones);
+  model.zone_noise.setIdentity(zones, zones);
+  model.local.resize(sites);
+  model.same_time.resize(sites);
+  model.loadings.setZero(sites, zones);
+  model.site_noise.setOnes(sites);
+  model.persistence.resize(sites);
+  model.local_lags = local_lags;
+
+  const Matrix means = zone_means(members, informed, workers, [&](Index site) {
+    return std::pair<Vector, Vector>{y.col(site),
+                                     (!record.raw().col(site).array().isNaN()).cast<double>()};
+  });
+  workers.for_each(sites, [&](Index site) {
+    Regressors regressors;
+    append_lags(regressors, y, {site}, {0, local_lags + 1});
+    if (labels[site] >= 0 && members[labels[site]].size() > 2 && tune("INITMEAN", 1) > 0) {
+      append_lags(regressors, means, {labels[site]}, {0, local_lags + 1});
+    }
+    const Matrix gram = record.gram(site, regressors);
+    const Partialled part(gram, sequence(count(regressors) - 1, 1), {0}, 1e-6);
+    append_kernel(model.local[site], site, part.slopes.col(0).head(local_lags));
+    model.persistence[site] = lag_one_correlation(record, site);
+  });
+  signals = zone_means(members, informed, workers, [&](Index site) {
+    return std::pair<Vector, Vector>{site_residual(model, site, y, Matrix(), record.rows()),
+                                     record.usable_mask(site)};
+  });
+  informed = informed.cwiseMin(1);
+  for (Index k = 0; k < zones; ++k) {
+    signals.col(k) *= std::sqrt(informed.col(k).sum() / (signals.col(k).squaredNorm() + 1e-300));
+  }
+}
+
+std::vector<Driver> find_drivers(const ZoneMoments& moments, std::optional<Index> wanted) {
+  const Index zones = moments.innovations.cols();
+  const Index rows = moments.innovations.rows();
+  if (zones < 2) return {};
+  const Vector sizes = moments.innovations.colwise().norm().array() + 1e-300;
+  const Matrix unit = moments.innovations * sizes.cwiseInverse().asDiagonal();
+  Matrix same_time = cross(unit, unit);
+  Matrix lagged = cross(unit.bottomRows(rows - 1), unit.topRows(rows - 1));
+  same_time.diagonal().setZero();
+  lagged.diagonal().setZero();
+  const auto [values, vectors] = symmetric_eigen(same_time);
+  // Independent zones reach about 2 sqrt(K / T).
+  const double chance = tune("CHANCE", 3) * std::sqrt(as_real(zones) / moments.observed.mean());
+  const Index most =
+      wanted ? std::min(*wanted, zones - 1) : std::clamp<Index>(zones / 3, 1, kMostDrivers);
+  std::vector<Driver> drivers;
+  for (Index d = 0; d < most && (wanted || values[d] > chance); ++d) {
+    const Vector direction = vectors.col(d) * (vectors.col(d).sum() < 0 ? -1 : 1);
+    const double strength =
+        std::max(values[d], chance) / std::max(1 - direction.array().pow(4).sum(), 0.5);
+    const Vector correlations = (direction * std::sqrt(strength)).cwiseMin(0.9).cwiseMax(-0.9);
+    const Vector deviations =
+        sizes.cwiseQuotient(moments.observed.cwiseProduct(moments.kept).cwiseSqrt());
+    const double carried =
+        direction.dot(lagged.lazyProduct(direction)) / std::max(values[d], chance);
+    drivers.push_back({correlations.cwiseProduct(deviations), std::clamp(carried, 0.0, 0.98)});
+  }
+  return drivers;
+}
+
+}  // namespace msgm

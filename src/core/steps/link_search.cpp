@@ -1,0 +1,181 @@
+#include "core/steps/link_search.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/linalg/dense.h"
+#include "core/steps/link_verdicts.h"
+#include "core/tune.h"
+
+namespace msgm {
+
+namespace {
+
+// What every zone's search shares.
+struct Context {
+  const ZoneMoments& moments;
+  const Links& links;
+  const SearchRules& rules;
+  ShapeSearch transport;
+  ShapeSearch input;
+  Vector tree_lengths;
+
+  const ShapeSearch& shapes(Index node) const {
+    return node < rules.nodes.zones ? transport : input;
+  }
+};
+
+// The zone's own past and the drivers'. Its distant past enters in ever wider blocks, or a zone
+// downstream, which holds a copy of that past, would seem to feed it.
+std::vector<Basis> nuisance_bases(const Context& context, Index zone) {
+  const Index lags = context.moments.lags;
+  const Index own = context.rules.own_lags;
+  std::vector<Basis> bases{{zone, {1, own + 1}, Matrix::Identity(own, own)}};
+  for (Index first = own + 1; first < lags; first *= 2) {
+    const Range block{first, std::min(2 * first, lags)};
+    bases.push_back({zone, block, Matrix::Ones(block.size(), 1)});
+  }
+  const Nodes& nodes = context.rules.nodes;
+  for (Index driver = nodes.zones; driver < nodes.latent(); ++driver) {
+    bases.push_back({driver, {0, own + 1}, Matrix::Identity(own + 1, own + 1)});
+  }
+  return bases;
+}
+
+class ZoneSearch {
+ public:
+  ZoneSearch(const Context& context, Index zone)
+      : context_(context), zone_(zone), nuisance_(nuisance_bases(context, zone)) {
+    const Nodes& nodes = context.rules.nodes;
+    const auto& forest = context.rules.forest;
+    for (Index from = 0; from < nodes.all(); ++from) {
+      const bool candidate = from < nodes.zones
+                                 ? from != zone && (!forest || (*forest)[from] == zone)
+                                 : from >= nodes.latent();
+      if (candidate) tests_.push_back({from, zone, context.shapes(from).lags(), {}});
+    }
+  }
+
+  LinkTests run() {
+    // Zones go first: an input's effect that passes through another zone belongs to that link.
+    add_links(context_.rules.nodes.zones);
+    if (context_.rules.nodes.inputs > 0) add_links(context_.rules.nodes.all());
+    for (LinkTest& test : tests_) {
+      if (test.p_value < 0.2) allow_for_bursts(test);
+    }
+    return tests_;
+  }
+
+ private:
+  double entry_level() const { return std::max(context_.rules.fdr / 5, 0.002); }
+  bool is_active(Index t) const {
+    return std::find(active_.begin(), active_.end(), t) != active_.end();
+  }
+
+  Conditioned given_others(Index skipped) const {
+    std::vector<Basis> bases = nuisance_;
+    for (const Index t : active_) {
+      if (t != skipped)
+        bases.push_back(flexible_basis(tests_[t].from, tests_[t].lags, tests_[t].fit.shape));
+    }
+    return {context_.moments, zone_, bases};
+  }
+
+  void evaluate(LinkTest& test, const Conditioned& given, bool refined) const {
+    const ShapeSearch& shapes = context_.shapes(test.from);
+    const Matrix gram = given.gram(test.from, test.lags);
+    const Vector score = given.score(test.from, test.lags);
+    test.fit = shapes.best(gram, score);
+    test.share = std::min(std::abs(test.fit.gain) / given.squares(), 1 - 1e-9);
+    const double freedom =
+        std::max(context_.moments.observed[zone_] - as_real(given.size() + 2), 0.0);
+    // Smoothing draws the signals towards the links already in the model.
+    const bool in_model =
+        std::any_of(context_.links.begin(), context_.links.end(),
+                    [&](const Link& link) { return link.from == test.from && link.to == zone_; });
+    const double trust = in_model ? context_.moments.reliability[zone_] : 1;
+    test.z = std::copysign(std::sqrt(-trust * freedom * std::log1p(-test.share)), test.fit.gain);
+    test.p_value = shapes.p_value(test.z, context_.tree_lengths[test.from]);
+    if (refined) test.fit = shapes.refine(gram, score, test.fit);
+  }
+
+  // Tests each active link given the others, and drops those that no longer hold.
+  void revisit() {
+    for (Index a = count(active_) - 1; a >= 0; --a) {
+      LinkTest& test = tests_[active_[a]];
+      evaluate(test, given_others(active_[a]), true);
+      if (test.p_value > entry_level()) active_.erase(active_.begin() + a);
+    }
+  }
+
+  void add_links(Index last_node) {
+    for (Index round = 0;; ++round) {
+      const Conditioned given = given_others(-1);
+      Index best = -1;
+      for (Index t = 0; t < count(tests_); ++t) {
+        if (is_active(t) || tests_[t].from >= last_node) continue;
+        evaluate(tests_[t], given, false);
+        if (best < 0 || std::abs(tests_[t].z) * as_real(tests_[t].p_value < 1) >
+                            std::abs(tests_[best].z) * as_real(tests_[best].p_value < 1)) {
+          best = t;
+        }
+      }
+      if (best < 0 || tests_[best].p_value > entry_level() || round == kMostRounds) return;
+      active_.push_back(best);
+      revisit();
+    }
+  }
+
+  // The sandwich factor of the shape's regressor.
+  void allow_for_bursts(LinkTest& test) const {
+    const ZoneMoments& moments = context_.moments;
+    const Range lags = test.fit.shape.support(test.lags);
+    const Vector function = test.fit.shape.over(lags);
+    Equation terms;
+    for (Index i = 0; i < lags.size(); ++i)
+      terms.push_back({test.from, lags.begin + i, function[i]});
+    Vector regressor = Vector::Zero(moments.series.rows());
+    for (const Range& rows : moments.rows)
+      add_terms(terms, moments.series, rows, 1, &regressor[rows.begin]);
+    const auto innovations = moments.innovations.col(zone_);
+    const double apart =
+        regressor.squaredNorm() * innovations.squaredNorm() / as_real(total_size(moments.rows));
+    if (apart > 0)
+      test.inflation = std::max(regressor.cwiseProduct(innovations).squaredNorm() / apart, 1.0);
+    test.z /= std::sqrt(test.inflation);
+    test.p_value = context_.shapes(test.from).p_value(test.z, context_.tree_lengths[test.from]);
+  }
+
+  static constexpr Index kMostRounds = 12;
+  const Context& context_;
+  Index zone_;
+  std::vector<Basis> nuisance_;
+  LinkTests tests_;
+  Indices active_;
+};
+
+}  // namespace
+
+LinkTests search_links(const ZoneMoments& moments, const Links& links, const SearchRules& rules,
+                       const Workers& workers) {
+  Context context{moments,
+                  links,
+                  rules,
+                  ShapeSearch({rules.forest ? 0 : 1, moments.lags}, false),
+                  ShapeSearch({0, moments.lags}, true),
+                  Vector(rules.nodes.all())};
+  workers.for_each(rules.nodes.all(), [&](Index node) {
+    const ShapeSearch& shapes = context.shapes(node);
+    const Indices places = moments.places(node, shapes.lags());
+    context.tree_lengths[node] = shapes.tree_length(select(moments.gram, places, places));
+  });
+  std::vector<LinkTests> by_zone(rules.nodes.zones);
+  workers.for_each(rules.nodes.zones,
+                   [&](Index zone) { by_zone[zone] = ZoneSearch(context, zone).run(); });
+  LinkTests tests;
+  for (const LinkTests& part : by_zone) tests.insert(tests.end(), part.begin(), part.end());
+  give_verdicts(tests, rules);
+  return tests;
+}
+
+}  // namespace msgm

@@ -1,0 +1,42 @@
+#ifndef MSGM_CORE_STEPS_LINK_SEARCH_H
+#define MSGM_CORE_STEPS_LINK_SEARCH_H
+
+#include <optional>
+
+#include "core/steps/shape_search.h"
+
+namespace msgm {
+
+// The evidence for one transport or input link, given the others into the same zone.
+struct LinkTest {
+  enum class Verdict : std::uint8_t { insignificant, indirect, kept };
+  Index from = 0;
+  Index to = 0;
+  Range lags;  // those searched
+  ShapeFit fit;
+  double z = 0;
+  double p_value = 1;
+  double inflation = 1;  // of variances, where bursts in the two nodes coincide
+  double share = 0;      // of the receiving zone's otherwise unexplained variance
+  Verdict verdict = Verdict::insignificant;
+};
+using LinkTests = std::vector<LinkTest>;
+
+struct SearchRules {
+  Nodes nodes;
+  Index own_lags = 0;
+  // With a forest, each zone's only candidate is the zone it drains into (-1 for none), and its
+  // kernel starts at lag 0. Otherwise every pair is a candidate, from lag 1.
+  std::optional<Indices> forest;
+  Matrix prior;  // to x from: weights on the zone pairs' p-values, of mean 1; or empty
+  double fdr = 0.05;
+};
+
+// Adds links to each zone one at a time, each with its best Gaussian shape, and then tests every
+// candidate given the rest. `links` are those of the model that the moments came from.
+LinkTests search_links(const ZoneMoments& moments, const Links& links, const SearchRules& rules,
+                       const Workers& workers);
+
+}  // namespace msgm
+
+#endif

@@ -1,0 +1,52 @@
+#ifndef MSGM_CORE_STEPS_LINKS_H
+#define MSGM_CORE_STEPS_LINKS_H
+
+#include <cstdint>
+
+#include "core/inference/model.h"
+
+namespace msgm {
+
+// The global graph's nodes: zones, then shared drivers, then known inputs.
+struct Nodes {
+  Index zones = 0;
+  Index drivers = 0;
+  Index inputs = 0;
+
+  Index latent() const { return zones + drivers; }
+  Index all() const { return latent() + inputs; }
+};
+
+// A Gaussian over lags: the paper's mu, and 1 / sqrt(gamma).
+struct Shape {
+  double centre = 0;
+  double width = 1;
+
+  Vector over(Range lags) const;  // of length 1
+  Range support(Range lags) const;
+};
+
+struct Link {
+  enum class Kind : std::uint8_t { own, driver, transport, input };
+  Kind kind = Kind::own;
+  Index from = 0;
+  Index to = 0;
+  Range lags;
+  Vector kernel;
+  Shape shape;        // of transport and input links
+  double lambda = 0;  // the weight of their penalty
+
+  bool shaped() const { return kind == Kind::transport || kind == Kind::input; }
+};
+using Links = std::vector<Link>;
+
+Link new_link(Link::Kind kind, Index from, Index to, Range lags);
+
+// Rewrites the model's global and forcing graphs.
+void write_links(const Links& links, const Nodes& nodes, Model& model);
+// Takes the kernels back from the model's global graph, as write_links() laid it out.
+void read_links(const Model& model, Links& links);
+
+}  // namespace msgm
+
+#endif

@@ -1,0 +1,132 @@
+#include "core/steps/travel_time.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/linalg/dense.h"
+#include "core/tune.h"
+
+namespace msgm {
+
+namespace {
+
+// The series that `equation`'s recursion makes of `forcing`.
+Vector filtered(Vector forcing, const Equation& equation) {
+  for (Index t = 0; t < forcing.size(); ++t) {
+    for (const Term& term : equation) {
+      if (term.lag <= t) forcing[t] += term.weight * forcing[t - term.lag];
+    }
+  }
+  return forcing;
+}
+
+// The recursion whose impulse response is the zone's sites' mean response to its signal.
+Equation local_recursion(const Model& model, Index zone, Index length) {
+  Vector mean = Vector::Zero(length);
+  for (Index i = 0; i < model.sites(); ++i) {
+    const double loading = std::abs(model.loadings(i, zone));
+    if (loading == 0 || loading < model.loadings.row(i).cwiseAbs().maxCoeff()) continue;
+    mean += loading * filtered(Vector::Unit(length, 0), model.local[i]);
+  }
+  Equation negated;
+  for (Index lag = 1; lag < length && mean[0] > 0; ++lag)
+    negated.push_back({0, lag, -mean[lag] / mean[0]});
+  const Vector inverse = filtered(Vector::Unit(length, 0), negated);
+  Equation recursion;
+  for (Index lag = 1; lag < length; ++lag) recursion.push_back({0, lag, -inverse[lag]});
+  return recursion;
+}
+
+// The run of lags around the peak over which the response stays above a small share of it.
+Range main_lobe(const Vector& response, Range peak_range) {
+  Index peak = 0;
+  const double floor =
+      tune("LOBE", 0.01) * response.segment(peak_range.begin, peak_range.size()).maxCoeff(&peak);
+  Range lobe{peak_range.begin + peak, peak_range.begin + peak + 1};
+  while (lobe.begin > 0 && response[lobe.begin - 1] > floor) --lobe.begin;
+  while (lobe.end < response.size() && response[lobe.end] > floor) ++lobe.end;
+  return lobe;
+}
+
+double moment(const Vector& response, Range lobe, double about, int power) {
+  double sum = 0;
+  for (Index t = lobe.begin; t < lobe.end; ++t)
+    sum += response[t] * std::pow(as_real(t) - about, power);
+  return sum / response.segment(lobe.begin, lobe.size()).sum();
+}
+
+// The posterior precision of the weights into a node, with each penalty as a Gaussian prior.
+Matrix precision_of(const Inflow& inflow, const Links& links, const ZoneMoments& moments,
+                    Index node) {
+  Matrix precision = select(moments.gram, inflow.places, inflow.places);
+  const Index response = moments.place(node, 0);
+  const Vector score = select(moments.gram, inflow.places, {response});
+  const double squares = moments.gram(response, response) -
+                         inflow.weights.dot(2 * score - product(precision, inflow.weights));
+  precision *= moments.observed[node] / std::max(squares, 1e-300) * moments.reliability[node];
+  Index first = 0;
+  for (const Index l : inflow.links) {
+    const Link& link = links[l];
+    if (link.shaped()) {
+      const Matrix penalty = penalty_of(link);
+      const double norm = std::sqrt(link.kernel.dot(penalty.lazyProduct(link.kernel)));
+      precision.block(first, first, penalty.rows(), penalty.rows()) +=
+          link.lambda / 2 / std::max(norm, 1e-9) * penalty;
+    }
+    first += link.lags.size();
+  }
+  return precision;
+}
+
+}  // namespace
+
+Travel travel_time(const Model& model, const Links& links, Index link, const ZoneMoments& moments) {
+  const Link& subject = links[link];
+  const Index length = 2 * moments.lags + 20;
+  const Inflow inflow(moments, links, subject.to);
+  const Equation receiver = local_recursion(model, subject.to, length);
+  Vector pulse = Vector::Unit(length, 0);
+  if (subject.kind == Link::Kind::transport) {
+    for (const Term& term : local_recursion(model, subject.from, length))
+      pulse[term.lag] = -term.weight;
+  }
+  pulse = filtered(pulse, receiver);
+  const double sign = subject.kernel.dot(subject.shape.over(subject.lags)) < 0 ? -1 : 1;
+
+  const auto response_to = [&](const Vector& weights) {
+    Vector arriving = Vector::Zero(length);
+    Equation own;
+    Index next = 0;
+    for (const Index l : inflow.links) {
+      for (Index lag = links[l].lags.begin; lag < links[l].lags.end; ++lag, ++next) {
+        if (l == link)
+          arriving.tail(length - lag) += sign * weights[next] * pulse.head(length - lag);
+        if (links[l].kind == Link::Kind::own) own.push_back({0, lag, weights[next]});
+      }
+    }
+    return filtered(arriving, own);
+  };
+  const Vector response = response_to(inflow.weights);
+  const Range lobe = main_lobe(response, subject.lags);
+  Travel travel;
+  travel.time = moment(response, lobe, 0, 1);
+
+  Vector gradient(inflow.weights.size());
+  for (Index j = 0; j < gradient.size(); ++j) {
+    constexpr double kStep = 1e-7;
+    const Vector moved = inflow.weights + kStep * Vector::Unit(gradient.size(), j);
+    gradient[j] = (moment(response_to(moved), lobe, 0, 1) - travel.time) / kStep;
+  }
+  travel.error = std::sqrt(
+      gradient.dot(solve(precision_of(inflow, links, moments, subject.to), gradient).col(0)));
+
+  Vector kernel = Vector::Zero(subject.lags.end);
+  kernel.tail(subject.lags.size()) = sign * subject.kernel;
+  const Range kernel_lobe = main_lobe(kernel, subject.lags);
+  travel.delay = moment(kernel, kernel_lobe, 0, 1);
+  // Sampling spreads even a pure delay over one step.
+  travel.spread = std::sqrt(std::max(moment(kernel, kernel_lobe, travel.delay, 2), 1.0 / 12));
+  return travel;
+}
+
+}  // namespace msgm

@@ -1,0 +1,84 @@
+#include "core/inference/forecast.h"
+#include "core/inference/smoother.h"
+#include "model_bridge.h"
+
+namespace {
+
+using msgm::Index;
+using msgm::Matrix;
+
+// `z` and `inputs` are standardised, and the inputs cover at least the rows of `z`.
+struct Request {
+  Request(const Rcpp::List& list, const Rcpp::NumericMatrix& z, const Rcpp::NumericMatrix& inputs,
+          int threads)
+      : model(msgm::model_from(list)),
+        y(msgm::view(z)),
+        drive(msgm::input_drive(model, msgm::view(inputs))),
+        workers(msgm::r_workers(threads)) {
+    if (y.cols() != model.sites() || drive.rows() < y.rows())
+      Rcpp::stop("The fit does not match its data.");
+  }
+
+  msgm::Problem problem() const { return {model, y, drive.topRows(y.rows()), workers}; }
+
+  msgm::Model model;
+  Eigen::Map<Matrix> y;
+  Matrix drive;
+  msgm::Workers workers;
+};
+
+}  // namespace
+
+// The gaps come row by row, with their `gap_rows` and `gap_sites`.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_smooth(const Rcpp::List& model, const Rcpp::NumericMatrix& z,
+                      const Rcpp::NumericMatrix& inputs, bool variances, int threads,
+                      int most_doubles = 30000000) {
+  const msgm::Problem problem = Request(model, z, inputs, threads).problem();
+  const msgm::Smoothed smoothed = msgm::smooth(problem, variances, most_doubles);
+  const auto& gaps = problem.evidence.gaps();
+  return msgm::ListBuilder()
+      .add("zones", msgm::to_matrix(smoothed.zones))
+      .add("zone_variances", msgm::to_matrix(smoothed.zone_variances))
+      .add("gaps", msgm::to_vector(smoothed.gaps))
+      .add("gap_variances", msgm::to_vector(smoothed.gap_variances))
+      .column("gap_rows", gaps, [](const msgm::Cell& gap) { return gap.row + 1; })
+      .column("gap_sites", gaps, [](const msgm::Cell& gap) { return gap.site + 1; })
+      .list();
+}
+
+// -2 log likelihood, without log(2 pi) for each observed value.
+// [[Rcpp::export(rng = false)]]
+double cpp_deviance(const Rcpp::List& model, const Rcpp::NumericMatrix& z,
+                    const Rcpp::NumericMatrix& inputs, int threads) {
+  const msgm::Problem problem = Request(model, z, inputs, threads).problem();
+  msgm::Filter filter(problem);
+  while (!filter.done()) filter.advance();
+  return filter.squares() + filter.log_determinant();
+}
+
+// Forecasts `first_step` to `last_step` rows ahead from the origins that use `first_origin` to
+// `last_origin` rows of `z`: `means` is origin x site x step. `variances` is step x site, for steps
+// 1 to `last_step` from the last origin.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_forecast(const Rcpp::List& model, const Rcpp::NumericMatrix& z,
+                        const Rcpp::NumericMatrix& inputs, int first_origin, int last_origin,
+                        int first_step, int last_step, bool variances, int threads) {
+  if (first_origin < 0 || first_origin > last_origin || last_origin > z.nrow() || first_step < 1 ||
+      first_step > last_step) {
+    Rcpp::stop("The forecasts asked for lie outside the record.");
+  }
+  const Request request(model, z, inputs, threads);
+  const msgm::Range origins{first_origin, last_origin + 1};
+  Rcpp::NumericVector means(Rcpp::Dimension(origins.size(), z.ncol(), last_step - first_step + 1));
+  Eigen::Map<Matrix> table(means.begin(), origins.size(), means.size() / origins.size());
+  const Matrix spread = msgm::forecast(
+      request.model, request.y, request.drive, origins, last_step, variances,
+      [&](msgm::Range batch, Index step, const Matrix& values) {
+        if (step < first_step) return;
+        table.block(batch.begin - origins.begin, (step - first_step) * values.cols(), batch.size(),
+                    values.cols()) = values;
+      },
+      request.workers);
+  return msgm::ListBuilder().add("means", means).add("variances", msgm::to_matrix(spread)).list();
+}
