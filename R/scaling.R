@@ -123,6 +123,11 @@ to_user_units <- function(z, scaling, data, rows = seq_len(nrow(z))) {
   to_user_sites(values, scaling, data, scaling$constants)
 }
 
+# Standard errors and responses, which have no level. A constant site's are 0.
+to_user_spread <- function(z, scaling, data) {
+  to_user_sites(z * rep(scaling$scale, each = nrow(z)), scaling, data, 0 * scaling$constants)
+}
+
 to_user_sites <- function(values, scaling, data, otherwise = 0) {
   values <- values[, match(seq_along(data$sites), scaling$columns), drop = FALSE]
   outside <- setdiff(seq_along(data$sites), scaling$columns)
