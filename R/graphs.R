@@ -74,6 +74,13 @@ input_graph <- function(fit, dropped = FALSE) {
   graph
 }
 
+# The global graph with zones by number.
+zone_links <- function(fit) {
+  links <- global_graph(fit)
+  links[c("from", "to")] <- lapply(links[c("from", "to")], match, fit$labels)
+  links
+}
+
 listed_links <- function(fit, wanted, terms, dropped) {
   links <- fit$links[wanted & (dropped | fit$links$verdict == "kept"), ]
   rownames(links) <- NULL

@@ -11,11 +11,10 @@
 #' @export
 zones <- function(fit) {
   check_fit(fit)
-  modelled <- match(seq_along(fit$data$sites), fit$scaling$columns)
-  zone <- fit$zone[modelled]
+  zone <- site_zones(fit)
   data.frame(
     site = fit$data$sites, zone = fit$labels[zone],
-    loading = ifelse(is.na(zone), 0, fit$model$loadings[cbind(modelled, zone)])
+    loading = ifelse(is.na(zone), 0, fit$model$loadings[cbind(model_positions(fit), zone)])
   )
 }
 
@@ -33,3 +32,8 @@ node_names <- function(fit) {
 }
 
 model_sites <- function(fit) fit$data$sites[fit$scaling$columns]
+
+# For each of the user's sites: its place in the model, and its zone's number. NA for none.
+model_positions <- function(fit) match(seq_along(fit$data$sites), fit$scaling$columns)
+
+site_zones <- function(fit) fit$zone[model_positions(fit)]

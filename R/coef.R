@@ -1,0 +1,84 @@
+#' The parameters of a fit
+#'
+#' The coefficients of the model that forecasts, whose equations are in [msgm()]. They apply to
+#' standardised sites and inputs, with calendar cycles removed. [global_graph()] reports the first
+#' stage, in which each site has only its own lags, so its weights differ a little from `A`'s sums.
+#'
+#' @param object A fit made by [msgm()].
+#' @param ... Must be empty.
+#' @return A list, with the user's names and in the user's order. A site left out of the model has
+#'   loadings of 0 and a variance of `NA`.
+#'
+#' | Element | Meaning |
+#' |---|---|
+#' | `A` | The kernels between zones: an array `to` x `from` x `lag` |
+#' | `B` | The local terms, own lags included: a data frame of `from`, `to`, `lag` and `weight` |
+#' | `Z` | The loadings: a matrix of sites x zones |
+#' | `site_variance` | The variance of each site's own noise |
+#' | `zone_variance` | The variance of each zone's noise |
+#' | `zone_covariance` | The covariance of the noise of zones and shared drivers |
+#' | `centre`, `scale` | What was subtracted from each site, and what it was then divided by |
+#' | `drivers` | With shared drivers: their kernels into the zones and themselves, shaped like `A` |
+#' | `G` | With `xreg`: the inputs' kernels into the zones, shaped like `A` |
+#' | `same_time` | If any: `from`, `to` and `weight` of one site's noise on another's in one step |
+#'
+#' The lags of `A` run from 1 to `p`, or from 0 if there is transport within one step. Index them by
+#' name, as in `A[, , "1"]`.
+#' @examples
+#' parameters <- coef(msgm(aquifer$series, aquifer$sites))
+#' round(rowSums(parameters$A, dims = 2), 2)
+#' head(parameters$B)
+#' @export
+coef.msgm <- function(object, ...) {
+  rlang::check_dots_empty()
+  fit <- check_fit(object)
+  model <- fit$model
+  nodes <- node_names(fit)
+  zones <- seq_len(fit$k)
+  by_site <- function(values) stats::setNames(values[model_positions(fit)], fit$data$sites)
+  loadings <- t(to_user_sites(t(model$loadings[, zones, drop = FALSE]), fit$scaling, fit$data))
+  dimnames(loadings) <- list(site = fit$data$sites, zone = nodes[zones])
+  same_time <- site_terms(fit, model$same_time)[c("from", "to", "weight")]
+  Filter(Negate(is.null), list(
+    A = zone_kernels(fit), B = site_terms(fit, model$local), Z = loadings,
+    site_variance = by_site(model$site_noise),
+    zone_variance = stats::setNames(diag(model$zone_noise), nodes)[zones],
+    zone_covariance = array(model$zone_noise, dim(model$zone_noise), list(nodes, nodes)),
+    centre = by_site(fit$scaling$centre), scale = by_site(fit$scaling$scale),
+    drivers = if (fit$drivers > 0) driver_kernels(fit),
+    G = if (!is.null(fit$inputs)) input_kernels(fit),
+    same_time = if (nrow(same_time)) same_time
+  ))
+}
+
+zone_kernels <- function(fit) {
+  terms <- fit$model$global
+  terms <- subset_terms(terms, terms$from <= fit$k & terms$weight != 0)
+  zones <- as.character(fit$labels)
+  lag_array(terms, zones, zones, seq(min(1, terms$lag), max(fit$p, terms$lag)))
+}
+
+driver_kernels <- function(fit) {
+  terms <- fit$model$global
+  terms <- subset_terms(terms, terms$from > fit$k)
+  terms$from <- terms$from - fit$k
+  nodes <- node_names(fit)
+  lag_array(terms, nodes, nodes[-seq_len(fit$k)], seq(0, max(0, terms$lag)))
+}
+
+input_kernels <- function(fit) {
+  terms <- fit$model$forcing
+  lags <- seq(0, max(fit$p, terms$lag))
+  lag_array(terms, as.character(fit$labels), colnames(fit$inputs$values), lags)
+}
+
+site_terms <- function(fit, terms) {
+  terms <- subset_terms(terms, terms$weight != 0)
+  columns <- fit$scaling$columns
+  terms <- subset_terms(terms, order(columns[terms$from], columns[terms$to], terms$lag))
+  sites <- model_sites(fit)
+  data.frame(
+    from = sites[terms$from], to = sites[terms$to], lag = as.integer(terms$lag),
+    weight = terms$weight
+  )
+}

@@ -1,0 +1,103 @@
+# The parts of a map. Each takes a data frame with `x` and `y`, and for lines `xend` and `yend`.
+
+# A row for each site, with longitudes made continuous across the date line.
+site_points <- function(data) {
+  xy <- plot_coords(data)
+  data.frame(site = data$sites, x = unname(xy[, 1]), y = unname(xy[, 2]))
+}
+
+# How much longer a unit of y is drawn than a unit of x.
+map_aspect <- function(points, lonlat) {
+  if (lonlat) 1 / max(cospi(mean(range(points$y)) / 180), 0.1) else 1
+}
+
+# The length of the map's longer side, in units of x.
+map_extent <- function(points, aspect) {
+  extent <- max(diff(range(points$x)), aspect * diff(range(points$y)))
+  if (extent > 0) extent else 1
+}
+
+# Axes, aspect and theme. Sites along one line still get a panel with some breadth.
+map_frame <- function(points, lonlat, axes = TRUE, margin = 0.03) {
+  aspect <- map_aspect(points, lonlat)
+  extent <- map_extent(points, aspect)
+  limits <- function(values, unit) {
+    mean(range(values)) + c(-1, 1) * (max(diff(range(values)), 0.2 * unit) / 2 + margin * unit)
+  }
+  labels <- function(negative, positive) {
+    if (!lonlat) id_text else function(degrees) degree_labels(degrees, negative, positive)
+  }
+  breaks <- if (axes) ggplot2::waiver()
+  list(
+    ggplot2::coord_fixed(
+      aspect, limits(points$x, extent), limits(points$y, extent / aspect),
+      expand = FALSE, clip = "off"
+    ),
+    ggplot2::scale_x_continuous(if (axes && !lonlat) "x", breaks, labels = labels("W", "E")),
+    ggplot2::scale_y_continuous(if (axes && !lonlat) "y", breaks, labels = labels("S", "N")),
+    theme_msgm()
+  )
+}
+
+degree_labels <- function(degrees, negative, positive) {
+  degrees <- round((degrees + 180) %% 360 - 180, 9)
+  side <- ifelse(degrees %% 180 == 0, "", ifelse(degrees < 0, negative, positive))
+  paste0(id_text(abs(degrees)), "\u00b0", side)
+}
+
+# The cell sizes in x and y if the points fill a good part of a regular grid, or NULL.
+grid_cell <- function(points) {
+  steps <- lapply(points[c("x", "y")], function(values) diff(sort(unique(signif(values, 7)))))
+  if (nrow(points) < 100 || min(lengths(steps)) < 3) {
+    return(NULL)
+  }
+  cell <- vapply(steps, stats::median, 0)
+  cells <- Map(`/`, steps, cell)
+  regular <- all(abs(unlist(cells) - pmax(round(unlist(cells)), 1)) < 0.05)
+  if (regular && nrow(points) > 0.2 * prod(vapply(cells, sum, 0) + 1)) cell
+}
+
+# Sites coloured by their `fill` column: cells on a grid, and dots otherwise.
+site_layer <- function(points, cell = grid_cell(points)) {
+  mapping <- ggplot2::aes(.data$x, .data$y, fill = .data$fill)
+  if (!is.null(cell)) {
+    return(ggplot2::geom_tile(mapping, points, width = cell[[1]], height = cell[[2]]))
+  }
+  ggplot2::geom_point(
+    mapping, points,
+    shape = 21, colour = "white", stroke = 0.2, size = min(3.2, max(0.8, 13 / nrow(points)^(1 / 3)))
+  )
+}
+
+# Lines between the rows `from` and `to` of `points`.
+join_points <- function(points, from, to) {
+  data.frame(x = points$x[from], y = points$y[from], xend = points$x[to], yend = points$y[to])
+}
+
+# `mapping` adds aesthetics, and `...` fixes them. `head` is in millimetres, and 0 for plain lines.
+line_layer <- function(lines, mapping = NULL, ..., head = 0) {
+  ends <- ggplot2::aes(.data$x, .data$y, xend = .data$xend, yend = .data$yend)
+  ends[names(mapping)] <- mapping
+  arrow <- if (head > 0) ggplot2::arrow(22, ggplot2::unit(head, "mm"), type = "closed")
+  ggplot2::geom_segment(ends, lines, ..., arrow = arrow, linejoin = "mitre")
+}
+
+# Which labels to draw so that none covers an earlier one, on a map about 16 cm across.
+uncrowded <- function(labels, aspect, extent) {
+  half_width <- extent * (0.006 * nchar(labels$label, "width") + 0.005)
+  kept <- logical(nrow(labels))
+  for (i in seq_along(kept)) {
+    kept[i] <- !any(
+      abs(labels$x[kept] - labels$x[i]) < half_width[kept] + half_width[i] &
+        abs(labels$y[kept] - labels$y[i]) * aspect < 0.028 * extent
+    )
+  }
+  kept
+}
+
+label_layer <- function(labels, ...) {
+  ggplot2::geom_label(
+    ggplot2::aes(.data$x, .data$y, label = .data$label), labels, ...,
+    label.padding = ggplot2::unit(0.12, "lines")
+  )
+}

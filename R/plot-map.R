@@ -1,0 +1,126 @@
+# The map: sites by zone, local links, and global links with their travel times.
+
+plot_map <- function(fit) {
+  layout <- map_layout(fit)
+  sites <- layout$sites
+  aspect <- map_aspect(sites, fit$data$lonlat)
+  extent <- map_extent(sites, aspect)
+  sites$fill <- factor(sites$zone, seq_len(fit$k))
+  cell <- grid_cell(sites)
+  local <- strongest_local_links(fit, sites, if (is.null(cell)) 600 else 0)
+  arrows <- zone_arrows(fit, layout$zones, aspect, extent)
+  labels <- map_labels(fit, layout$zones, arrows, aspect, extent)
+  ggplot2::ggplot() +
+    line_layer(local, colour = "grey72", linewidth = 0.25) +
+    site_layer(sites, cell) +
+    arrow_layers(arrows) +
+    label_layer(labels[!labels$zone, ], size = 2.7, colour = plot_colours[["ink"]]) +
+    zone_label_layer(labels[labels$zone, ], fit$zoning == "site") +
+    zone_fill_scale(fit, layout$zones, aspect, pale = !is.null(cell)) +
+    map_frame(sites, fit$data$lonlat, !is.null(fit$data$coords), margin = 0.05) +
+    ggplot2::labs(
+      title = cli::pluralize("{fit$k} zone{?s} and {nrow(arrows)} link{?s}"),
+      subtitle = if (nrow(arrows)) {
+        paste0("Arrows point downstream, with travel times in ", lag_unit(fit$data)$name)
+      },
+      caption = map_caption(fit, sites, local, arrows, labels)
+    )
+}
+
+# Each site's strongest incoming link unless it is slight, and the `most` strongest of those.
+strongest_local_links <- function(fit, sites, most) {
+  links <- local_graph(fit)
+  links <- links[abs(links$weight) >= 0.1, ]
+  links <- links[order(-abs(links$weight)), ]
+  links <- utils::head(links[!duplicated(links$to), ], most)
+  join_points(sites, match(links$from, sites$site), match(links$to, sites$site))
+}
+
+# Strongest first. Arrows stop short of the centroids, and opposite ones pass side by side.
+zone_arrows <- function(fit, centres, aspect, extent) {
+  links <- zone_links(fit)
+  links <- links[order(-abs(links$weight)), ]
+  at <- complex(real = centres$x, imaginary = aspect * centres$y)
+  span <- at[links$to] - at[links$from]
+  along <- complex(argument = Arg(span))
+  gap <- along * pmin(extent * if (fit$zoning == "site") 0.01 else 0.022, Mod(span) / 4)
+  two_way <- paste(links$from, links$to) %in% paste(links$to, links$from)
+  aside <- -0.008i * extent * along * two_way
+  start <- at[links$from] + gap + aside
+  end <- at[links$to] - gap + aside
+  middle <- start + (end - start) * ifelse(two_way, 0.65, 0.47)
+  size <- lag_unit(fit$data)$size
+  times <- short_number(links$travel_time * size)
+  data.frame(
+    x = Re(start), y = Im(start) / aspect, xend = Re(end), yend = Im(end) / aspect,
+    label_x = Re(middle), label_y = Im(middle) / aspect, length = Mod(end - start) / extent,
+    resolved = links$resolved, label = replace(times, !links$resolved, paste0("<", id_text(size)))
+  )
+}
+
+arrow_layers <- function(arrows) {
+  crowded <- nrow(arrows) > 25
+  lapply(split(arrows, arrows$resolved), function(some) {
+    line_layer(
+      some,
+      colour = if (some$resolved[1]) plot_colours[["ink"]] else "grey45",
+      linewidth = if (crowded) 0.35 else 0.55, head = if (crowded) 1.5 else 2.4
+    )
+  })
+}
+
+# The names and travel times that fit. Names come first, unless they are those of many sites.
+map_labels <- function(fit, centres, arrows, aspect, extent) {
+  by_site <- fit$zoning == "site"
+  names <- data.frame(centres, label = as.character(fit$labels), zone = TRUE)
+  names$y <- names$y + by_site * 0.024 * extent / aspect
+  crowded <- nrow(arrows) > 25
+  arrows <- arrows[arrows$length > 0.035 & (arrows$resolved | !crowded), ]
+  times <- data.frame(
+    x = arrows$label_x, y = arrows$label_y, label = arrows$label, zone = logical(nrow(arrows))
+  )
+  labels <- if (by_site && fit$k > 35) times else rbind(names, times)
+  labels[uncrowded(labels, aspect, extent), ]
+}
+
+zone_label_layer <- function(labels, by_site) {
+  if (by_site) {
+    mapping <- ggplot2::aes(.data$x, .data$y, label = .data$label)
+    return(ggplot2::geom_text(mapping, labels, size = 2.7, colour = plot_colours[["main"]]))
+  }
+  label_layer(labels, size = 3, fontface = "bold", colour = "white", fill = plot_colours[["ink"]])
+}
+
+zone_fill_scale <- function(fit, centres, aspect, pale) {
+  colours <- if (fit$zoning == "site") {
+    rep(plot_colours[["main"]], fit$k)
+  } else {
+    contrasting_colours(complex(real = centres$x, imaginary = aspect * centres$y))
+  }
+  ggplot2::scale_fill_manual(
+    values = ggplot2::alpha(colours, if (pale) 0.65 else 1), limits = as.character(seq_len(fit$k)),
+    na.value = "grey75", guide = "none"
+  )
+}
+
+# Once the palette is used up, a zone takes the colour whose nearest use is farthest away.
+contrasting_colours <- function(centres) {
+  colours <- group_colours(length(centres))
+  for (zone in seq_along(centres)[-seq_along(group_palette)]) {
+    earlier <- seq_len(zone - 1)
+    nearest <- tapply(Mod(centres[earlier] - centres[zone]), colours[earlier], min)
+    colours[zone] <- names(which.max(nearest))
+  }
+  colours
+}
+
+map_caption <- function(fit, sites, local, arrows, labels) {
+  notes <- c(
+    if (is.null(fit$data$coords)) "Without coordinates, positions only follow the links.",
+    if (nrow(local)) "Thin lines: the strongest local links.",
+    if (anyNA(sites$zone)) "Grey sites have no zone.",
+    if (!all(arrows$resolved)) "Grey arrows take under one step.",
+    if (sum(!labels$zone) < sum(arrows$resolved)) "Travel times are shown where they fit."
+  )
+  if (length(notes)) paste(strwrap(paste(notes, collapse = " "), 90), collapse = "\n")
+}

@@ -1,0 +1,170 @@
+# A fit and its summary as text.
+
+#' @rdname summary.msgm
+#' @export
+print.msgm <- function(x, ...) {
+  check_fit(x)
+  writeLines(c(
+    paste0(
+      "<msgm> ", counted(length(x$data$sites), "site"), ", ",
+      counted(length(x$data$time), "time"), ", every ", step_label(x$data)
+    ),
+    paste0(
+      counted(x$k, "zone"), ", ", counted(nrow(global_graph(x)), "global link"), " (p = ", x$p,
+      "), ", counted(nrow(local_graph(x)), "local link"), " (q = ", x$q, ")",
+      if (x$drivers > 0) paste0(", ", counted(x$drivers, "shared driver")),
+      if (!is.null(x$inputs)) paste0(", ", counted(ncol(x$inputs$values), "input"))
+    ),
+    if (!x$converged) convergence_line(FALSE, nrow(x$trace))
+  ))
+  invisible(x)
+}
+
+#' @rdname summary.msgm
+#' @export
+print.summary.msgm <- function(x, n = 15, ...) {
+  if (!identical(n, Inf)) check_count(n)
+  writeLines(c(
+    "Multi-scale graphical model", "", data_lines(x$data), size_lines(x$sizes),
+    zone_lines(x, n), "", link_lines(x, n), input_lines(x, n), "", absorbed_lines(x),
+    field("Fit", convergence_line(x$converged, x$iterations))
+  ))
+  invisible(x)
+}
+
+counted <- function(n, noun) paste0(format(n, big.mark = ","), " ", noun, if (n != 1) "s")
+
+percent <- function(share) paste0(short_number(100 * share), "%")
+
+# Each of `texts` as a wrapped paragraph, with the name in the margin of the first.
+field <- function(name, texts) {
+  lines <- strwrap(texts, max(30, getOption("width") - 10))
+  paste0(format(c(name, character(length(lines) - 1)), width = 10), lines)
+}
+
+data_lines <- function(data) {
+  load_time_methods(data$span)
+  field("Data", c(
+    paste0(
+      counted(data$sites, "site"), ", ", counted(data$steps, "time"), ", every ", data$step, ", ",
+      if (data$missing > 0) paste(percent(data$missing), "missing") else "no gaps"
+    ),
+    paste(trimws(format(data$span)), collapse = " to "),
+    if (length(data$left_out)) {
+      paste("Left out, being constant or almost empty:", first_few(data$left_out))
+    }
+  ))
+}
+
+size_lines <- function(sizes) {
+  meaning <- c("zones", "longest global lag", "longest local lag")
+  field("Sizes", paste0(
+    sizes$size, " = ", sizes$value, " (", meaning, "), ", ifelse(sizes$given, "given", "chosen"),
+    ifelse(is.na(sizes$reason), ".", paste0(": ", sizes$reason))
+  ))
+}
+
+zone_lines <- function(x, n) {
+  sizes <- paste0(x$zones$zone, " (", x$zones$sites, ")")
+  field("Zones", c(
+    if (x$zoning == "site") {
+      "One for each site"
+    } else {
+      paste("With their numbers of sites:", join_few(utils::head(sizes, n), length(sizes)))
+    },
+    if (length(x$unzoned)) paste("No zone:", first_few(x$unzoned)),
+    if (x$local_links > 0) paste(counted(x$local_links, "local link"), "between sites")
+  ))
+}
+
+link_lines <- function(x, n) {
+  links <- x$links
+  heading <- field("Links", paste0(
+    if (nrow(links)) nrow(links) else "None", " between zones",
+    if (x$network == "tree") ", as a forest", " (false discovery rate ", percent(x$fdr), ")"
+  ))
+  shown <- links[rank(-abs(links$weight), ties.method = "first") <= n, ]
+  c(
+    heading,
+    table_lines(c(
+      list(from = shown$from, to = shown$to, weight = sprintf("%.2f", shown$weight)),
+      time_cells("travel", shown[c("travel_time", "travel_lower", "travel_upper")], x$unit),
+      list(`p-value` = p_value_text(shown$p_value), ` ` = ifelse(shown$resolved, "", "*"))
+    )),
+    if (nrow(shown) < nrow(links)) field("", more_rows(nrow(links) - n, "global_graph()")),
+    if (!all(links$resolved)) {
+      field("", paste0(
+        "* Under one step, which the sampling cannot resolve: ",
+        counted(sum(!links$resolved), "link"), "."
+      ))
+    }
+  )
+}
+
+input_lines <- function(x, n) {
+  if (is.null(x$inputs)) {
+    return(NULL)
+  }
+  links <- x$inputs
+  shown <- links[rank(-links$share, ties.method = "first") <= n, ]
+  idle <- setdiff(x$input_names, links$input)
+  c(
+    "",
+    field("Inputs", paste0(
+      counted(length(x$input_names), "input"), ", with ", counted(nrow(links), "link"), " to zones"
+    )),
+    table_lines(c(
+      list(input = shown$input, zone = shown$zone, gain = sprintf("%.3g", shown$gain)),
+      time_cells("delay", shown[c("delay", "delay_lower", "delay_upper")], x$unit),
+      list(`p-value` = p_value_text(shown$p_value))
+    )),
+    if (nrow(shown) < nrow(links)) field("", more_rows(nrow(links) - n, "input_graph()")),
+    if (length(idle)) field("", paste("No effect found:", first_few(idle)))
+  )
+}
+
+more_rows <- function(n, source) paste0("... and ", n, " weaker: see ", source, ".")
+
+p_value_text <- function(p) replace(sprintf("%.2g", p), which(p < 1e-16), "<1e-16")
+
+# `times` holds estimates, lower and upper limits, in steps.
+time_cells <- function(name, times, unit) {
+  decimals <- max(0, 1 - floor(log10(unit$size)))
+  text <- lapply(times, function(steps) sprintf("%.*f", decimals, steps * unit$size))
+  stats::setNames(
+    list(text[[1]], sprintf("%s to %s", text[[2]], text[[3]])),
+    c(paste0(name, " (", unit$name, ")"), "95% interval")
+  )
+}
+
+table_lines <- function(columns) {
+  if (!length(columns[[1]])) {
+    return(NULL)
+  }
+  cells <- Map(function(name, column) {
+    format(c(name, as.character(column)), justify = "right")
+  }, names(columns), columns)
+  trimws(paste0("  ", do.call(paste, c(unname(cells), sep = "  "))), "right")
+}
+
+absorbed_lines <- function(x) {
+  extreme <- mean(x$zones$outlier_share)
+  absorbed <- c(
+    sprintf("A %s cycle: %s of a site's variance", x$cycles$cycle, percent(x$cycles$share)),
+    if (x$drivers > 0) {
+      paste0(
+        counted(x$drivers, "shared driver"), ": ", percent(mean(x$zones$driver_share)),
+        " of a zone's innovations, and at most ", percent(max(x$zones$driver_share))
+      )
+    },
+    if (extreme > 0) paste("Down-weighted extremes:", percent(extreme), "of a zone's innovations")
+  )
+  field("Absorbed", if (length(absorbed)) absorbed else "No cycle, shared driver or extreme")
+}
+
+convergence_line <- function(converged, iterations) {
+  paste0(
+    if (converged) "Converged in " else "Not converged after ", counted(iterations, "iteration"),
+    if (!converged) ": raise max_iterations in msgm_control()."
+  )
+}

@@ -1,0 +1,81 @@
+#' A fit in brief
+#'
+#' `print()` gives the sizes. `summary()` adds what was chosen and why, the zones, the links with
+#' their travel times, the inputs, and what the fit absorbed so that it would not pass for a link.
+#'
+#' @param object A fit made by [msgm()].
+#' @param x A fit, or its summary.
+#' @param n A whole number, or `Inf`: the most rows to print of each table. The strongest links are
+#'   the ones shown.
+#' @param ... Must be empty.
+#' @return `print()` returns `x` invisibly. `summary()` returns a list of class `summary.msgm`:
+#'
+#' | Element | Meaning |
+#' |---|---|
+#' | `data` | `sites`, `steps`, `span`, `step`, the `missing` share, and the sites `left_out` |
+#' | `sizes` | For `k`, `p` and `q`: the `value`, whether it was `given`, and the `reason` |
+#' | `zones` | Each zone's `sites`, mean `loading`, `driver_share` and `outlier_share` |
+#' | `unzoned` | The modelled sites without a zone |
+#' | `links`, `inputs` | [global_graph()], and [input_graph()] if there are inputs |
+#' | `local_links`, `drivers` | The numbers of local links and of shared drivers |
+#' | `cycles` | Each calendar `cycle` removed, with its mean `share` of a site's variance |
+#' | `fdr`, `converged`, `iterations` | The false discovery rate asked for, and how the loop ended |
+#'
+#' `driver_share` is the part of a zone's innovation variance that shared drivers supply, and
+#' `outlier_share` the part that was cut from extreme steps in the search for links.
+#' @examples
+#' fit <- msgm(aquifer$series, aquifer$sites)
+#' fit
+#' summary(fit)
+#' summary(fit)$zones
+#' @export
+summary.msgm <- function(object, ...) {
+  rlang::check_dots_empty()
+  fit <- check_fit(object)
+  structure(list(
+    data = data_summary(fit), sizes = size_summary(fit), zones = zone_summary(fit),
+    unzoned = fit$data$sites[sort(fit$scaling$columns[is.na(fit$zone)])],
+    links = global_graph(fit), inputs = if (!is.null(fit$inputs)) input_graph(fit),
+    local_links = nrow(local_graph(fit)), drivers = fit$drivers, cycles = cycle_shares(fit),
+    fdr = fit$settings$fdr, converged = fit$converged, iterations = nrow(fit$trace),
+    zoning = fit$zoning, network = fit$settings$network, unit = lag_unit(fit$data),
+    input_names = colnames(fit$inputs$values)
+  ), class = "summary.msgm")
+}
+
+data_summary <- function(fit) {
+  data <- fit$data
+  load_time_methods(data$time)
+  list(
+    sites = length(data$sites), steps = length(data$time),
+    span = data$time[c(1, length(data$time))], step = step_label(data),
+    missing = mean(is.na(data$values)), left_out = data$sites[-fit$scaling$columns]
+  )
+}
+
+size_summary <- function(fit) {
+  sizes <- c("k", "p", "q")
+  given <- !vapply(sizes, function(size) is.null(fit$settings[[size]]), NA)
+  given[["k"]] <- given[["k"]] || fit$zoning != "found"
+  reason <- vapply(paste0(sizes, "_reason"), function(name) fit[[name]] %||% NA_character_, "")
+  data.frame(
+    size = sizes, value = as.integer(unlist(fit[sizes])), given = unname(given),
+    reason = replace(unname(reason), given, NA)
+  )
+}
+
+zone_summary <- function(fit) {
+  data.frame(
+    zone = fit$labels, sites = tabulate(fit$zone, fit$k),
+    loading = as.vector(tapply(zones(fit)$loading, factor(site_zones(fit), seq_len(fit$k)), mean)),
+    driver_share = fit$driver_share, outlier_share = fit$outlier_share
+  )
+}
+
+# Amplitudes are in units of what the cycles leave, which has variance 1.
+cycle_shares <- function(fit) {
+  scaling <- fit$scaling
+  variance <- rowsum(scaling$amplitudes^2 / 2, rep(scaling$waves$cycle, 2), reorder = FALSE)
+  share <- colMeans(t(variance) / (1 + colSums(variance)))
+  data.frame(cycle = as.character(rownames(variance)), share = unname(share))
+}
