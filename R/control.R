@@ -23,7 +23,7 @@
 #' fit <- msgm(aquifer$series, aquifer$sites, control = msgm_control(mask = "zone"))
 #' @export
 msgm_control <- function(bounds = c(0, 1), mask = c("near", "zone", "none"), neighbours = 30,
-                         drivers = NULL, cycles = TRUE, clip = 3, tolerance = 1e-4,
+                         drivers = NULL, cycles = TRUE, clip = 3, tolerance = 1e-3,
                          max_iterations = 100, threads = 1, progress = TRUE) {
   encloses_zero <- is.numeric(bounds) && length(bounds) == 2 &&
     isTRUE(bounds[1] <= 0 && bounds[2] > 0)

@@ -11,7 +11,7 @@ msgm_control(
   drivers = NULL,
   cycles = TRUE,
   clip = 3,
-  tolerance = 1e-04,
+  tolerance = 0.001,
   max_iterations = 100,
   threads = 1,
   progress = TRUE

@@ -52,10 +52,10 @@ Rcpp::List tests_of(const LinkTests& tests) {
       .column("to", tests, [](const LinkTest& test) { return test.to + 1; })
       .column("mu", tests, [](const LinkTest& test) { return test.fit.shape.centre; })
       .column("width", tests, [](const LinkTest& test) { return test.fit.shape.width; })
-      .column("z", tests, [](const LinkTest& test) { return test.z; })
+      .column("statistic", tests, [](const LinkTest& test) { return test.statistic; })
       .column("p_value", tests, [](const LinkTest& test) { return test.p_value; })
       .column("inflation", tests, [](const LinkTest& test) { return test.inflation; })
-      .column("share", tests, [](const LinkTest& test) { return test.share; })
+      .column("share", tests, [](const LinkTest& test) { return test.fit.correlation * test.fit.correlation; })
       .column("verdict", tests,
               [](const LinkTest& test) { return static_cast<int>(test.verdict) + 1; })
       .list();

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/linalg/dense.h"
+#include "core/steps/zone_patterns.h"
 #include "core/tune.h"
 
 namespace msgm {
@@ -181,15 +182,64 @@ Link Estimator::link_from(const LinkTest& test) const {
   const Vector function = link.shape.over(link.lags);
   const double norm = std::sqrt(function.dot(penalty_of(link).lazyProduct(function)));
   const double variance = model.zone_noise(link.to, link.to) * moments->kept[link.to];
-  const double actual =
-      std::abs(test.fit.gain) / std::max(test.share, 1e-12) / moments->observed[link.to];
+  const double actual = test.squares / moments->observed[link.to];
   link.lambda = settings.lambda1.value_or(2 * tune("KAPPA", 0.5) *
                                           std::sqrt(test.fit.curvature * actual) / variance / norm);
   return link;
 }
 
+LinkTests Estimator::test_links() {
+  constexpr Index kLargestGram = 4000;
+  const Index room = (kLargestGram / (global_lags_ + 1) - rules.nodes.all()) / rules.nodes.zones;
+  const ZonePatterns patterns(record, model, signals, data.labels, rules.nodes.zones,
+                              std::min<Index>(room, 3), settings.workers);
+  has_patterns = !patterns.zone.empty();
+  if (!has_patterns) return search_links(*moments, links, rules, {}, settings.workers);
+  Matrix observed(data.inputs.rows(), data.inputs.cols() + patterns.series.cols());
+  observed.leftCols(data.inputs.cols()) = data.inputs;
+  observed.rightCols(patterns.series.cols()) = patterns.series;
+  const ZoneMoments wider(model, signals, observed, data.segments, informed_,
+                          settings.least_squares() ? kInfinity : settings.clip, settings.workers);
+  return search_links(wider, links, rules, patterns.zone, settings.workers);
+}
+
+Matrix Estimator::inflow() const {
+  Matrix flow = input_drive(model, data.inputs);
+  for (const Link& link : links) {
+    if (link.kind != Link::Kind::transport) continue;
+    for (const Range& segment : data.segments) {
+      for (Index lag = std::max<Index>(link.lags.begin, 1);
+           lag < std::min(link.lags.end, segment.size()); ++lag) {
+        flow.col(link.to).segment(segment.begin + lag, segment.size() - lag) +=
+            link.kernel[lag - link.lags.begin] *
+            signals.zones.col(link.from).segment(segment.begin, segment.size() - lag);
+      }
+    }
+  }
+  return flow;
+}
+
+void Estimator::forget_own_past() {
+  for (Link& link : links) {
+    if (link.kind != Link::Kind::transport) continue;
+    Matrix kernel = Matrix::Zero(global_lags_ + 1 - link.lags.begin, 1);
+    kernel.topRows(link.lags.size()) = link.kernel;
+    Equation own;
+    append_kernel(own, 0, links[link.from].kernel);
+    recurse({own}, kernel);
+    const double memory = std::clamp(links[link.from].kernel.sum(), 0.0, 0.9);
+    const double delay = memory / (1 - memory);
+    link.shape = {link.shape.centre + 0.6 * delay, std::hypot(link.shape.width, 0.8 * delay)};
+    link.lags.end = std::max(link.lags.end, link.shape.support({0, global_lags_ + 1}).end);
+    link.kernel = kernel.topRows(link.lags.size());
+    link.lambda *= settings.lambda1 ? 1 : tune("LSCALE", 0.5);
+  }
+  for (Index k = 0; k < rules.nodes.zones; ++k) links[k].kernel.setZero();
+  write_links(links, rules.nodes, model);
+}
+
 bool Estimator::search() {
-  tests = search_links(*moments, links, rules, settings.workers);
+  tests = test_links();
   Links next;
   std::copy_if(links.begin(), links.end(), std::back_inserter(next),
                [](const Link& link) { return !link.shaped(); });

@@ -21,6 +21,9 @@ class Estimator {
   void gather(double clip);
   // Tests all links. Where the outcome differs from the model's links, adopts it and returns true.
   bool search();
+  // Hands each zone's own memory to the local graph, and returns the inflow that is left of it.
+  Matrix inflow() const;
+  void forget_own_past();
   void update_global();
   double update_sites();
   double penalty() const { return global_penalty + local_penalty + site_step.penalty(model); }
@@ -38,11 +41,13 @@ class Estimator {
   GlobalStep global_step;
   double global_penalty = 0;
   double local_penalty = 0;
+  bool has_patterns = false;
 
  private:
   void weigh_loadings();
   void add_drivers();
   void pin_scale();
+  LinkTests test_links();
   Link link_from(const LinkTest& test) const;
 
   Index global_lags_;

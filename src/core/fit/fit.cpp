@@ -23,22 +23,29 @@ class Loop {
  public:
   Loop(Estimator& state, Fit& fit) : state_(state), settings_(state.settings), fit_(fit) {}
 
+  // Links are searched for only once the rest has settled: a driver that is still being learnt
+  // would leave false ones behind.
   bool fit_zones() {
+    const bool driven = state_.rules.nodes.drivers > 0;
     Index searches = 0;
-    Index last_search = 0;
+    Index last_change = 0;
     for (Index iteration = 1;; ++iteration) {
-      const bool settled = smooth(false) && iteration > last_search + 1;
-      const bool exhausted = iteration >= settings_.most_iterations;
+      const bool settled = smooth(false, driven ? 0.1 : 1) && iteration > last_change + 1;
       state_.gather(settings_.clip);
-      const bool due = iteration == 1 || (searches == 1 && iteration == 5) || settled;
-      if (due && searches < kMostSearches && (!exhausted || iteration == 1)) {
+      if (iteration == settings_.most_iterations) return settled && searches > 0;
+      if (settled || (searches == 0 && 2 * iteration >= settings_.most_iterations)) {
+        // The patterns' evidence does not depend on the fit's links, so one look at it is enough.
+        const bool finished = searches == kMostSearches || (state_.has_patterns && !driven) ||
+                              (state_.has_patterns && searches == 2);
+        if (finished) return true;
         ++searches;
         if (state_.search()) {
-          last_search = iteration;
+          last_change = iteration;
           ++weights_;
+        } else if (settled) {
+          return true;
         }
       }
-      if ((settled && last_search < iteration) || (exhausted && iteration > 1)) return settled;
       state_.update_global();
       state_.update_sites();
     }
@@ -63,14 +70,13 @@ class Loop {
 
  private:
   // Smooths and records the objective. Returns whether it has stopped falling.
-  bool smooth(bool joint) {
+  bool smooth(bool joint, double slack = 10) {
     const double value = state_.smooth();
     fit_.trace.push_back({joint, weights_, value + state_.penalty()});
     const double watched = settings_.least_squares() ? fit_.trace.back().objective : value;
     const double gain = std::exchange(last_, watched) - watched;
     const double cells = as_real(total_size(state_.data.segments) * state_.model.sites());
-    return gain <
-           settings_.tolerance * (settings_.least_squares() ? watched : cells) * (joint ? 10 : 1);
+    return gain < settings_.tolerance * (settings_.least_squares() ? watched : cells) * slack;
   }
 
   void update_local(LocalStep& step, const Matrix& zones) {
@@ -97,9 +103,13 @@ class Loop {
     state_.global_step.noise = GlobalStep::Noise::correlated;
     const bool linked = std::any_of(state_.data.neighbours.begin(), state_.data.neighbours.end(),
                                     [](const Indices& sites) { return !sites.empty(); });
-    const Index rounds = tune("ROUNDS", 2);
+    const Index rounds = tune("ROUNDS", 1);
     for (Index round = 0; round < rounds; ++round) {
-      if (linked) update_local(local_step, state_.signals.predicted);
+      if (linked && round == 0 && tune("RESET", 1) > 0) {
+        update_local(local_step, state_.inflow() * tune("INFLOW", 1));
+        state_.forget_own_past();
+      } else if (linked)
+        update_local(local_step, state_.signals.predicted);
       for (int pass = 0; pass < tune("PASSES", 1); ++pass) {
         smooth(true);
         state_.gather(kInfinity);

@@ -48,10 +48,7 @@ Initial::Initial(const Record& record, const Indices& labels, Index zones, Index
     : informed(record.values().rows(), zones) {
   const MatrixView y = record.values();
   const Index sites = y.cols();
-  std::vector<Indices> members(zones);
-  for (Index i = 0; i < sites; ++i) {
-    if (labels[i] >= 0) members[labels[i]].push_back(i);
-  }
+  const std::vector<Indices> members = members_of(labels, zones);
   model.global.resize(zones);
   model.forcing.resize(zones);
   model.zone_noise.setIdentity(zones, zones);

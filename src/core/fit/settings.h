@@ -31,7 +31,7 @@ struct Settings {
   std::optional<double> lambda3;
   Bounds bounds;
   double clip = 3;
-  double tolerance = 1e-4;
+  double tolerance = 1e-3;
   Index most_iterations = 100;
   Workers workers;
   std::function<void()> tick = [] {};  // called once an iteration

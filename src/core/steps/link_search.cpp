@@ -19,6 +19,7 @@ struct Context {
   ShapeSearch transport;
   ShapeSearch input;
   Vector tree_lengths;
+  std::vector<Indices> faces;  // each node, then its patterns
 
   const ShapeSearch& shapes(Index node) const {
     return node < rules.nodes.zones ? transport : input;
@@ -30,8 +31,10 @@ struct Context {
 std::vector<Basis> nuisance_bases(const Context& context, Index zone) {
   const Index lags = context.moments.lags;
   const Index own = context.rules.own_lags;
-  std::vector<Basis> bases{{zone, {1, own + 1}, Matrix::Identity(own, own)}};
-  for (Index first = own + 1; first < lags; first *= 2) {
+  std::vector<Basis> bases;
+  for (const Index face : context.faces[zone])
+    bases.push_back({face, {1, own + 1}, Matrix::Identity(own, own)});
+  for (Index first = own + 1; first < lags && tune("LONG", 1) > 0; first *= 2) {
     const Range block{first, std::min(2 * first, lags)};
     bases.push_back({zone, block, Matrix::Ones(block.size(), 1)});
   }
@@ -75,18 +78,25 @@ class ZoneSearch {
   Conditioned given_others(Index skipped) const {
     std::vector<Basis> bases = nuisance_;
     for (const Index t : active_) {
-      if (t != skipped)
-        bases.push_back(flexible_basis(tests_[t].from, tests_[t].lags, tests_[t].fit.shape));
+      if (t == skipped) continue;
+      for (const Index face : context_.faces[tests_[t].from]) {
+        bases.push_back(flexible_basis(face, tests_[t].lags, tests_[t].fit.shape));
+      }
     }
-    return {context_.moments, zone_, bases};
+    return {context_.moments, context_.faces[zone_], bases};
+  }
+
+  void set_p_value(LinkTest& test) const {
+    test.p_value = context_.shapes(test.from).p_value(test.statistic, count(context_.faces[zone_]),
+                                                      context_.tree_lengths[test.from]);
   }
 
   void evaluate(LinkTest& test, const Conditioned& given, bool refined) const {
     const ShapeSearch& shapes = context_.shapes(test.from);
     const Matrix gram = given.gram(test.from, test.lags);
-    const Vector score = given.score(test.from, test.lags);
-    test.fit = shapes.best(gram, score);
-    test.share = std::min(std::abs(test.fit.gain) / given.squares(), 1 - 1e-9);
+    const Matrix scores = given.scores(test.from, test.lags);
+    test.fit = shapes.best(gram, scores);
+    test.squares = given.squares();
     const double freedom =
         std::max(context_.moments.observed[zone_] - as_real(given.size() + 2), 0.0);
     // Smoothing draws the signals towards the links already in the model.
@@ -94,9 +104,16 @@ class ZoneSearch {
         std::any_of(context_.links.begin(), context_.links.end(),
                     [&](const Link& link) { return link.from == test.from && link.to == zone_; });
     const double trust = in_model ? context_.moments.reliability[zone_] : 1;
-    test.z = std::copysign(std::sqrt(-trust * freedom * std::log1p(-test.share)), test.fit.gain);
-    test.p_value = shapes.p_value(test.z, context_.tree_lengths[test.from]);
-    if (refined) test.fit = shapes.refine(gram, score, test.fit);
+    // No few series capture all that leaves a zone, so a strong link leaves traces in the patterns.
+    double leak = 0;
+    for (const Index t : active_) {
+      if (tests_[t].from != test.from)
+        leak = std::max(leak, tune("LEAK", kLeak) * tests_[t].fit.share);
+    }
+    const double signal = std::min(test.fit.correlation * test.fit.correlation, test.fit.share);
+    test.statistic = -trust * freedom * std::log1p(-std::max(test.fit.share - leak, signal));
+    set_p_value(test);
+    if (refined) test.fit = shapes.refine(gram, scores, test.fit);
   }
 
   // Tests each active link given the others, and drops those that no longer hold.
@@ -115,10 +132,7 @@ class ZoneSearch {
       for (Index t = 0; t < count(tests_); ++t) {
         if (is_active(t) || tests_[t].from >= last_node) continue;
         evaluate(tests_[t], given, false);
-        if (best < 0 || std::abs(tests_[t].z) * as_real(tests_[t].p_value < 1) >
-                            std::abs(tests_[best].z) * as_real(tests_[best].p_value < 1)) {
-          best = t;
-        }
+        if (best < 0 || tests_[t].statistic > tests_[best].statistic) best = t;
       }
       if (best < 0 || tests_[best].p_value > entry_level() || round == kMostRounds) return;
       active_.push_back(best);
@@ -142,11 +156,12 @@ class ZoneSearch {
         regressor.squaredNorm() * innovations.squaredNorm() / as_real(total_size(moments.rows));
     if (apart > 0)
       test.inflation = std::max(regressor.cwiseProduct(innovations).squaredNorm() / apart, 1.0);
-    test.z /= std::sqrt(test.inflation);
-    test.p_value = context_.shapes(test.from).p_value(test.z, context_.tree_lengths[test.from]);
+    test.statistic /= test.inflation;
+    set_p_value(test);
   }
 
   static constexpr Index kMostRounds = 12;
+  static constexpr double kLeak = 0.04;
   const Context& context_;
   Index zone_;
   std::vector<Basis> nuisance_;
@@ -157,13 +172,17 @@ class ZoneSearch {
 }  // namespace
 
 LinkTests search_links(const ZoneMoments& moments, const Links& links, const SearchRules& rules,
-                       const Workers& workers) {
+                       const Indices& pattern_zones, const Workers& workers) {
   Context context{moments,
                   links,
                   rules,
                   ShapeSearch({rules.forest ? 0 : 1, moments.lags}, false),
                   ShapeSearch({0, moments.lags}, true),
-                  Vector(rules.nodes.all())};
+                  Vector(rules.nodes.all()),
+                  {}};
+  for (Index node = 0; node < rules.nodes.all(); ++node) context.faces.push_back({node});
+  for (Index j = 0; j < count(pattern_zones); ++j)
+    context.faces[pattern_zones[j]].push_back(rules.nodes.all() + j);
   workers.for_each(rules.nodes.all(), [&](Index node) {
     const ShapeSearch& shapes = context.shapes(node);
     const Indices places = moments.places(node, shapes.lags());

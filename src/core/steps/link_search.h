@@ -14,10 +14,10 @@ struct LinkTest {
   Index to = 0;
   Range lags;  // those searched
   ShapeFit fit;
-  double z = 0;
+  double statistic = 0;  // the likelihood ratio
   double p_value = 1;
   double inflation = 1;  // of variances, where bursts in the two nodes coincide
-  double share = 0;      // of the receiving zone's otherwise unexplained variance
+  double squares = 0;    // the zone's residual ones without this link
   Verdict verdict = Verdict::insignificant;
 };
 using LinkTests = std::vector<LinkTest>;
@@ -33,9 +33,10 @@ struct SearchRules {
 };
 
 // Adds links to each zone one at a time, each with its best Gaussian shape, and then tests every
-// candidate given the rest. `links` are those of the model that the moments came from.
+// candidate given the rest. `links` are those of the model that the moments came from. The
+// moments' nodes are followed by the zones' patterns, which belong to `pattern_zones`.
 LinkTests search_links(const ZoneMoments& moments, const Links& links, const SearchRules& rules,
-                       const Workers& workers);
+                       const Indices& pattern_zones, const Workers& workers);
 
 }  // namespace msgm
 

@@ -35,7 +35,7 @@ bool echoes(const LinkTest& direct, const LinkTest& first, const LinkTest& secon
       std::hypot(first.fit.shape.width, second.fit.shape.width, direct.fit.shape.width);
   const double excess = direct.fit.shape.centre - first.fit.shape.centre - second.fit.shape.centre;
   return std::abs(excess) < tune("EW", 1) * width + 1 &&
-         direct.share < tune("ES", 0.25) * std::min(first.share, second.share);
+         direct.fit.share < tune("ES", 0.25) * std::min(first.fit.share, second.fit.share);
 }
 
 }  // namespace

@@ -139,6 +139,14 @@ Vector Record::usable_mask(Index site) const {
   return mask;
 }
 
+std::vector<Indices> members_of(const Indices& labels, Index zones) {
+  std::vector<Indices> members(zones);
+  for (Index site = 0; site < count(labels); ++site) {
+    if (labels[site] >= 0) members[labels[site]].push_back(site);
+  }
+  return members;
+}
+
 Vector site_residual(const Model& model, Index site, const MatrixView& y, const MatrixView& zones,
                      const Ranges& rows) {
   Equation loadings;

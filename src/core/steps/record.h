@@ -49,6 +49,9 @@ class Record {
   std::vector<char> sparse_;
 };
 
+// The sites of each zone.
+std::vector<Indices> members_of(const Indices& labels, Index zones);
+
 // y - local(y) - loadings x for one site over `rows`, and 0 elsewhere.
 Vector site_residual(const Model& model, Index site, const MatrixView& y, const MatrixView& zones,
                      const Ranges& rows);

@@ -12,8 +12,20 @@ namespace {
 
 constexpr double kLeastWidth = 0.35;
 
-ShapeFit shape_fit(const Shape& shape, double slope, double curvature) {
-  return {shape, curvature > 0 ? slope * std::abs(slope) / curvature : 0, curvature};
+// The patterns can multiply the signal's evidence for a link by this much, but never replace it.
+constexpr double kMostSupport = 60;
+
+// The chance that a chi-squared process passes `level` somewhere along a path of this length.
+double crossing_chance(double level, Index freedom, double length) {
+  if (freedom == 0) return 0;
+  const double half = as_real(freedom) / 2;
+  double tail = freedom % 2 == 1 ? std::erfc(std::sqrt(level / 2)) : 0;
+  const auto density = [&](double power, double argument) {
+    return std::exp(power * std::log(level / 2) - level / 2) / std::tgamma(argument);
+  };
+  for (Index left = freedom - 2; left >= 0; left -= 2)
+    tail += density(as_real(left) / 2, as_real(left) / 2 + 1);
+  return tail + length / std::sqrt(M_PI) * density(half - 0.5, half);
 }
 
 }  // namespace
@@ -33,8 +45,9 @@ Basis flexible_basis(Index node, Range lags, const Shape& shape) {
   return basis;
 }
 
-Conditioned::Conditioned(const ZoneMoments& moments, Index target, const std::vector<Basis>& bases)
-    : moments_(moments), response_(moments.place(target, 0)) {
+Conditioned::Conditioned(const ZoneMoments& moments, const Indices& targets,
+                         const std::vector<Basis>& bases)
+    : moments_(moments) {
   Index size = 0;
   for (const Basis& basis : bases) size += basis.functions.cols();
   Matrix with_bases = Matrix::Zero(moments.gram.rows(), size);
@@ -55,6 +68,16 @@ Conditioned::Conditioned(const ZoneMoments& moments, Index target, const std::ve
   }
   const auto [factor, pivots] = pivoted_cholesky(among, 1e3 * among.diagonal());
   explained_ = outer(select_columns(with_bases, pivots), invert_lower(select(factor, pivots)));
+
+  Indices places;
+  for (const Index target : targets) places.push_back(moments.place(target, 0));
+  Matrix with_targets = select_columns(moments.gram, places);
+  const Vector totals = select(with_targets, places).diagonal();
+  add_outer(explained_, -select(explained_, places), with_targets);
+  Matrix residual = select(with_targets, places);
+  residual.diagonal().array() += 1e-10 * totals.array() + 1e-100;
+  squares_ = residual(0, 0);
+  scores_ = outer(with_targets, invert_lower(cholesky(residual)));
 }
 
 Matrix Conditioned::gram(Index node, Range lags) const {
@@ -66,15 +89,8 @@ Matrix Conditioned::gram(Index node, Range lags) const {
   return left;
 }
 
-Vector Conditioned::score(Index node, Range lags) const {
-  const Index first = moments_.place(node, lags.begin);
-  return moments_.gram.col(response_).segment(first, lags.size()) -
-         outer(explained_.middleRows(first, lags.size()), explained_.middleRows(response_, 1));
-}
-
-double Conditioned::squares() const {
-  const double total = moments_.gram(response_, response_);
-  return std::max(total - explained_.row(response_).squaredNorm(), 1e-12 * total + 1e-300);
+Matrix Conditioned::scores(Index node, Range lags) const {
+  return scores_.middleRows(moments_.place(node, lags.begin), lags.size());
 }
 
 // Diffusion widens a kernel with the square root of its delay.
@@ -89,22 +105,27 @@ ShapeSearch::ShapeSearch(Range lags, bool either_sign) : lags_(lags), either_sig
   for (Index s = 0; s < count(shapes_); ++s) functions_.col(s) = shapes_[s].over(lags);
 }
 
-bool ShapeSearch::beats(const ShapeFit& fit, const ShapeFit& other) const {
-  return either_sign_ ? std::abs(fit.gain) > std::abs(other.gain) : fit.gain > other.gain;
+ShapeFit ShapeSearch::fit_of(const Shape& shape, const VectorView& slopes, double curvature) const {
+  if (!(curvature > 0)) return {shape};
+  const double signal = either_sign_ || slopes[0] > 0 ? slopes[0] * slopes[0] : 0;
+  const double patterns = std::min(slopes.tail(slopes.size() - 1).squaredNorm(),
+                                   tune("SUPPORT", kMostSupport) * signal);
+  return {shape, slopes[0] / std::sqrt(curvature),
+          std::min((signal + patterns) / curvature, 1 - 1e-9), curvature};
 }
 
-ShapeFit ShapeSearch::best(const Matrix& gram, const Vector& score) const {
-  const Vector slopes = cross(functions_, score);
+ShapeFit ShapeSearch::best(const Matrix& gram, const Matrix& scores) const {
+  const Matrix slopes = cross(scores, functions_);
   const Vector curvatures = product(gram, functions_).cwiseProduct(functions_).colwise().sum();
   ShapeFit found;
   for (Index s = 0; s < count(shapes_); ++s) {
-    const ShapeFit fit = shape_fit(shapes_[s], slopes[s], curvatures[s]);
-    if (s == 0 || beats(fit, found)) found = fit;
+    const ShapeFit fit = fit_of(shapes_[s], slopes.col(s), curvatures[s]);
+    if (s == 0 || fit.share > found.share) found = fit;
   }
   return found;
 }
 
-ShapeFit ShapeSearch::refine(const Matrix& gram, const Vector& score, ShapeFit fit) const {
+ShapeFit ShapeSearch::refine(const Matrix& gram, const Matrix& scores, ShapeFit fit) const {
   double step = 0.4;
   for (int round = 0; round < 20 && step > 0.04; ++round) {
     const auto [centre, width] = fit.shape;
@@ -114,9 +135,9 @@ ShapeFit ShapeSearch::refine(const Matrix& gram, const Vector& score, ShapeFit f
       shape.centre = std::clamp(shape.centre, as_real(lags_.begin), as_real(lags_.end - 1));
       shape.width = std::clamp(shape.width, kLeastWidth, 1 + 1.5 * std::sqrt(shape.centre));
       const Vector function = shape.over(lags_);
-      const ShapeFit trial =
-          shape_fit(shape, function.dot(score), product(gram, function).col(0).dot(function));
-      if (!beats(trial, fit)) continue;
+      const ShapeFit trial = fit_of(shape, cross(scores, function).col(0),
+                                    product(gram, function).col(0).dot(function));
+      if (trial.share <= fit.share) continue;
       fit = trial;
       moved = true;
     }
@@ -143,11 +164,12 @@ double ShapeSearch::tree_length(const Matrix& gram) const {
   return length;
 }
 
-double ShapeSearch::p_value(double z, double tree_length) const {
-  if (either_sign_) z = std::abs(z);
-  if (z <= 0) return 1;
-  const double tail = std::erfc(z / M_SQRT2) / 2 + tree_length / (2 * M_PI) * std::exp(-z * z / 2);
-  return std::min(either_sign_ ? 2 * tail : tail, 1.0);
+double ShapeSearch::p_value(double statistic, Index targets, double tree_length) const {
+  if (!(statistic > as_real(targets))) return 1;
+  const double all = crossing_chance(statistic, targets, tree_length);
+  // A signal that must rise counts half of the time.
+  return std::min(
+      either_sign_ ? all : (all + crossing_chance(statistic, targets - 1, tree_length)) / 2, 1.0);
 }
 
 }  // namespace msgm

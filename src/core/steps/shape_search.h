@@ -15,26 +15,30 @@ struct Basis {
 // A Gaussian and its first derivatives, which can follow a skewed kernel.
 Basis flexible_basis(Index node, Range lags, const Shape& shape);
 
-// A latent node's regression on some bases, ready to ask what another node would add.
+// The regression of some nodes on some bases, ready to ask what another node would add.
 class Conditioned {
  public:
-  Conditioned(const ZoneMoments& moments, Index target, const std::vector<Basis>& bases);
+  Conditioned(const ZoneMoments& moments, const Indices& targets, const std::vector<Basis>& bases);
 
   Matrix gram(Index node, Range lags) const;
-  Vector score(Index node, Range lags) const;
-  double squares() const;  // residual
+  // The lags' products with the targets' residuals, made orthonormal in turn: lag x target.
+  Matrix scores(Index node, Range lags) const;
+  double squares() const { return squares_; }  // of the first target's residual
   Index size() const { return explained_.cols(); }
 
  private:
   const ZoneMoments& moments_;
-  Index response_;
   Matrix explained_;  // the products of every lagged node with the orthonormalised bases
+  Matrix scores_;
+  double squares_ = 0;
 };
 
+// The first target is a zone's signal, and the others its patterns.
 struct ShapeFit {
   Shape shape;
-  double gain = 0;       // in squares; negative if the kernel would be
-  double curvature = 0;  // the sum of squares of the shape's regressor
+  double correlation = 0;  // partial, with the signal
+  double share = 0;        // of all targets' residuals together: what is tested
+  double curvature = 0;    // the sum of squares of the shape's regressor
 };
 
 // Searches the Gaussian shapes over a range of lags for the one that explains most.
@@ -43,16 +47,17 @@ class ShapeSearch {
   ShapeSearch(Range lags, bool either_sign);
 
   Range lags() const { return lags_; }
-  ShapeFit best(const Matrix& gram, const Vector& score) const;
-  ShapeFit refine(const Matrix& gram, const Vector& score, ShapeFit fit) const;
+  ShapeFit best(const Matrix& gram, const Matrix& scores) const;
+  ShapeFit refine(const Matrix& gram, const Matrix& scores, ShapeFit fit) const;
 
   // The summed angles along the shortest tree that joins the shapes' regressors.
   double tree_length(const Matrix& gram) const;
-  // The Hunter-Worsley bound on the chance that the best shape of an unlinked pair reaches `z`.
-  double p_value(double z, double tree_length) const;
+  // The Hunter-Worsley bound on the chance that the best shape of an unlinked pair reaches a
+  // likelihood ratio `statistic` over so many `targets`.
+  double p_value(double statistic, Index targets, double tree_length) const;
 
  private:
-  bool beats(const ShapeFit& fit, const ShapeFit& other) const;
+  ShapeFit fit_of(const Shape& shape, const VectorView& slopes, double curvature) const;
 
   Range lags_;
   bool either_sign_;

@@ -1,0 +1,24 @@
+#ifndef MSGM_CORE_STEPS_ZONE_PATTERNS_H
+#define MSGM_CORE_STEPS_ZONE_PATTERNS_H
+
+#include "core/steps/signals.h"
+
+namespace msgm {
+
+// What differs between a zone's sites: the leading principal components of their residuals.
+// Transport enters a real zone at one side, where it stands out from these patterns far more
+// clearly than from the zone's signal, which the zone's own sources dominate. A zone whose sites
+// have independent noise has no patterns.
+struct ZonePatterns {
+  ZonePatterns() = default;
+  // At most `most` for each zone. `labels` are the sites' zones.
+  ZonePatterns(const Record& record, const Model& model, const Signals& signals,
+               const Indices& labels, Index zones, Index most, const Workers& workers);
+
+  Matrix series;
+  Indices zone;  // of each column
+};
+
+}  // namespace msgm
+
+#endif
