@@ -21,6 +21,10 @@ cpp_smooth <- function(model, z, inputs, variances, threads, most_doubles = 3000
     .Call(`_msgm_cpp_smooth`, model, z, inputs, variances, threads, most_doubles)
 }
 
+cpp_steady_covariance <- function(model, information, max_lag) {
+    .Call(`_msgm_cpp_steady_covariance`, model, information, max_lag)
+}
+
 cpp_deviance <- function(model, z, inputs, threads) {
     .Call(`_msgm_cpp_deviance`, model, z, inputs, threads)
 }

@@ -79,6 +79,18 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_steady_covariance
+Rcpp::NumericMatrix cpp_steady_covariance(const Rcpp::List& model, const Rcpp::NumericMatrix& information, int max_lag);
+RcppExport SEXP _msgm_cpp_steady_covariance(SEXP modelSEXP, SEXP informationSEXP, SEXP max_lagSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type information(informationSEXP);
+    Rcpp::traits::input_parameter< int >::type max_lag(max_lagSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_steady_covariance(model, information, max_lag));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_deviance
 double cpp_deviance(const Rcpp::List& model, const Rcpp::NumericMatrix& z, const Rcpp::NumericMatrix& inputs, int threads);
 RcppExport SEXP _msgm_cpp_deviance(SEXP modelSEXP, SEXP zSEXP, SEXP inputsSEXP, SEXP threadsSEXP) {
@@ -242,6 +254,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_msgm_cpp_drainage_forest", (DL_FUNC) &_msgm_cpp_drainage_forest, 4},
     {"_msgm_cpp_fit", (DL_FUNC) &_msgm_cpp_fit, 8},
     {"_msgm_cpp_smooth", (DL_FUNC) &_msgm_cpp_smooth, 6},
+    {"_msgm_cpp_steady_covariance", (DL_FUNC) &_msgm_cpp_steady_covariance, 3},
     {"_msgm_cpp_deviance", (DL_FUNC) &_msgm_cpp_deviance, 4},
     {"_msgm_cpp_forecast", (DL_FUNC) &_msgm_cpp_forecast, 9},
     {"_msgm_cpp_kernel_paths", (DL_FUNC) &_msgm_cpp_kernel_paths, 0},

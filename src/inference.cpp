@@ -1,5 +1,6 @@
 #include "core/inference/forecast.h"
 #include "core/inference/smoother.h"
+#include "core/inference/steady_covariance.h"
 #include "model_bridge.h"
 
 namespace {
@@ -45,6 +46,13 @@ Rcpp::List cpp_smooth(const Rcpp::List& model, const Rcpp::NumericMatrix& z,
       .column("gap_rows", gaps, [](const msgm::Cell& gap) { return gap.row + 1; })
       .column("gap_sites", gaps, [](const msgm::Cell& gap) { return gap.site + 1; })
       .list();
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericMatrix cpp_steady_covariance(const Rcpp::List& model,
+                                          const Rcpp::NumericMatrix& information, int max_lag) {
+  return msgm::to_matrix(
+      msgm::steady_covariance(msgm::model_from(model), msgm::view(information), max_lag, {}));
 }
 
 // -2 log likelihood, without log(2 pi) for each observed value.
