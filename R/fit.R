@@ -16,21 +16,44 @@ fit_record <- function(record, zoning, settings, control, start = NULL,
   neighbours <- local_candidates(
     positions %||% zoning$embedding, zoning$zone, control, !is.null(positions)
   )
-  core_settings <- c(control, as.list(settings$lambda), settings[c("p", "q", "fdr")], list(
-    k = zoning$k, fixed_zones = zoning$kind != "found", prior = distance_prior(centres),
-    forest = if (settings$network == "tree") downstream_zones(record, zoning, centres, settings, control)
+  forest <- if (settings$network == "tree") find_forest(record, zoning, centres, settings, control)
+  core_settings <- c(control, as.list(settings$lambda), list(
+    k = zoning$k, p = settings$p %||% forest$p, q = settings$q, fdr = settings$fdr,
+    fixed_zones = zoning$kind != "found", prior = distance_prior(centres), forest = forest$to
   ))
   earlier <- if (is.null(start)) list() else renumber_model(start$zonal, order(start$rank))
   tick <- progress_ticker(control$progress)
-  core <- cpp_fit(record$z, record$x, record$segments, zoning$zone, neighbours, core_settings, earlier, tick)
+  core <- cpp_fit(
+    record$z, record$x, record$segments, zoning$zone, neighbours, core_settings, earlier, tick
+  )
+  core$reach <- forest$reach %||% core$reach
   new_fit(core, record, zoning, settings, control)
 }
 
-# For each zone, the zone it drains into, or NA.
-downstream_zones <- function(record, zoning, centres, settings, control) {
+# For each zone, the zone it drains into or NA; and a longest lag that covers their delays.
+find_forest <- function(record, zoning, centres, settings, control) {
   signals <- zone_means(record$z, zoning$zone, zoning$k)
   forest <- drainage_forest(signals, centres, settings$p, control$threads)
-  forest$to[match(seq_len(zoning$k), forest$from)]
+  reach <- max(forest$lag, 0)
+  list(
+    to = forest$to[match(seq_len(zoning$k), forest$from)], reach = reach,
+    p = max(min(ceiling(1.5 * reach) + 4, nrow(signals) %/% 6), 1)
+  )
+}
+
+lag_reasons <- function(core, settings) {
+  list(
+    p_reason = if (is.null(settings$p)) {
+      paste0(
+        "It is a window that the record affords",
+        if (core$reach > 0) sprintf(", and covers the longest clear delay, %d steps", core$reach),
+        "."
+      )
+    },
+    q_reason = if (is.null(settings$q)) {
+      "Further lags that the record affords add little by Akaike's criterion."
+    }
+  )
 }
 
 progress_ticker <- function(shown, frame = rlang::caller_env()) {
@@ -47,7 +70,7 @@ progress_ticker <- function(shown, frame = rlang::caller_env()) {
 new_fit <- function(core, record, zoning, settings, control) {
   zone <- main_zones(core$zonal$loadings, zoning)
   rank <- zoning$rank %||% order(order(-tabulate(zone, zoning$k)))
-  structure(list(
+  structure(c(lag_reasons(core, settings), list(
     format = 1L, data = record$data, scaling = record$scaling, inputs = record$inputs,
     settings = settings, control = control,
     k = zoning$k, p = core$p, q = core$model$local_lags,
@@ -63,7 +86,7 @@ new_fit <- function(core, record, zoning, settings, control) {
       weights = as.integer(core$trace$weights), objective = core$trace$objective
     ),
     converged = core$converged
-  ), class = "msgm")
+  )), class = "msgm")
 }
 
 link_table <- function(core, rank) {

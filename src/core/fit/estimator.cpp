@@ -27,21 +27,21 @@ void carry_over(const Link& from, Link& to) {
 
 }  // namespace
 
-Estimator::Estimator(const FitData& data, const Settings& settings, Index global_lags,
-                     Index local_lags)
+Estimator::Estimator(const FitData& data, const Settings& settings, Index local_lags)
     : data(data),
       settings(settings),
       record(data.y, data.segments, local_lags),
-      rules(settings.rules),
-      global_lags_(global_lags) {
+      rules(settings.rules) {
   const Index zones = rules.nodes.zones;
-  rules.own_lags = std::min<Index>(tune("OWN", kOwnLags), global_lags);
+  
   Initial initial(record, data.labels, zones, local_lags, settings.workers);
+  global_lags = settings.global_lags ? GlobalLags(*settings.global_lags) : GlobalLags(initial.signals, record.rows(), settings.workers);
+  rules.own_lags = std::min(kOwnLags, global_lags.chosen);
   model = std::move(initial.model);
   informed_ = std::move(initial.informed);
   // Least squares counts every row.
   if (settings.least_squares()) informed_.setOnes();
-  signals = Signals(std::move(initial.signals), count(data.segments), global_lags);
+  signals = Signals(std::move(initial.signals), count(data.segments), global_lags.chosen);
 
   site_step.weights.setConstant(zones, model.sites(), kInfinity);
   site_step.least_noise.setConstant(model.sites(), 1e-10);
@@ -102,7 +102,7 @@ void Estimator::add_drivers() {
     variances[node] = 1 - driver.persistence * driver.persistence;
     for (Index k = 0; k < zones; ++k) {
       links.push_back(
-          new_link(Link::Kind::driver, node, k, {0, static_cast<Index>(tune("DLAG", 2))}));
+          new_link(Link::Kind::driver, node, k, {0, 2}));
       links.back().kernel[0] = driver.gains[k];
       variances[k] = std::max(variances[k] - driver.gains[k] * driver.gains[k], variances[k] / 5);
     }
@@ -127,12 +127,12 @@ void Estimator::warm_start(const Model& earlier) {
   }
   for (Index to = 0; to < model.zones(); ++to) {
     for (const Term& term : earlier.global[to]) {
-      if (term.lag > global_lags_) continue;
+      if (term.lag > global_lags.chosen) continue;
       auto link = std::find_if(links.begin(), links.end(),
                                [&](const Link& l) { return l.from == term.from && l.to == to; });
       if (link == links.end() && term.from < zones) {
         links.push_back(
-            new_link(Link::Kind::transport, term.from, to, {term.lag, global_lags_ + 1}));
+            new_link(Link::Kind::transport, term.from, to, {term.lag, global_lags.chosen + 1}));
         link = links.end() - 1;
       }
       if (link != links.end() && term.lag < link->lags.end)
@@ -145,7 +145,7 @@ void Estimator::warm_start(const Model& earlier) {
 double Estimator::smooth() {
   settings.tick();
   record.fill(model, signals.zones, settings.workers);
-  signals = smooth_record(model, record, data.inputs, global_lags_, !settings.least_squares(),
+  signals = smooth_record(model, record, data.inputs, global_lags.chosen, !settings.least_squares(),
                           settings.workers);
   return signals.squares + (settings.least_squares() ? 0 : signals.log_determinant);
 }
@@ -190,10 +190,11 @@ Link Estimator::link_from(const LinkTest& test) const {
 
 LinkTests Estimator::test_links() {
   constexpr Index kLargestGram = 4000;
-  const Index room = (kLargestGram / (global_lags_ + 1) - rules.nodes.all()) / rules.nodes.zones;
+  const Index room = (kLargestGram / (global_lags.chosen + 1) - rules.nodes.all()) / rules.nodes.zones;
   const ZonePatterns patterns(record, model, signals, data.labels, rules.nodes.zones,
-                              std::min<Index>(room, 3), settings.workers);
-  has_patterns = !patterns.zone.empty();
+                              std::clamp<Index>(room, 1, 3), settings.workers);
+  has_inner_structure = 2 * patterns.plain_zones <= rules.nodes.zones;
+ has_patterns = !patterns.zone.empty() && room > 0;
   if (!has_patterns) return search_links(*moments, links, rules, {}, settings.workers);
   Matrix observed(data.inputs.rows(), data.inputs.cols() + patterns.series.cols());
   observed.leftCols(data.inputs.cols()) = data.inputs;
@@ -222,7 +223,7 @@ Matrix Estimator::inflow() const {
 void Estimator::forget_own_past() {
   for (Link& link : links) {
     if (link.kind != Link::Kind::transport) continue;
-    Matrix kernel = Matrix::Zero(global_lags_ + 1 - link.lags.begin, 1);
+    Matrix kernel = Matrix::Zero(global_lags.chosen + 1 - link.lags.begin, 1);
     kernel.topRows(link.lags.size()) = link.kernel;
     Equation own;
     append_kernel(own, 0, links[link.from].kernel);
@@ -230,9 +231,9 @@ void Estimator::forget_own_past() {
     const double memory = std::clamp(links[link.from].kernel.sum(), 0.0, 0.9);
     const double delay = memory / (1 - memory);
     link.shape = {link.shape.centre + 0.6 * delay, std::hypot(link.shape.width, 0.8 * delay)};
-    link.lags.end = std::max(link.lags.end, link.shape.support({0, global_lags_ + 1}).end);
+    link.lags.end = std::max(link.lags.end, link.shape.support({0, global_lags.chosen + 1}).end);
     link.kernel = kernel.topRows(link.lags.size());
-    link.lambda *= settings.lambda1 ? 1 : tune("LSCALE", 0.5);
+    
   }
   for (Index k = 0; k < rules.nodes.zones; ++k) links[k].kernel.setZero();
   write_links(links, rules.nodes, model);

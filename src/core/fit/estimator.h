@@ -2,6 +2,7 @@
 #define MSGM_CORE_FIT_ESTIMATOR_H
 
 #include "core/fit/initial.h"
+#include "core/fit/lag_choice.h"
 #include "core/steps/global_step.h"
 #include "core/steps/site_step.h"
 
@@ -10,7 +11,7 @@ namespace msgm {
 // The state of a fit, and the steps that the alternating loop is made of.
 class Estimator {
  public:
-  Estimator(const FitData& data, const Settings& settings, Index global_lags, Index local_lags);
+  Estimator(const FitData& data, const Settings& settings, Index local_lags);
 
   // Takes over the parameters of an earlier fit with the same zones and a diagonal local graph.
   void warm_start(const Model& earlier);
@@ -41,7 +42,10 @@ class Estimator {
   GlobalStep global_step;
   double global_penalty = 0;
   double local_penalty = 0;
-  bool has_patterns = false;
+  GlobalLags global_lags{1};
+ bool has_patterns = false;
+ // Whether the sites of most zones share more than their zone's signal, or are too few to tell.
+ bool has_inner_structure = false;
 
  private:
   void weigh_loadings();
@@ -50,7 +54,7 @@ class Estimator {
   LinkTests test_links();
   Link link_from(const LinkTest& test) const;
 
-  Index global_lags_;
+  
   Matrix informed_;
 };
 

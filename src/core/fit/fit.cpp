@@ -51,25 +51,36 @@ class Loop {
     }
   }
 
-  bool fit_jointly(Index local_lags) {
-    Model& model = state_.model;
+  bool fit_jointly() {
+    const Model& model = state_.model;
     SiteStep& site_step = state_.site_step;
     site_step.weights = (model.loadings.leftCols(site_step.weights.rows()).transpose().array() == 0)
                             .select(kInfinity, site_step.weights);
-    if (local_lags != model.local_lags) {
-      model.local_lags = local_lags;
-      state_.record.set_local_lags(local_lags);
-      ++weights_;
+    const auto& neighbours = state_.data.neighbours;
+    const bool linked = std::any_of(neighbours.begin(), neighbours.end(), [](const Indices& sites) { return !sites.empty(); });
+    const bool hands_over = linked && state_.has_inner_structure && !settings_.least_squares();
+    const Matrix zones = hands_over ? state_.inflow() : state_.signals.zones;
+    if (!settings_.local_lags) {
+      const Index lags = choose_local_lags(state_.record, model, zones, neighbours, settings_.workers);
+      if (std::exchange(state_.model.local_lags, lags) != lags) ++weights_;
     }
-    LocalStep local_step(state_.record, state_.data.neighbours);
+    // A weight of 2 z admits a neighbour that stands z standard errors from 0. Where the zones
+    // explain the sites, few will; elsewhere many weak links forecast better than a few strong ones.
+    const double errors = hands_over ? tune("L2", 1) * std::sqrt(std::log(as_real(model.local_lags + 1))+0.8) : 3.5;
     const double unit = settings_.least_squares() ? std::sqrt(state_.update_sites()) : 1;
-    fit_.local_weight = settings_.lambda2.value_or(2 * tune("L2", 1) * unit *
-                                                   std::sqrt(std::log(as_real(local_lags)) + 1));
-    return settings_.least_squares() ? descend(local_step) : refine(local_step);
+    fit_.local_weight = settings_.lambda2.value_or(2 * errors * unit);
+    LocalStep local_step(state_.record, neighbours);
+    if (!settings_.least_squares()) state_.global_step.noise = GlobalStep::Noise::correlated;
+    update_local(local_step, zones);
+    const bool converged = hands_over ? refine(local_step) : descend(local_step);
+    if (linked && !settings_.least_squares()) {
+      fit_same_time(state_.record, state_.signals, neighbours, state_.model, settings_.workers);
+    }
+    return converged;
   }
 
  private:
-  // Smooths and records the objective. Returns whether it has stopped falling.
+// Smooths and records the objective. Returns whether it has stopped falling.
   bool smooth(bool joint, double slack = 10) {
     const double value = state_.smooth();
     fit_.trace.push_back({joint, weights_, value + state_.penalty()});
@@ -80,58 +91,43 @@ class Loop {
   }
 
   void update_local(LocalStep& step, const Matrix& zones) {
-    state_.local_penalty = step.run(zones, fit_.local_weight, !settings_.least_squares(),
+    if (state_.model.local_lags == 0) return;
+ state_.local_penalty = step.run(zones, fit_.local_weight, !settings_.least_squares(),
                                     state_.model, settings_.workers);
   }
 
-  // Exact block descent.
+  void update_others() {
+    state_.gather(kInfinity);
+    state_.update_global();
+    state_.update_sites();
+  }
+
+  // Block descent, with the local links fitted beside the smoothed signals.
   bool descend(LocalStep& local_step) {
     for (Index iteration = 1; iteration <= settings_.most_iterations; ++iteration) {
+      const bool settled = smooth(true);
+      update_others();
+      if (settled) return true;
       update_local(local_step, state_.signals.zones);
-      if (smooth(true)) return true;
-      state_.gather(kInfinity);
-      state_.update_global();
-      state_.update_sites();
     }
     return false;
   }
 
-  // Smoothed signals absorb whatever a zone's sites share, so regressing on them would hardly move
-  // the local links. The signals as predicted from earlier rows leave that part in the open.
+  // Smoothed signals absorb all that a zone's sites share, so a regression beside them cannot learn
+  // that one site leads the rest. Here the local links take over the zones' short memory instead,
+  // and are fitted beside the signals as predicted from earlier rows.
   bool refine(LocalStep& local_step) {
-    Model& model = state_.model;
-    state_.global_step.noise = GlobalStep::Noise::correlated;
-    const bool linked = std::any_of(state_.data.neighbours.begin(), state_.data.neighbours.end(),
-                                    [](const Indices& sites) { return !sites.empty(); });
-    const Index rounds = tune("ROUNDS", 1);
-    for (Index round = 0; round < rounds; ++round) {
-      if (linked && round == 0 && tune("RESET", 1) > 0) {
-        update_local(local_step, state_.inflow() * tune("INFLOW", 1));
-        state_.forget_own_past();
-      } else if (linked)
-        update_local(local_step, state_.signals.predicted);
-      for (int pass = 0; pass < tune("PASSES", 1); ++pass) {
-        smooth(true);
-        state_.gather(kInfinity);
-        state_.update_global();
-        state_.update_sites();
-      }
-      if (round + 1 < rounds) smooth(true);
+    state_.forget_own_past();
+    for (Index round = 1;; ++round) {
+      smooth(true);
+      update_others();
+      if (round >= tune("ROUNDS", 1)) return true;
+      smooth(true);
+      update_local(local_step, state_.signals.predicted);
     }
-    for (int pass = 0; pass < tune("SAME", 1); ++pass) {
-      if (pass > 0) {
-        smooth(true);
-        state_.gather(kInfinity);
-        state_.update_global();
-        state_.update_sites();
-      }
-      fit_same_time(state_.record, state_.signals, state_.data.neighbours, model,
-                    settings_.workers);
-    }
-    return true;
   }
 
-  Estimator& state_;
+Estimator& state_;
   const Settings& settings_;
   Fit& fit_;
   Index weights_ = 0;
@@ -161,16 +157,14 @@ void describe_first_stage(const Estimator& state, Fit& fit) {
 
 Fit fit_model(const FitData& data, const Settings& settings, const std::optional<Model>& start) {
   Fit fit;
-  const Index first_lags = settings.local_lags ? *settings.local_lags : first_local_lags(data);
-  fit.global_lags =
-      settings.global_lags ? *settings.global_lags : choose_global_lags(data, settings);
-  Estimator state(data, settings, fit.global_lags, first_lags);
-  if (start) state.warm_start(*start);
+  Estimator state(data, settings, settings.local_lags.value_or(total_size(data.segments) < 40 ? 1 : 2));
+ fit.global_lags = state.global_lags.chosen;
+ fit.reach = state.global_lags.reach;
+if (start) state.warm_start(*start);
   Loop loop(state, fit);
   fit.converged = loop.fit_zones();
   describe_first_stage(state, fit);
-  const Index local_lags = settings.local_lags ? first_lags : choose_local_lags(state);
-  fit.converged = loop.fit_jointly(local_lags) && fit.converged;
+  fit.converged = loop.fit_jointly() && fit.converged;
   fit.model = std::move(state.model);
   stabilise(fit.model.local, Damping::by_lag, settings.workers);
   return fit;

@@ -1,13 +1,25 @@
 #ifndef MSGM_CORE_FIT_LAG_CHOICE_H
 #define MSGM_CORE_FIT_LAG_CHOICE_H
 
-#include "core/fit/estimator.h"
+#include "core/steps/record.h"
 
 namespace msgm {
 
-Index first_local_lags(const FitData& data);
-Index choose_global_lags(const FitData& data, const Settings& settings);
-Index choose_local_lags(const Estimator& state);
+// The longest global lag: a window that the record's length and the number of zones afford,
+// widened to cover the delays at which the zones' innovations clearly correlate.
+struct GlobalLags {
+  GlobalLags(const MatrixView& signals, const Ranges& segments, const Workers& workers);
+  explicit GlobalLags(Index given) : chosen(given) {}
+
+  Index reach = 0;  // the longest such delay
+  Index chosen = 0;
+};
+
+// The longest local lag: the shortest beyond which a sample of sites, regressed on themselves and
+// their nearest neighbours, gain little by Akaike's criterion. The sites' targets are
+// y - loadings * zones. Leaves the record set to the result.
+Index choose_local_lags(Record& record, const Model& model, const MatrixView& zones,
+                        const std::vector<Indices>& neighbours, const Workers& workers);
 
 }  // namespace msgm
 

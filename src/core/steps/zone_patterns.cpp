@@ -9,13 +9,14 @@ namespace msgm {
 
 namespace {
 
+constexpr Index kFewestSites = 3;
 constexpr Index kMostSites = 40;
 constexpr double kClip = 4;
 
 Matrix patterns_of(const Record& record, const Model& model, const Signals& signals,
                    const Indices& members, Index most) {
   const Index size = std::min(count(members), kMostSites);
-  if (size < 3) return {};
+  if (size < kFewestSites) return {};
   Matrix residuals(record.values().rows(), size);
   double rows = 0;
   for (Index m = 0; m < size; ++m) {
@@ -39,10 +40,13 @@ ZonePatterns::ZonePatterns(const Record& record, const Model& model, const Signa
                            const Indices& labels, Index zones, Index most, const Workers& workers) {
   std::vector<Matrix> parts(zones);
   const std::vector<Indices> members = members_of(labels, zones);
-  workers.for_each(most > 0 ? zones : 0, [&](Index k) {
+  workers.for_each(zones, [&](Index k) {
     parts[k] = patterns_of(record, model, signals, members[k], most);
   });
-  for (Index k = 0; k < zones; ++k) zone.insert(zone.end(), parts[k].cols(), k);
+  for (Index k = 0; k < zones; ++k) {
+ zone.insert(zone.end(), parts[k].cols(), k);
+ if (parts[k].size() == 0 && count(members[k]) >= kFewestSites) ++plain_zones;
+}
   series.resize(record.values().rows(), count(zone));
   Index first = 0;
   for (const Matrix& part : parts) {
