@@ -37,8 +37,7 @@ strongest_local_links <- function(fit, sites, most) {
 }
 
 # Strongest first. Arrows stop short of the centroids, and opposite ones pass side by side.
-zone_arrows <- function(fit, centres, aspect, extent) {
-  links <- zone_links(fit)
+zone_arrows <- function(fit, centres, aspect, extent, links = zone_links(fit)) {
   links <- links[order(-abs(links$weight)), ]
   at <- complex(real = centres$x, imaginary = aspect * centres$y)
   span <- at[links$to] - at[links$from]

@@ -11,6 +11,35 @@ Rcpp::Rostream<true>&  Rcpp::Rcout = Rcpp::Rcpp_cout_get();
 Rcpp::Rostream<false>& Rcpp::Rcerr = Rcpp::Rcpp_cerr_get();
 #endif
 
+// cpp_fit_var
+Rcpp::List cpp_fit_var(const Rcpp::NumericMatrix& z, const Rcpp::IntegerMatrix& segments, int lags, double lambda, double tolerance, int threads);
+RcppExport SEXP _msgm_cpp_fit_var(SEXP zSEXP, SEXP segmentsSEXP, SEXP lagsSEXP, SEXP lambdaSEXP, SEXP toleranceSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type z(zSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerMatrix& >::type segments(segmentsSEXP);
+    Rcpp::traits::input_parameter< int >::type lags(lagsSEXP);
+    Rcpp::traits::input_parameter< double >::type lambda(lambdaSEXP);
+    Rcpp::traits::input_parameter< double >::type tolerance(toleranceSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_fit_var(z, segments, lags, lambda, tolerance, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_reconstruct
+Rcpp::List cpp_reconstruct(const Rcpp::List& model, const Rcpp::NumericMatrix& z, const Rcpp::NumericMatrix& inputs, double tolerance, int most_iterations);
+RcppExport SEXP _msgm_cpp_reconstruct(SEXP modelSEXP, SEXP zSEXP, SEXP inputsSEXP, SEXP toleranceSEXP, SEXP most_iterationsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type z(zSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type inputs(inputsSEXP);
+    Rcpp::traits::input_parameter< double >::type tolerance(toleranceSEXP);
+    Rcpp::traits::input_parameter< int >::type most_iterations(most_iterationsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_reconstruct(model, z, inputs, tolerance, most_iterations));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_column_ranges
 Rcpp::NumericMatrix cpp_column_ranges(SEXP source);
 RcppExport SEXP _msgm_cpp_column_ranges(SEXP sourceSEXP) {
@@ -249,6 +278,8 @@ END_RCPP
 }
 
 static const R_CallMethodDef CallEntries[] = {
+    {"_msgm_cpp_fit_var", (DL_FUNC) &_msgm_cpp_fit_var, 6},
+    {"_msgm_cpp_reconstruct", (DL_FUNC) &_msgm_cpp_reconstruct, 5},
     {"_msgm_cpp_column_ranges", (DL_FUNC) &_msgm_cpp_column_ranges, 1},
     {"_msgm_cpp_gather_columns", (DL_FUNC) &_msgm_cpp_gather_columns, 4},
     {"_msgm_cpp_drainage_forest", (DL_FUNC) &_msgm_cpp_drainage_forest, 4},

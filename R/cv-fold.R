@@ -1,0 +1,97 @@
+# One fold of a cross-validation: every candidate, fitted without a block and scored on it.
+
+# Enough for about four digits of the relative error.
+fold_tolerance <- 3e-3
+
+score_fold <- function(block, shared) {
+  record <- partial_record(shared, block)
+  held <- held_out_block(record, block)
+  scores <- vector("list", length(shared$settings))
+  last <- NULL
+  for (i in seq_along(scores)) {
+    settings <- shared$settings[[i]]
+    if (settings$model == "msgm") {
+      last <- fit_candidate(record, settings, last, shared)
+      fit <- last$fit
+    } else {
+      fit <- fit_rival(record, settings, shared)
+    }
+    scores[[i]] <- score_candidate(fit, held, shared$h)
+  }
+  list(columns = record$scaling$columns, scores = tabulate_fold(scores, held, shared$h))
+}
+
+# The block in the scale of the other rows.
+held_out_block <- function(record, block) {
+  scaling <- record$scaling
+  waves <- wave_basis(scaling$waves$frequency, record$data)[block, , drop = FALSE]
+  inputs <- record$inputs
+  list(
+    z = cpp_standardise(record$data$values[block, , drop = FALSE], scaling, waves, 1L),
+    x = standardise_inputs(inputs$values[block, , drop = FALSE], inputs, length(block)),
+    centre = scaling$centre
+  )
+}
+
+# `last` is NULL, or what this returned for the previous candidate.
+fit_candidate <- function(record, settings, last, shared) {
+  if (is.null(settings$zones) && isTRUE(settings$k <= length(shared$data$sites))) {
+    settings$k <- min(settings$k, ncol(record$z))
+  }
+  before <- last$fit$settings
+  same_zones <- !is.null(last) && identical(before$k, settings$k)
+  zoning <- if (same_zones) {
+    last$zoning
+  } else {
+    choose_zoning(record, settings$k, settings$zones, shared$control, call = shared$call)
+  }
+  same_scale <- ("lambda0" %in% names(before$lambda)) == ("lambda0" %in% names(settings$lambda))
+  start <- if (same_zones && same_scale && identical(before$q, settings$q)) last$fit
+  list(zoning = zoning, fit = fit_record(record, zoning, settings, shared$control, start, shared$call))
+}
+
+# NULL for a VAR that is too large.
+fit_rival <- function(record, settings, shared) {
+  skip <- function(why) {
+    function(refusal) {
+      cli::cli_inform("Skipped the {settings$model} with p = {settings$p}: it needs more {why}.")
+      NULL
+    }
+  }
+  tryCatch(
+    fit_var_record(record, settings$p, settings$lambda, shared$control, shared$call),
+    msgm_too_short = skip("time steps"), msgm_memory = skip("memory")
+  )
+}
+
+# `squares` has the sum of squared forecast errors in each of the block's rows from the hth.
+score_candidate <- function(fit, held, h) {
+  if (is.null(fit)) {
+    return(list(squares = NA, sizes = data.frame(
+      k = NA, p = NA, q = NA, parameters = NA, converged = NA, reconstruction_error = NA
+    )))
+  }
+  rows <- nrow(held$z)
+  z <- held$z + rep((held$centre - fit$scaling$centre) / fit$scaling$scale, each = rows)
+  forecasts <- cpp_forecast(fit$model, z, held$x, 0L, rows - h, h, h, FALSE, fit$control$threads)
+  rebuilt <- cpp_reconstruct(fit$model, z, held$x, fold_tolerance, 2000L)
+  squares <- function(errors, values) rowSums(replace(errors, is.na(values), 0)^2)
+  target <- z[h:rows, , drop = FALSE]
+  relative <- sqrt(sum(squares(z - rebuilt$sites, z)) / sum(squares(held$z, z)))
+  list(squares = squares(target - c(forecasts$means), target), sizes = data.frame(
+    k = fit[["k"]] %||% NA, p = fit[["p"]], q = fit[["q"]] %||% NA,
+    parameters = count_weights(fit$model), converged = fit$converged %||% TRUE,
+    reconstruction_error = if (rebuilt$converged) relative else NA
+  ))
+}
+
+tabulate_fold <- function(scores, held, h) {
+  table <- do.call(rbind, lapply(scores, `[[`, "sizes"))
+  rows <- nrow(held$z)
+  warm_up <- min(max(table$p, table$q, na.rm = TRUE), rows %/% 2)
+  scored <- seq(warm_up + h, rows)
+  table$cells <- sum(!is.na(held$z[scored, ]))
+  squares <- vapply(scores, function(score) sum(score$squares[scored - h + 1]), 0)
+  table$forecast_error <- sqrt(squares / table$cells)
+  cbind(candidate = seq_along(scores), table)
+}
