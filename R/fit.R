@@ -78,7 +78,7 @@ new_fit <- function(core, record, zoning, settings, control) {
     zoning = zoning$kind, k_reason = zoning$reason,
     zone = rank[zone], labels = zoning$labels %||% seq_len(zoning$k), rank = rank,
     model = renumber_model(core$model, rank), zonal = renumber_model(core$zonal, rank),
-    links = link_table(core, rank), lambda2 = core$lambda2,
+    links = link_table(core, rank, settings$fdr), lambda2 = core$lambda2,
     driver_share = core$driver_share[order(rank)], outlier_share = core$outlier_share[order(rank)],
     trace = data.frame(
       iteration = seq_along(core$trace$objective),
@@ -89,12 +89,14 @@ new_fit <- function(core, record, zoning, settings, control) {
   )), class = "msgm")
 }
 
-link_table <- function(core, rank) {
+link_table <- function(core, rank, fdr) {
   links <- core$tests
   row <- match(paste(links$from, links$to), paste(core$links$from, core$links$to))
   fitted <- lapply(core$links[c("lambda1", "travel_time", "travel_se", "delay", "spread")], `[`, row)
   links <- as.data.frame(c(links, fitted))
   links$travel_se <- links$travel_se * sqrt(links$inflation)
+  # A forest may hold a link that is not significant by itself; nothing then bounds its delay.
+  links$travel_se[links$p_value > fdr & !is.na(links$travel_se)] <- Inf
   links$verdict <- c("insignificant", "indirect", "kept")[links$verdict]
   links[c("from", "to")] <- lapply(links[c("from", "to")], renumber, rank)
   links <- links[order(links$from, links$to), names(links) != "inflation"]

@@ -87,7 +87,8 @@ void Estimator::weigh_loadings() {
 
 void Estimator::add_drivers() {
   gather(settings.clip);
-  const std::vector<Driver> drivers = find_drivers(*moments, settings.drivers);
+  // A forest's same-time links could not be told from a driver; its search allows for shared rain.
+  const std::vector<Driver> drivers = find_drivers(*moments, rules.forest ? settings.drivers.value_or(0) : settings.drivers);
   if (drivers.empty()) return;
   const Index zones = rules.nodes.zones;
   rules.nodes.drivers = count(drivers);

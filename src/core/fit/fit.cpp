@@ -87,10 +87,12 @@ class Loop {
     const double watched = settings_.least_squares() ? fit_.trace.back().objective : value;
     const double gain = std::exchange(last_, watched) - watched;
     const double cells = as_real(total_size(state_.data.segments) * state_.model.sites());
-    return gain < settings_.tolerance * (settings_.least_squares() ? watched : cells) * slack;
+    const double size = settings_.least_squares() ? watched : cells;
+    if (fit_.trace.size() == 1) first_ = watched;
+    return gain < settings_.tolerance * std::max(slack * size, settings_.least_squares() ? 0 : 10 * (first_ - watched));
   }
 
-  void update_local(LocalStep& step, const Matrix& zones) {
+void update_local(LocalStep& step, const Matrix& zones) {
     if (state_.model.local_lags == 0) return;
  state_.local_penalty = step.run(zones, fit_.local_weight, !settings_.least_squares(),
                                     state_.model, settings_.workers);
@@ -131,7 +133,8 @@ Estimator& state_;
   const Settings& settings_;
   Fit& fit_;
   Index weights_ = 0;
-  double last_ = kInfinity;
+  double first_ = 0;
+ double last_ = kInfinity;
 };
 
 void describe_first_stage(const Estimator& state, Fit& fit) {

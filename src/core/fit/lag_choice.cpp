@@ -94,14 +94,19 @@ GlobalLags::GlobalLags(const MatrixView& signals, const Ranges& segments, const 
       if (to != from) peaks[to][from] = strongest_run(z.col(to));
     }
   });
-  // Only each zone's two clearest sources count: the rest are mostly paths through them.
-  for (auto& into : peaks) {
+  // Only each zone's two clearest sources count: the rest are mostly paths through them. A pair
+  // that is clearer the other way round shows only that events recur.
+  for (Index to = 0; to < zones; ++to) {
+    auto into = peaks[to];
+    for (Index from = 0; from < zones; ++from) {
+      if (peaks[from][to].first > into[from].first) into[from] = {};
+    }
     std::sort(into.rbegin(), into.rend());
     for (Index i = 0; i < 2; ++i) {
       if (into[i].first > std::max(5.5, into[0].first / 2)) reach = std::max(reach, into[i].second);
     }
   }
-  chosen = std::max(chosen, std::min(reach + reach / 4 + 2, longest));
+chosen = std::max(chosen, std::min(reach + reach / 4 + 2, longest));
 }
 
 Index choose_local_lags(Record& record, const Model& model, const MatrixView& zones,

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "core/tune.h"
+
 
 namespace msgm {
 
@@ -28,34 +28,75 @@ void control_discoveries(LinkTests& tests, const SearchRules& rules, bool inputs
   for (Index i = 0; i < kept; ++i) family[i].second->verdict = Verdict::kept;
 }
 
-// Whether `first` then `second` is a much stronger route with the delay of `direct`. The zone
-// between them is seen through noise, so some of such a route always leaks into a direct link.
-bool echoes(const LinkTest& direct, const LinkTest& first, const LinkTest& second) {
-  const double width =
-      std::hypot(first.fit.shape.width, second.fit.shape.width, direct.fit.shape.width);
-  const double excess = direct.fit.shape.centre - first.fit.shape.centre - second.fit.shape.centre;
-  return std::abs(excess) < tune("EW", 1) * width + 1 &&
-         direct.fit.share < tune("ES", 0.25) * std::min(first.fit.share, second.fit.share);
+void keep_whole_trees(LinkTests& tests, const Indices& forest) {
+  const auto outlet = [&](Index zone) {
+    while (forest[zone] >= 0) zone = forest[zone];
+    return zone;
+  };
+  std::vector<bool> passed(forest.size(), false);
+  for (const LinkTest& test : tests) {
+    if (test.from < count(forest) && test.verdict == Verdict::kept) passed[outlet(test.to)] = true;
+  }
+  for (LinkTest& test : tests) {
+    if (test.from < count(forest) && passed[outlet(test.to)]) test.verdict = Verdict::kept;
+  }
 }
+
+// The zones along a path are seen through noise, and no linear kernel is exact, so a strong path
+// leaves a trace: a weak link beside it with the same delay, or one against it, through the copy
+// of the upstream zone's past that the downstream zone holds.
+class Echoes {
+ public:
+  Echoes(const LinkTests& tests, Index nodes) : out_of_(nodes) {
+    for (const LinkTest& test : tests) {
+      if (test.verdict == Verdict::kept) out_of_[test.from].push_back(test);
+    }
+  }
+
+  bool explain(const LinkTest& link) const {
+    const Shape& shape = link.fit.shape;
+    const double least = kStronger * link.fit.share;
+    const auto matches = [&](const Path& path) {
+      // Each zone on the way also holds the signal for a few steps.
+      const double margin = 1 + std::sqrt(path.variance + shape.width * shape.width);
+      const double excess = shape.centre - path.delay;
+      return excess > -margin && excess < margin + 3 * as_real(path.links - 1);
+    };
+    return any_path({link.from}, link.to, least, matches) ||
+           any_path({link.to}, link.from, least, [](const Path&) { return true; });
+  }
+
+ private:
+  struct Path {
+    Index end = 0;
+    Index links = 0;
+    double delay = 0;
+    double variance = 0;
+  };
+
+  bool any_path(const Path& path, Index goal, double least, const std::function<bool(const Path&)>& accept) const {
+    if (path.end == goal) return accept(path);
+    return path.links < kLongestPath && std::any_of(out_of_[path.end].begin(), out_of_[path.end].end(), [&](const LinkTest& next) {
+      const auto [centre, width] = next.fit.shape;
+      return next.fit.share > least && any_path({next.to, path.links + 1, path.delay + centre, path.variance + width * width}, goal, least, accept);
+    });
+  }
+
+  static constexpr double kStronger = 5;
+  static constexpr Index kLongestPath = 4;
+  std::vector<LinkTests> out_of_;
+};
 
 }  // namespace
 
 void give_verdicts(LinkTests& tests, const SearchRules& rules) {
   control_discoveries(tests, rules, false);
   control_discoveries(tests, rules, true);
-  std::vector<LinkTests> into(rules.nodes.zones);
-  for (const LinkTest& test : tests) {
-    if (test.verdict == Verdict::kept) into[test.to].push_back(test);
-  }
-  for (LinkTest& direct : tests) {
-    if (direct.verdict != Verdict::kept) continue;
-    for (const LinkTest& second : into[direct.to]) {
-      if (second.from >= rules.nodes.zones) continue;
-      for (const LinkTest& first : into[second.from]) {
-        if (first.from == direct.from && echoes(direct, first, second))
-          direct.verdict = Verdict::indirect;
-      }
-    }
+  if (rules.forest) keep_whole_trees(tests, *rules.forest);
+  const Echoes echoes(tests, rules.nodes.all());
+  for (LinkTest& test : tests) {
+    const bool in_forest = rules.forest && test.from < rules.nodes.zones;
+    if (test.verdict == Verdict::kept && !in_forest && echoes.explain(test)) test.verdict = Verdict::indirect;
   }
 }
 

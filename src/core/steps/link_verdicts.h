@@ -6,7 +6,8 @@
 namespace msgm {
 
 // Keeps the links that pass Benjamini and Hochberg's procedure, those from zones and those from
-// inputs apart, and then marks the ones that only echo a path through another zone.
+// inputs apart, and then marks the ones that only echo a much stronger path. The links of a forest
+// were chosen together, so each of its trees is kept whole if any of its links passes.
 void give_verdicts(LinkTests& tests, const SearchRules& rules);
 
 }  // namespace msgm

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "core/linalg/dense.h"
 #include "core/tune.h"
@@ -9,6 +10,8 @@
 namespace msgm {
 
 namespace {
+
+constexpr double kUnknown = std::numeric_limits<double>::infinity();
 
 // The series that `equation`'s recursion makes of `forcing`.
 Vector filtered(Vector forcing, const Equation& equation) {
@@ -106,6 +109,7 @@ Travel travel_time(const Model& model, const Links& links, Index link, const Zon
     }
     return filtered(arriving, own);
   };
+  if (!(sign * subject.kernel.sum() > 1e-6)) return {subject.shape.centre, kUnknown, subject.shape.centre, subject.shape.width};
   const Vector response = response_to(inflow.weights);
   const Range lobe = main_lobe(response, subject.lags);
   Travel travel;
