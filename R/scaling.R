@@ -77,8 +77,8 @@ add_cycles <- function(scaling, values, data, threads) {
   scaling
 }
 
-# A harmonic is kept if it repeats from cycle to cycle: an F test on the sites together. Each site's
-# amplitude is then shrunk by its own share of noise.
+# A harmonic is kept if it repeats from cycle to cycle: an F test on the sites together, or at
+# any one of them. Each site's amplitude is then shrunk by its own share of noise.
 find_cycle <- function(cycle, z, data, clock, threads) {
   frequency <- seq_len(cycle$harmonics) / cycle$days
   frequency <- frequency[frequency * clock$step_days < 0.45]
@@ -93,7 +93,8 @@ find_cycle <- function(cycle, z, data, clock, threads) {
   harmonic <- rep(seq_along(frequency), 2)
   power <- rowsum(fitted$values^2, harmonic)
   noise <- rowsum(fitted$variances, harmonic)
-  kept <- which(rowSums(power) > stats::qf(0.99, 2, 2 * nrow(batches) - 2) * rowSums(noise))
+  level <- stats::qf(1 - 0.01 / c(1, ncol(z)), 2, 2 * nrow(batches) - 2)
+  kept <- which(rowSums(power) > level[1] * rowSums(noise) | rowSums(power > level[2] * noise) > 0)
   amplitudes <- fitted$values * pmax(1 - noise / (power + 1e-300), 0)[harmonic, , drop = FALSE]
   list(
     waves = data.frame(cycle = rep(cycle$cycle, length(kept)), frequency = frequency[kept]),

@@ -16,6 +16,12 @@ namespace {
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 constexpr Index kOwnLags = 3;
 
+// The weight at which the penalty holds the link's own Gaussian at 0 against this `pull`.
+double shape_weight(const Link& link, double pull) {
+  const Vector function = link.shape.over(link.lags);
+  return 2 * pull / std::sqrt(function.dot(penalty_of(link).lazyProduct(function)));
+}
+
 // Copies the lags that two kernels share.
 void carry_over(const Link& from, Link& to) {
   const Index first = std::max(from.lags.begin, to.lags.begin);
@@ -33,9 +39,10 @@ Estimator::Estimator(const FitData& data, const Settings& settings, Index local_
       record(data.y, data.segments, local_lags),
       rules(settings.rules) {
   const Index zones = rules.nodes.zones;
-  
+
   Initial initial(record, data.labels, zones, local_lags, settings.workers);
-  global_lags = settings.global_lags ? GlobalLags(*settings.global_lags) : GlobalLags(initial.signals, record.rows(), settings.workers);
+  global_lags = settings.global_lags ? GlobalLags(*settings.global_lags)
+                                     : GlobalLags(initial.signals, record.rows(), settings.workers);
   rules.own_lags = std::min(kOwnLags, global_lags.chosen);
   model = std::move(initial.model);
   informed_ = std::move(initial.informed);
@@ -51,7 +58,7 @@ Estimator::Estimator(const FitData& data, const Settings& settings, Index local_
   update_sites();
   // A site that is a zone by itself would otherwise start, and stay, without noise.
   const Vector total = model.site_noise + model.loadings.rowwise().squaredNorm();
-  model.site_noise = model.site_noise.cwiseMax(tune("SINGLE", 0.01) * total);
+  model.site_noise = model.site_noise.cwiseMax(0.01 * total);
   site_step.least_noise = 1e-5 * total;
 
   for (Index k = 0; k < zones; ++k)
@@ -75,7 +82,7 @@ void Estimator::weigh_loadings() {
   for (Index i = 0; i < model.sites(); ++i) {
     const double rows = as_real(record.usable(i));
     const double deviation = std::sqrt(model.site_noise[i]);
-    const double automatic = 2 * std::max(4 * std::sqrt(rows), tune("OVERLAP", 0.2) * rows) *
+    const double automatic = 2 * std::max(4 * std::sqrt(rows), 0.2 * rows) *
                              (settings.least_squares() ? deviation : 1 / deviation);
     for (Index k = 0; k < rules.nodes.zones; ++k) {
       const bool own = k == data.labels[i];
@@ -88,7 +95,8 @@ void Estimator::weigh_loadings() {
 void Estimator::add_drivers() {
   gather(settings.clip);
   // A forest's same-time links could not be told from a driver; its search allows for shared rain.
-  const std::vector<Driver> drivers = find_drivers(*moments, rules.forest ? settings.drivers.value_or(0) : settings.drivers);
+  const std::vector<Driver> drivers =
+      find_drivers(*moments, rules.forest ? settings.drivers.value_or(0) : settings.drivers);
   if (drivers.empty()) return;
   const Index zones = rules.nodes.zones;
   rules.nodes.drivers = count(drivers);
@@ -102,8 +110,7 @@ void Estimator::add_drivers() {
     links.back().kernel[0] = driver.persistence;
     variances[node] = 1 - driver.persistence * driver.persistence;
     for (Index k = 0; k < zones; ++k) {
-      links.push_back(
-          new_link(Link::Kind::driver, node, k, {0, 2}));
+      links.push_back(new_link(Link::Kind::driver, node, k, {0, 2}));
       links.back().kernel[0] = driver.gains[k];
       variances[k] = std::max(variances[k] - driver.gains[k] * driver.gains[k], variances[k] / 5);
     }
@@ -179,23 +186,23 @@ Link Estimator::link_from(const LinkTest& test) const {
   const auto kind = test.from < rules.nodes.zones ? Link::Kind::transport : Link::Kind::input;
   Link link = new_link(kind, test.from, test.to, test.fit.shape.support(test.lags));
   link.shape = test.fit.shape;
-  // The automatic weight pulls the Gaussian itself in by half a standard error, and the rest more.
-  const Vector function = link.shape.over(link.lags);
-  const double norm = std::sqrt(function.dot(penalty_of(link).lazyProduct(function)));
+  // The automatic weight pulls the Gaussian itself in by a quarter of a standard error, and the
+  // rest more.
   const double variance = model.zone_noise(link.to, link.to) * moments->kept[link.to];
   const double actual = test.squares / moments->observed[link.to];
-  link.lambda = settings.lambda1.value_or(2 * tune("KAPPA", 0.5) *
-                                          std::sqrt(test.fit.curvature * actual) / variance / norm);
+  link.lambda = settings.lambda1.value_or(
+      shape_weight(link, 0.25 * std::sqrt(test.fit.curvature * actual) / variance));
   return link;
 }
 
 LinkTests Estimator::test_links() {
   constexpr Index kLargestGram = 4000;
-  const Index room = (kLargestGram / (global_lags.chosen + 1) - rules.nodes.all()) / rules.nodes.zones;
+  const Index room =
+      (kLargestGram / (global_lags.chosen + 1) - rules.nodes.all()) / rules.nodes.zones;
   const ZonePatterns patterns(record, model, signals, data.labels, rules.nodes.zones,
                               std::clamp<Index>(room, 1, 3), settings.workers);
   has_inner_structure = 2 * patterns.plain_zones <= rules.nodes.zones;
- has_patterns = !patterns.zone.empty() && room > 0;
+  has_patterns = !patterns.zone.empty() && room > 0;
   if (!has_patterns) return search_links(*moments, links, rules, {}, settings.workers);
   Matrix observed(data.inputs.rows(), data.inputs.cols() + patterns.series.cols());
   observed.leftCols(data.inputs.cols()) = data.inputs;
@@ -234,10 +241,23 @@ void Estimator::forget_own_past() {
     link.shape = {link.shape.centre + 0.6 * delay, std::hypot(link.shape.width, 0.8 * delay)};
     link.lags.end = std::max(link.lags.end, link.shape.support({0, global_lags.chosen + 1}).end);
     link.kernel = kernel.topRows(link.lags.size());
-    
   }
   for (Index k = 0; k < rules.nodes.zones; ++k) links[k].kernel.setZero();
   write_links(links, rules.nodes, model);
+}
+
+void Estimator::add_long_memory() {
+  const Range lags{rules.own_lags + 1, global_lags.chosen + 1};
+  for (Index k = 0; k < rules.nodes.latent() && lags.size() > 0; ++k) {
+    Link link = new_link(Link::Kind::memory, k, k, lags);
+    link.shape = {0, as_real(lags.end) * 0.5};
+    const Vector function = link.shape.over(lags);
+    const Indices places = moments->places(k, lags);
+    const double curvature =
+        function.dot(select(moments->gram, places, places).lazyProduct(function));
+    link.lambda = shape_weight(link, std::sqrt(curvature / model.zone_noise(k, k)));
+    links.push_back(link);
+  }
 }
 
 bool Estimator::search() {

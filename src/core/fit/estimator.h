@@ -25,6 +25,8 @@ class Estimator {
   // Hands each zone's own memory to the local graph, and returns the inflow that is left of it.
   Matrix inflow() const;
   void forget_own_past();
+  // Lets each zone draw on its own distant past, as a drifting level calls for.
+  void add_long_memory();
   void update_global();
   double update_sites();
   double penalty() const { return global_penalty + local_penalty + site_step.penalty(model); }
@@ -43,18 +45,18 @@ class Estimator {
   double global_penalty = 0;
   double local_penalty = 0;
   GlobalLags global_lags{1};
- bool has_patterns = false;
- // Whether the sites of most zones share more than their zone's signal, or are too few to tell.
- bool has_inner_structure = false;
+  bool has_patterns = false;
+  // Whether the sites of most zones share more than their zone's signal, or are too few to tell.
+  bool has_inner_structure = false;
 
  private:
   void weigh_loadings();
   void add_drivers();
   void pin_scale();
   LinkTests test_links();
+
   Link link_from(const LinkTest& test) const;
 
-  
   Matrix informed_;
 };
 

@@ -57,16 +57,20 @@ class Loop {
     site_step.weights = (model.loadings.leftCols(site_step.weights.rows()).transpose().array() == 0)
                             .select(kInfinity, site_step.weights);
     const auto& neighbours = state_.data.neighbours;
-    const bool linked = std::any_of(neighbours.begin(), neighbours.end(), [](const Indices& sites) { return !sites.empty(); });
+    const bool linked = std::any_of(neighbours.begin(), neighbours.end(),
+                                    [](const Indices& sites) { return !sites.empty(); });
     const bool hands_over = linked && state_.has_inner_structure && !settings_.least_squares();
     const Matrix zones = hands_over ? state_.inflow() : state_.signals.zones;
     if (!settings_.local_lags) {
-      const Index lags = choose_local_lags(state_.record, model, zones, neighbours, settings_.workers);
+      const Index lags =
+          choose_local_lags(state_.record, model, zones, neighbours, settings_.workers);
       if (std::exchange(state_.model.local_lags, lags) != lags) ++weights_;
     }
     // A weight of 2 z admits a neighbour that stands z standard errors from 0. Where the zones
-    // explain the sites, few will; elsewhere many weak links forecast better than a few strong ones.
-    const double errors = hands_over ? tune("L2", 1) * std::sqrt(std::log(as_real(model.local_lags + 1))+0.8) : 3.5;
+    // explain the sites, few will; elsewhere many weak links forecast better than a few strong
+    // ones.
+    const double errors =
+        hands_over ? tune("L2", 1) * std::sqrt(std::log(as_real(model.local_lags + 1)) + 0.8) : 3.5;
     const double unit = settings_.least_squares() ? std::sqrt(state_.update_sites()) : 1;
     fit_.local_weight = settings_.lambda2.value_or(2 * errors * unit);
     LocalStep local_step(state_.record, neighbours);
@@ -80,7 +84,7 @@ class Loop {
   }
 
  private:
-// Smooths and records the objective. Returns whether it has stopped falling.
+  // Smooths and records the objective. Returns whether it has stopped falling.
   bool smooth(bool joint, double slack = 10) {
     const double value = state_.smooth();
     fit_.trace.push_back({joint, weights_, value + state_.penalty()});
@@ -89,12 +93,14 @@ class Loop {
     const double cells = as_real(total_size(state_.data.segments) * state_.model.sites());
     const double size = settings_.least_squares() ? watched : cells;
     if (fit_.trace.size() == 1) first_ = watched;
-    return gain < settings_.tolerance * std::max(slack * size, settings_.least_squares() ? 0 : 10 * (first_ - watched));
+    return gain <
+           settings_.tolerance *
+               std::max(slack * size, settings_.least_squares() ? 0 : 10 * (first_ - watched));
   }
 
-void update_local(LocalStep& step, const Matrix& zones) {
+  void update_local(LocalStep& step, const Matrix& zones) {
     if (state_.model.local_lags == 0) return;
- state_.local_penalty = step.run(zones, fit_.local_weight, !settings_.least_squares(),
+    state_.local_penalty = step.run(zones, fit_.local_weight, !settings_.least_squares(),
                                     state_.model, settings_.workers);
   }
 
@@ -123,18 +129,22 @@ void update_local(LocalStep& step, const Matrix& zones) {
     for (Index round = 1;; ++round) {
       smooth(true);
       update_others();
+      if (round == 1) {
+        state_.add_long_memory();
+        state_.update_global();
+      }
       if (round >= tune("ROUNDS", 1)) return true;
       smooth(true);
       update_local(local_step, state_.signals.predicted);
     }
   }
 
-Estimator& state_;
+  Estimator& state_;
   const Settings& settings_;
   Fit& fit_;
   Index weights_ = 0;
   double first_ = 0;
- double last_ = kInfinity;
+  double last_ = kInfinity;
 };
 
 void describe_first_stage(const Estimator& state, Fit& fit) {
@@ -160,14 +170,20 @@ void describe_first_stage(const Estimator& state, Fit& fit) {
 
 Fit fit_model(const FitData& data, const Settings& settings, const std::optional<Model>& start) {
   Fit fit;
-  Estimator state(data, settings, settings.local_lags.value_or(total_size(data.segments) < 40 ? 1 : 2));
- fit.global_lags = state.global_lags.chosen;
- fit.reach = state.global_lags.reach;
-if (start) state.warm_start(*start);
+  Estimator state(data, settings,
+                  settings.local_lags.value_or(total_size(data.segments) < 40 ? 1 : 2));
+  fit.global_lags = state.global_lags.chosen;
+  fit.reach = state.global_lags.reach;
+  if (start) state.warm_start(*start);
   Loop loop(state, fit);
   fit.converged = loop.fit_zones();
   describe_first_stage(state, fit);
   fit.converged = loop.fit_jointly() && fit.converged;
+  // Kernels that the penalty has emptied would only lengthen the filter's state.
+  const auto empty = [](const Link& link) { return link.kernel.isZero(0); };
+  state.links.erase(std::remove_if(state.links.begin(), state.links.end(), empty),
+                    state.links.end());
+  write_links(state.links, fit.nodes, state.model);
   fit.model = std::move(state.model);
   stabilise(fit.model.local, Damping::by_lag, settings.workers);
   return fit;

@@ -17,7 +17,7 @@ struct Fit {
   Model zonal;  // Theorem 3's first stage, with a diagonal local graph
   Nodes nodes;
   Index global_lags = 0;
- Index reach = 0;  // see GlobalLags
+  Index reach = 0;             // see GlobalLags
   Links links;                 // of the first stage
   std::vector<Travel> travel;  // for each of them
   LinkTests tests;

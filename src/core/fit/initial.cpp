@@ -66,7 +66,7 @@ Initial::Initial(const Record& record, const Indices& labels, Index zones, Index
   workers.for_each(sites, [&](Index site) {
     Regressors regressors;
     append_lags(regressors, y, {site}, {0, local_lags + 1});
-    if (labels[site] >= 0 && members[labels[site]].size() > 2 && tune("INITMEAN", 1) > 0) {
+    if (labels[site] >= 0 && members[labels[site]].size() > 2) {
       append_lags(regressors, means, {labels[site]}, {0, local_lags + 1});
     }
     const Matrix gram = record.gram(site, regressors);
@@ -96,7 +96,7 @@ std::vector<Driver> find_drivers(const ZoneMoments& moments, std::optional<Index
   lagged.diagonal().setZero();
   const auto [values, vectors] = symmetric_eigen(same_time);
   // Independent zones reach about 2 sqrt(K / T).
-  const double chance = tune("CHANCE", 3) * std::sqrt(as_real(zones) / moments.observed.mean());
+  const double chance = 3 * std::sqrt(as_real(zones) / moments.observed.mean());
   const Index most =
       wanted ? std::min(*wanted, zones - 1) : std::clamp<Index>(zones / 3, 1, kMostDrivers);
   std::vector<Driver> drivers;

@@ -34,7 +34,7 @@ std::vector<Basis> nuisance_bases(const Context& context, Index zone) {
   std::vector<Basis> bases;
   for (const Index face : context.faces[zone])
     bases.push_back({face, {1, own + 1}, Matrix::Identity(own, own)});
-  for (Index first = own + 1; first < lags && tune("LONG", 1) > 0; first *= 2) {
+  for (Index first = own + 1; first < lags; first *= 2) {
     const Range block{first, std::min(2 * first, lags)};
     bases.push_back({zone, block, Matrix::Ones(block.size(), 1)});
   }
@@ -107,8 +107,7 @@ class ZoneSearch {
     // No few series capture all that leaves a zone, so a strong link leaves traces in the patterns.
     double leak = 0;
     for (const Index t : active_) {
-      if (tests_[t].from != test.from)
-        leak = std::max(leak, tune("LEAK", kLeak) * tests_[t].fit.share);
+      if (tests_[t].from != test.from) leak = std::max(leak, kLeak * tests_[t].fit.share);
     }
     const double signal = std::min(test.fit.correlation * test.fit.correlation, test.fit.share);
     test.statistic = -trust * freedom * std::log1p(-std::max(test.fit.share - leak, signal));

@@ -4,8 +4,6 @@
 #include <cmath>
 #include <utility>
 
-
-
 namespace msgm {
 
 namespace {
@@ -74,12 +72,18 @@ class Echoes {
     double variance = 0;
   };
 
-  bool any_path(const Path& path, Index goal, double least, const std::function<bool(const Path&)>& accept) const {
+  bool any_path(const Path& path, Index goal, double least,
+                const std::function<bool(const Path&)>& accept) const {
     if (path.end == goal) return accept(path);
-    return path.links < kLongestPath && std::any_of(out_of_[path.end].begin(), out_of_[path.end].end(), [&](const LinkTest& next) {
-      const auto [centre, width] = next.fit.shape;
-      return next.fit.share > least && any_path({next.to, path.links + 1, path.delay + centre, path.variance + width * width}, goal, least, accept);
-    });
+    return path.links < kLongestPath &&
+           std::any_of(out_of_[path.end].begin(), out_of_[path.end].end(),
+                       [&](const LinkTest& next) {
+                         const auto [centre, width] = next.fit.shape;
+                         return next.fit.share > least &&
+                                any_path({next.to, path.links + 1, path.delay + centre,
+                                          path.variance + width * width},
+                                         goal, least, accept);
+                       });
   }
 
   static constexpr double kStronger = 5;
@@ -96,7 +100,8 @@ void give_verdicts(LinkTests& tests, const SearchRules& rules) {
   const Echoes echoes(tests, rules.nodes.all());
   for (LinkTest& test : tests) {
     const bool in_forest = rules.forest && test.from < rules.nodes.zones;
-    if (test.verdict == Verdict::kept && !in_forest && echoes.explain(test)) test.verdict = Verdict::indirect;
+    if (test.verdict == Verdict::kept && !in_forest && echoes.explain(test))
+      test.verdict = Verdict::indirect;
   }
 }
 

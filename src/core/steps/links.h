@@ -27,7 +27,7 @@ struct Shape {
 };
 
 struct Link {
-  enum class Kind : std::uint8_t { own, driver, transport, input };
+  enum class Kind : std::uint8_t { own, memory, driver, transport, input };
   Kind kind = Kind::own;
   Index from = 0;
   Index to = 0;
@@ -36,7 +36,7 @@ struct Link {
   Shape shape;        // of transport and input links
   double lambda = 0;  // the weight of their penalty
 
-  bool shaped() const { return kind == Kind::transport || kind == Kind::input; }
+  bool shaped() const { return kind != Kind::own && kind != Kind::driver; }
 };
 using Links = std::vector<Link>;
 

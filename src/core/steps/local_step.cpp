@@ -23,7 +23,7 @@ Vector lag_stretch(Index lags) {
 
 // `gram` is of the neighbours' lags, then the target.
 GroupSolver::Solution fit_neighbours(const Matrix& gram, Index lags, const Vector& start,
-                                     double lambda, double tolerance) {
+                                     const Vector& lambdas, double tolerance) {
   const Index size = start.size();
   const Vector stretch = lag_stretch(lags);
   Matrix among = gram.topLeftCorner(size, size);
@@ -34,7 +34,7 @@ GroupSolver::Solution fit_neighbours(const Matrix& gram, Index lags, const Vecto
     groups.push_back(KernelProx::standardised(among.block(first, first, lags, lags), stretch));
   }
   return GroupSolver(among, std::move(groups))
-      .solve(gram.col(size).head(size), Vector::Constant(size / lags, lambda), start, tolerance);
+      .solve(gram.col(size).head(size), lambdas, start, tolerance);
 }
 
 Vector current_weights(const Equation& equation, const Indices& clique, Index lags) {
@@ -107,6 +107,9 @@ double LocalStep::run(const MatrixView& zones, double lambda, bool own_scale, Mo
     const double rows = as_real(record_.usable(site));
     if (rows < as_real(5 * lags + 10)) return;
     const Matrix gram = site_gram(site, model, zones, with_zones, among_zones);
+    // A neighbour that was seldom observed with the site needs stronger evidence.
+    const Vector guessed = record_.guessed_rows(site, clique).tail(count(clique) - 1) / rows;
+    const Vector lambdas = lambda / 2 / (1 - 0.999 * guessed.array());
     const Index size = gram.rows() - lags - 1;
     const Partialled part(gram, sequence(lags), sequence(size + 1, lags),
                           own_scale ? model.site_noise[site] / 4 : 0);
@@ -115,7 +118,7 @@ double LocalStep::run(const MatrixView& zones, double lambda, bool own_scale, Mo
     const double variance = std::max(contrast.dot(part.gram.lazyProduct(contrast)) / rows, 1e-12);
     const double unit = own_scale ? variance : 1;
     const auto [weights, penalty] = fit_neighbours(part.gram / unit, lags, -contrast.head(size),
-                                                   lambda / 2, kTolerance * variance / unit);
+                                                   lambdas, kTolerance * variance / unit);
     penalties[site] = 2 * penalty;
     contrast.head(size) = -weights;
     Equation& equation = model.local[site];

@@ -132,6 +132,16 @@ Matrix Record::gram(Index site, const Regressors& regressors) const {
          gathered_products(regressors, excluded_[site]);
 }
 
+Vector Record::guessed_rows(Index site, const Indices& others) const {
+  Vector rows = Vector::Zero(count(others));
+  if (!has_gaps()) return rows;
+  const Vector mask = usable_mask(site);
+  for (Index j = 0; j < rows.size(); ++j) {
+    for (const Index t : gaps_[others[j]]) rows[j] += mask[t];
+  }
+  return rows;
+}
+
 Vector Record::usable_mask(Index site) const {
   Vector mask = Vector::Zero(raw_.rows());
   for (const Range& range : rows_) mask.segment(range.begin, range.size()).setOnes();

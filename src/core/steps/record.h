@@ -29,6 +29,8 @@ class Record {
 
   // The Gram matrix of `regressors` over the rows that the site's equation uses.
   Matrix gram(Index site, const Regressors& regressors) const;
+  // How many of the rows that the site's equation uses lie on a gap of each of `others`.
+  Vector guessed_rows(Index site, const Indices& others) const;
   // 1 on the rows that the site's equation uses, 0 elsewhere.
   Vector usable_mask(Index site) const;
 

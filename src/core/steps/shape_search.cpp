@@ -108,8 +108,8 @@ ShapeSearch::ShapeSearch(Range lags, bool either_sign) : lags_(lags), either_sig
 ShapeFit ShapeSearch::fit_of(const Shape& shape, const VectorView& slopes, double curvature) const {
   if (!(curvature > 0)) return {shape};
   const double signal = either_sign_ || slopes[0] > 0 ? slopes[0] * slopes[0] : 0;
-  const double patterns = std::min(slopes.tail(slopes.size() - 1).squaredNorm(),
-                                   tune("SUPPORT", kMostSupport) * signal);
+  const double patterns =
+      std::min(slopes.tail(slopes.size() - 1).squaredNorm(), kMostSupport * signal);
   return {shape, slopes[0] / std::sqrt(curvature),
           std::min((signal + patterns) / curvature, 1 - 1e-9), curvature};
 }

@@ -44,7 +44,7 @@ Equation local_recursion(const Model& model, Index zone, Index length) {
 Range main_lobe(const Vector& response, Range peak_range) {
   Index peak = 0;
   const double floor =
-      tune("LOBE", 0.01) * response.segment(peak_range.begin, peak_range.size()).maxCoeff(&peak);
+      0.005 * response.segment(peak_range.begin, peak_range.size()).maxCoeff(&peak);
   Range lobe{peak_range.begin + peak, peak_range.begin + peak + 1};
   while (lobe.begin > 0 && response[lobe.begin - 1] > floor) --lobe.begin;
   while (lobe.end < response.size() && response[lobe.end] > floor) ++lobe.end;
@@ -109,7 +109,8 @@ Travel travel_time(const Model& model, const Links& links, Index link, const Zon
     }
     return filtered(arriving, own);
   };
-  if (!(sign * subject.kernel.sum() > 1e-6)) return {subject.shape.centre, kUnknown, subject.shape.centre, subject.shape.width};
+  if (!(sign * subject.kernel.sum() > 1e-6))
+    return {subject.shape.centre, kUnknown, subject.shape.centre, subject.shape.width};
   const Vector response = response_to(inflow.weights);
   const Range lobe = main_lobe(response, subject.lags);
   Travel travel;

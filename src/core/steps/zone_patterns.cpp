@@ -24,7 +24,13 @@ Matrix patterns_of(const Record& record, const Model& model, const Signals& sign
     auto column = residuals.col(m);
     column = site_residual(model, site, record.values(), signals.zones, record.rows()) /
              std::sqrt(model.site_noise[site]);
-    column = column.cwiseMin(kClip).cwiseMax(-kClip).cwiseProduct(record.usable_mask(site));
+    column.array() *= record.usable_mask(site).array();
+    // Floods are cut back, and the rest is scaled up to the same sum of squares.
+    const double norm = column.norm();
+    const double limit =
+        kClip * column.cwiseAbs().sum() / std::max(as_real(record.usable(site)), 1.0);
+    column = column.cwiseMin(limit).cwiseMax(-limit);
+    column *= norm / (column.norm() + 1e-300);
     rows += as_real(record.usable(site)) / as_real(size);
   }
   const auto [values, vectors] = symmetric_eigen(cross(residuals, residuals) / std::max(rows, 1.0));
@@ -40,13 +46,12 @@ ZonePatterns::ZonePatterns(const Record& record, const Model& model, const Signa
                            const Indices& labels, Index zones, Index most, const Workers& workers) {
   std::vector<Matrix> parts(zones);
   const std::vector<Indices> members = members_of(labels, zones);
-  workers.for_each(zones, [&](Index k) {
-    parts[k] = patterns_of(record, model, signals, members[k], most);
-  });
+  workers.for_each(
+      zones, [&](Index k) { parts[k] = patterns_of(record, model, signals, members[k], most); });
   for (Index k = 0; k < zones; ++k) {
- zone.insert(zone.end(), parts[k].cols(), k);
- if (parts[k].size() == 0 && count(members[k]) >= kFewestSites) ++plain_zones;
-}
+    zone.insert(zone.end(), parts[k].cols(), k);
+    if (parts[k].size() == 0 && count(members[k]) >= kFewestSites) ++plain_zones;
+  }
   series.resize(record.values().rows(), count(zone));
   Index first = 0;
   for (const Matrix& part : parts) {

@@ -10,16 +10,15 @@ namespace msgm {
 // clearly than from the zone's signal, which the zone's own sources dominate. A zone whose sites
 // have independent noise has no patterns.
 struct ZonePatterns {
-  
   // At most `most` for each zone. `labels` are the sites' zones.
   ZonePatterns(const Record& record, const Model& model, const Signals& signals,
                const Indices& labels, Index zones, Index most, const Workers& workers);
 
   Matrix series;
-  Indices zone;  // of each column
-Index plain_zones = 0;  // those with enough sites to show patterns, and none
+  Indices zone;           // of each column
+  Index plain_zones = 0;  // those with enough sites to show patterns, and none
 };
 
-} // namespace msgm
+}  // namespace msgm
 
 #endif
