@@ -1,5 +1,4 @@
 #include "core/inference/forecast.h"
-#include "core/inference/smoother.h"
 #include "core/inference/steady_covariance.h"
 #include "model_bridge.h"
 
@@ -28,15 +27,31 @@ struct Request {
   msgm::Workers workers;
 };
 
+msgm::Route route_named(const std::string& name) {
+  if (name == "quickest") return msgm::Route::quickest;
+  return name == "filter" ? msgm::Route::filter : msgm::Route::iterative;
+}
+
 }  // namespace
+
+// The bytes that each way of inference needs.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_inference_bytes(const Rcpp::List& model, const Rcpp::NumericMatrix& z) {
+  const msgm::Needs needs = msgm::memory_needs(msgm::model_from(model), msgm::view(z));
+  return msgm::ListBuilder()
+      .add("filter", Rcpp::wrap(needs.filter))
+      .add("smoother", Rcpp::wrap(needs.smoother))
+      .add("iterative", Rcpp::wrap(needs.iterative))
+      .list();
+}
 
 // The gaps come row by row, with their `gap_rows` and `gap_sites`.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_smooth(const Rcpp::List& model, const Rcpp::NumericMatrix& z,
                       const Rcpp::NumericMatrix& inputs, bool variances, int threads,
-                      int most_doubles = 30000000) {
+                      int most_doubles = 30000000, const std::string& route = "quickest") {
   const msgm::Problem problem = Request(model, z, inputs, threads).problem();
-  const msgm::Smoothed smoothed = msgm::smooth(problem, variances, most_doubles);
+  const msgm::Smoothed smoothed = msgm::posterior(problem, variances, route_named(route), most_doubles);
   const auto& gaps = problem.evidence.gaps();
   return msgm::ListBuilder()
       .add("zones", msgm::to_matrix(smoothed.zones))
@@ -71,7 +86,7 @@ double cpp_deviance(const Rcpp::List& model, const Rcpp::NumericMatrix& z,
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_forecast(const Rcpp::List& model, const Rcpp::NumericMatrix& z,
                         const Rcpp::NumericMatrix& inputs, int first_origin, int last_origin,
-                        int first_step, int last_step, bool variances, int threads) {
+                        int first_step, int last_step, bool variances, int threads, const std::string& route = "quickest") {
   if (first_origin < 0 || first_origin > last_origin || last_origin > z.nrow() || first_step < 1 ||
       first_step > last_step) {
     Rcpp::stop("The forecasts asked for lie outside the record.");
@@ -87,6 +102,6 @@ Rcpp::List cpp_forecast(const Rcpp::List& model, const Rcpp::NumericMatrix& z,
         table.block(batch.begin - origins.begin, (step - first_step) * values.cols(), batch.size(),
                     values.cols()) = values;
       },
-      request.workers);
+      request.workers, route_named(route));
   return msgm::ListBuilder().add("means", means).add("variances", msgm::to_matrix(spread)).list();
 }

@@ -112,3 +112,25 @@ expect_close <- function(object, expected, tolerance = 1e-8) {
   testthat::expect_identical(length(object), length(expected))
   testthat::expect_lt(max(abs(c(object) - c(expected)), 0), tolerance)
 }
+
+# Arguments of random_model() that reach each branch of inference.
+model_kinds <- list(
+  plain = list(),
+  everything = list(inputs = 2, drivers = 1, instant = TRUE, same_time = TRUE, correlated = TRUE),
+  no_local_lags = list(q = 0, same_time = TRUE),
+  long_local_lags = list(q = 4, p = 1, sites = 3),
+  no_zones = list(zones = 0, same_time = TRUE),
+  one_site = list(sites = 1, zones = 1),
+  more_zones_than_sites = list(sites = 2, zones = 3, instant = TRUE)
+)
+
+# Ways to hide part of a record of at least 13 rows.
+gap_kinds <- list(
+  none = identity,
+  scattered = function(y) replace(y, runif(length(y)) < 0.3, NA),
+  outage = function(y) replace(y, col(y) == 1 & row(y) %in% 4:(nrow(y) - 3), NA),
+  late_start = function(y) replace(y, row(y) <= 3 * col(y), NA),
+  empty_rows = function(y) replace(y, row(y) %in% c(1, 7:12, nrow(y)), NA),
+  absent_site = function(y) replace(y, col(y) == ncol(y), NA),
+  nothing = function(y) y * NA
+)

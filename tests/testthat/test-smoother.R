@@ -1,23 +1,3 @@
-model_kinds <- list(
-  plain = list(),
-  everything = list(inputs = 2, drivers = 1, instant = TRUE, same_time = TRUE, correlated = TRUE),
-  no_local_lags = list(q = 0, same_time = TRUE),
-  long_local_lags = list(q = 4, p = 1, sites = 3),
-  no_zones = list(zones = 0, same_time = TRUE),
-  one_site = list(sites = 1, zones = 1),
-  more_zones_than_sites = list(sites = 2, zones = 3, instant = TRUE)
-)
-
-gap_kinds <- list(
-  none = identity,
-  scattered = function(y) replace(y, runif(length(y)) < 0.3, NA),
-  outage = function(y) replace(y, col(y) == 1 & row(y) %in% 4:(nrow(y) - 3), NA),
-  late_start = function(y) replace(y, row(y) <= 3 * col(y), NA),
-  empty_rows = function(y) replace(y, row(y) %in% c(1, 7:12, nrow(y)), NA),
-  absent_site = function(y) replace(y, col(y) == ncol(y), NA),
-  nothing = function(y) y * NA
-)
-
 expect_dense_smoothing <- function(model, y, inputs, dense, ...) {
   smoothed <- cpp_smooth(model, y, inputs, TRUE, 1L, ...)
   gaps <- cbind(smoothed$gap_rows, smoothed$gap_sites)
@@ -80,4 +60,20 @@ test_that("the steady covariance is the middle of the dense posterior", {
     cpp_steady_covariance(model, crossprod(model$loadings / sqrt(model$site_noise)), 5L),
     sapply(0:5, function(lag) dense$covariance[places[52, ], places[52 - lag, ]])
   )
+})
+
+test_that("conjugate gradients give the dense means", {
+  set.seed(5)
+  for (kind in model_kinds) {
+    model <- do.call(random_model, kind)
+    inputs <- random_values(24, 2)
+    prior <- dense_prior(model, 24, inputs)
+    for (hide in gap_kinds) {
+      y <- hide(random_values(24, nrow(model$loadings)))
+      dense <- dense_posterior(model, y, prior = prior)
+      solved <- cpp_smooth(model, y, inputs, FALSE, 1L, route = "iterative")
+      gaps <- cbind(solved$gap_rows, solved$gap_sites)
+      expect_close(c(solved$zones, solved$gaps), c(dense$zones, dense$sites[gaps]))
+    }
+  }
 })

@@ -28,10 +28,6 @@ Evidence::Evidence(const Model& model, const MatrixView& y, const Workers& worke
   });
 }
 
-const SiteSystem& Evidence::system(Index row) const {
-  return systems_[row >= opening_ ? 2 : std::min<Index>(row, 1)];
-}
-
 void Evidence::find_gaps(const MatrixView& y) {
   for (Index site = 0; site < y.cols(); ++site) {
     if (!std::isnan(y.col(site).sum())) continue;

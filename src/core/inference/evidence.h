@@ -18,7 +18,9 @@ class Evidence {
   Evidence(const Model& model, const MatrixView& y, const Workers& workers);
 
   Index rows() const { return squares_.size(); }
-  const SiteSystem& system(Index row) const;
+  const std::vector<SiteSystem>& systems() const { return systems_; }
+  Index kind(Index row) const { return row >= opening_ ? 2 : std::min<Index>(row, 1); }
+  const SiteSystem& system(Index row) const { return systems_[kind(row)]; }
 
   // All gaps, row by row. Those of rows a, ..., b - 1 are gaps()[gaps_before(a) ...
   // gaps_before(b)).

@@ -1,8 +1,9 @@
 #include "core/inference/forecast.h"
 
 #include <algorithm>
+#include <stdexcept>
 
-#include "core/inference/filter.h"
+#include "core/inference/gap_solver.h"
 #include "core/inference/paths.h"
 
 namespace msgm {
@@ -20,10 +21,6 @@ void load_state(Paths& paths, Index run, const Problem& problem, Index origin,
   for (Index g = evidence.gaps_before(origin - evidence.memory()); place < state.size(); ++g) {
     const Cell& gap = evidence.gaps()[g];
     paths.sites(origin - 1 - gap.row)(run, gap.site) = state[place++];
-  }
-  // Lags that reach before the record hold its first row.
-  for (Index lag = origin; origin > 0 && lag < paths.depth(); ++lag) {
-    paths.sites(lag).row(run) = paths.sites(origin - 1).row(run);
   }
 }
 
@@ -69,29 +66,60 @@ Matrix forecast_variances(const Model& model, const Problem& problem, const Filt
          });
 }
 
+// The runs whose newest row is one of the record's opening rows follow those rows' own equation.
+void redo_opening_rows(Paths& paths, const Model& model, Range rows) {
+  for (Index row = rows.begin; row < std::min(rows.end, model.local_lags); ++row) {
+    auto sites = paths.sites().row(row - rows.begin);
+    if (row == 0) {
+      sites.setZero();
+    } else {
+      sites = paths.sites(1).row(row - rows.begin).cwiseProduct(model.persistence.transpose());
+    }
+  }
+}
+
 }  // namespace
 
 Matrix forecast(const Model& model, const MatrixView& y, const MatrixView& drive, Range origins,
-                Index horizon, bool variances, const ForecastSink& sink, const Workers& workers) {
-  const Problem problem(model, y, drive.topRows(y.rows()), workers);
-  Filter filter(problem);
-  for (Index first = origins.begin; first < origins.end; first += kRuns) {
-    const Range batch{first, std::min(first + kRuns, origins.end)};
-    Paths paths(model, problem.zones, batch.size());
-    load_data(paths, y, batch);
-    for (Index origin = batch.begin; origin < batch.end; ++origin) {
-      while (filter.row() < origin) filter.advance();
-      load_state(paths, origin - first, problem, origin, filter.mean());
-    }
-    for (Index step = 1; step <= horizon; ++step) {
-      workers.poll();
-      const Index known = std::min(batch.size(), drive.rows() - (first + step - 1));
-      Matrix shocks = Matrix::Zero(batch.size(), model.zones());
-      if (known > 0) shocks.topRows(known) = drive.middleRows(first + step - 1, known);
-      paths.advance(shocks, Matrix());
-      sink(batch, step, paths.sites());
-    }
+                Index horizon, bool variances, const ForecastSink& sink, const Workers& workers,
+                Route route) {
+  const Index rows = origins.end - 1;
+  if (variances && rows < model.local_lags) {
+    throw std::invalid_argument("The record is shorter than the local lags.");
   }
+  const Problem problem(model, y.topRows(rows), drive.topRows(rows), workers);
+  const auto roll = [&](const std::function<Vector(Index)>& state_at) {
+    for (Index first = origins.begin; first < origins.end; first += kRuns) {
+      const Range batch{first, std::min(first + kRuns, origins.end)};
+      Paths paths(model, problem.zones, batch.size());
+      load_data(paths, y, batch);
+      for (Index origin = batch.begin; origin < batch.end; ++origin) {
+        load_state(paths, origin - first, problem, origin, state_at(origin));
+      }
+      for (Index step = 1; step <= horizon; ++step) {
+        workers.poll();
+        const Index row = first + step - 1;
+        const Index known = std::min(batch.size(), drive.rows() - row);
+        Matrix shocks = Matrix::Zero(batch.size(), model.zones());
+        if (known > 0) shocks.topRows(known) = drive.middleRows(row, known);
+        paths.advance(shocks, Matrix());
+        redo_opening_rows(paths, model, {row, row + batch.size()});
+        sink(batch, step, paths.sites());
+      }
+    }
+  };
+  const auto iterate = [&](GapSolver& solver) {
+    roll([&](Index origin) {
+      solver.read(origin);
+      return solver.state();
+    });
+  };
+  if (!variances && try_iterating(problem, route, origins.size(), iterate)) return {};
+  Filter filter(problem);
+  roll([&](Index origin) {
+    while (filter.row() < origin) filter.advance();
+    return Vector(filter.mean());
+  });
   return variances ? forecast_variances(model, problem, filter, horizon) : Matrix();
 }
 

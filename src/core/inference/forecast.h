@@ -3,8 +3,7 @@
 
 #include <functional>
 
-#include "core/inference/model.h"
-#include "core/linalg/parallel.h"
+#include "core/inference/route.h"
 
 namespace msgm {
 
@@ -14,9 +13,9 @@ using ForecastSink = std::function<void(Range origins, Index step, const Matrix&
 
 // Forecasts 1, ..., horizon steps from every origin in `origins`, in one pass of the filter over
 // `y`. `drive` is input_drive(), and counts as 0 past its last row. With `variances`, returns those
-// of the forecasts from the last origin: step x site.
+// of the forecasts from the last origin, which must have all its local lags: step x site.
 Matrix forecast(const Model& model, const MatrixView& y, const MatrixView& drive, Range origins,
-                Index horizon, bool variances, const ForecastSink& sink, const Workers& workers);
+                Index horizon, bool variances, const ForecastSink& sink, const Workers& workers, Route route = Route::quickest);
 
 }  // namespace msgm
 

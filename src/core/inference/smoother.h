@@ -17,9 +17,11 @@ struct Smoothed {
   double log_determinant = 0;
 };
 
+constexpr Index kMostDoubles = 30'000'000;
+
 // Filters forwards, then carries the later rows' information backwards. At most `most_doubles`
 // of gains are held at a time; earlier ones are computed again from a saved filter.
-Smoothed smooth(const Problem& problem, bool variances, Index most_doubles = 30'000'000);
+Smoothed smooth(const Problem& problem, bool variances, Index most_doubles = kMostDoubles);
 
 }  // namespace msgm
 
