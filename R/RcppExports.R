@@ -25,8 +25,12 @@ cpp_fit <- function(z, inputs, segments, labels, neighbours, settings, start, ti
     .Call(`_msgm_cpp_fit`, z, inputs, segments, labels, neighbours, settings, start, tick)
 }
 
-cpp_smooth <- function(model, z, inputs, variances, threads, most_doubles = 30000000L) {
-    .Call(`_msgm_cpp_smooth`, model, z, inputs, variances, threads, most_doubles)
+cpp_inference_bytes <- function(model, z) {
+    .Call(`_msgm_cpp_inference_bytes`, model, z)
+}
+
+cpp_smooth <- function(model, z, inputs, variances, threads, most_doubles = 30000000L, route = "quickest") {
+    .Call(`_msgm_cpp_smooth`, model, z, inputs, variances, threads, most_doubles, route)
 }
 
 cpp_steady_covariance <- function(model, information, max_lag) {
@@ -37,8 +41,12 @@ cpp_deviance <- function(model, z, inputs, threads) {
     .Call(`_msgm_cpp_deviance`, model, z, inputs, threads)
 }
 
-cpp_forecast <- function(model, z, inputs, first_origin, last_origin, first_step, last_step, variances, threads) {
-    .Call(`_msgm_cpp_forecast`, model, z, inputs, first_origin, last_origin, first_step, last_step, variances, threads)
+cpp_forecast <- function(model, z, inputs, first_origin, last_origin, first_step, last_step, variances, threads, route = "quickest") {
+    .Call(`_msgm_cpp_forecast`, model, z, inputs, first_origin, last_origin, first_step, last_step, variances, threads, route)
+}
+
+cpp_calibrate <- function(model, z, inputs, first_origin, errors, trust, level, threads, route) {
+    .Call(`_msgm_cpp_calibrate`, model, z, inputs, first_origin, errors, trust, level, threads, route)
 }
 
 cpp_kernel_paths <- function() {
@@ -67,6 +75,18 @@ cpp_standardise <- function(values, scaling, waves, threads) {
 
 cpp_fit_waves <- function(z, waves, batches, threads) {
     .Call(`_msgm_cpp_fit_waves`, z, waves, batches, threads)
+}
+
+cpp_simulate <- function(model, inputs, runs) {
+    .Call(`_msgm_cpp_simulate`, model, inputs, runs)
+}
+
+cpp_respond <- function(model, inputs, zone_pulse, site_pulse) {
+    .Call(`_msgm_cpp_respond`, model, inputs, zone_pulse, site_pulse)
+}
+
+cpp_varma <- function(model, drivers, inputs, threads) {
+    .Call(`_msgm_cpp_varma`, model, drivers, inputs, threads)
 }
 
 cpp_start_zones <- function(z, k, random, seed, threads) {

@@ -5,6 +5,9 @@
 #' forecast. The first `h` rows have no past, so they get the sites' levels and calendar cycles and
 #' the effect of any inputs. `residuals()` is the data less these forecasts.
 #'
+#' With hundreds of gaps in neighbouring rows the filter gives way to conjugate gradients, whose
+#' time and memory are linear in the gaps. They agree with it to about 1e-6 standard deviations.
+#'
 #' @param object A fit made by [msgm()].
 #' @inheritParams latent_states
 #' @param h A whole number of steps ahead.
@@ -21,8 +24,10 @@
 fitted.msgm <- function(object, newdata = NULL, h = 1, xreg = NULL, ...) {
   rlang::check_dots_empty()
   check_model(object)
+  h <- check_count(h)
   record <- conform_record(object, newdata, xreg)
-  as_input_rows(rolling_forecasts(object, record, check_count(h)), record$data)
+  forecasts <- rolling_forecasts(object, record, h)
+  as_input_rows(forecasts, record$data)
 }
 
 #' @rdname fitted.msgm
@@ -30,24 +35,20 @@ fitted.msgm <- function(object, newdata = NULL, h = 1, xreg = NULL, ...) {
 residuals.msgm <- function(object, newdata = NULL, h = 1, xreg = NULL, ...) {
   rlang::check_dots_empty()
   check_model(object)
+  h <- check_count(h)
   record <- conform_record(object, newdata, xreg)
-  forecasts <- rolling_forecasts(object, record, check_count(h))
+  forecasts <- rolling_forecasts(object, record, h)
   as_input_rows(record$data$values - forecasts, record$data)
 }
 
-# A VAR holds the same `data`, `scaling`, `control` and `model` as a fit.
-check_model <- function(object, arg = rlang::caller_arg(object), call = rlang::caller_env()) {
-  if (!inherits(object, "msgm_var")) check_fit(object, arg, call)
-  invisible(object)
-}
-
-rolling_forecasts <- function(fit, record, h) {
+rolling_forecasts <- function(fit, record, h, call = rlang::caller_env()) {
   rows <- nrow(record$z)
   h <- min(h, rows)
+  route <- route_for_means(fit$model, record$z, "filter", call)
   forecast <- function(last_origin, first_step, last_step) {
     cpp_forecast(
       fit$model, record$z, record$x, 0L, last_origin, first_step, last_step, FALSE,
-      fit$control$threads
+      fit$control$threads, route
     )$means
   }
   z <- forecast(rows - h, h, h)

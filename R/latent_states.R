@@ -19,7 +19,7 @@ latent_states <- function(fit, newdata = NULL, xreg = NULL, drivers = FALSE) {
   check_fit(fit)
   shown <- seq_len(fit$k + check_flag(drivers) * fit$drivers)
   record <- conform_record(fit, newdata, xreg)
-  states <- cpp_smooth(fit$model, record$z, record$x, FALSE, fit$control$threads)$zones
+  states <- smooth_record(fit, record)$zones
   colnames(states) <- node_names(fit)
   as_input_rows(states[, shown, drop = FALSE], record$data)
 }

@@ -52,13 +52,14 @@ standardise_inputs <- function(values, inputs, rows) {
 conform_record <- function(fit, newdata = NULL, xreg = NULL, extra = 0,
                            call = rlang::caller_env()) {
   data <- conform_data(newdata, fit$data, call)
+  x <- conform_inputs(fit, data, xreg, extra, call)
+  list(data = data, z = standardise(fit$scaling, data, threads = fit$control$threads), x = x)
+}
+
+conform_inputs <- function(fit, data, xreg, extra, call = rlang::caller_env()) {
   if (is.null(fit$inputs) && !is.null(xreg)) {
     cli::cli_abort("{.arg xreg} must be NULL, as the fit has no inputs.", call = call)
   }
   values <- input_matrix(xreg, data, extra = extra, known = fit$inputs, call = call)
-  list(
-    data = data,
-    z = standardise(fit$scaling, data, threads = fit$control$threads),
-    x = standardise_inputs(values, fit$inputs, length(data$time) + extra)
-  )
+  standardise_inputs(values, fit$inputs, length(data$time) + extra)
 }

@@ -4,7 +4,7 @@
 \alias{impute_gaps}
 \title{Fill gaps}
 \usage{
-impute_gaps(fit, newdata = NULL, xreg = NULL)
+impute_gaps(fit, newdata = NULL, xreg = NULL, se = FALSE, absent = FALSE)
 }
 \arguments{
 \item{fit}{A fit made by \code{\link[=msgm]{msgm()}}.}
@@ -14,14 +14,35 @@ fitted ones. Sites that it lacks count as gaps.}
 
 \item{xreg}{A table of the fit's inputs at the times of \code{newdata}, or \code{NULL} if the fit has none
 or already holds them.}
+
+\item{se}{\code{TRUE} to add standard errors.}
+
+\item{absent}{\code{TRUE} to return a row for every time step in order, including the times that the
+data leaves out. \code{FALSE} returns the data's own rows.}
 }
 \value{
-A numeric matrix with the data's rows and a named column for each site.
+A numeric matrix with a named column for each site, and observed values untouched. Its
+attribute \code{filled} is a logical matrix that marks the estimates. With \code{se = TRUE}, its
+attribute \code{se} is a matrix of standard errors, 0 where the value was observed. A constant site
+keeps its value, and a site that had none in the fit stays \code{NA}.
+
+The class \code{msgm_filled} lets \link[=plot.msgm_filled]{plot()} draw it. Subsetting, arithmetic and
+\code{\link[=as.matrix]{as.matrix()}} give a plain matrix.
 }
 \description{
-Fill gaps
+Replaces each missing value by its mean given all the others: the neighbours at the same time,
+and the past and future of every site. Long outages, sites that start late and times without any
+value need nothing special.
+}
+\details{
+The values take time and memory linear in the number of gaps. Standard errors take time cubic in
+the gaps of neighbouring rows, and are refused if they cannot fit in memory. They are the model's
+exact Gaussian ones, with the parameters taken as known, so they are too small during a flood.
 }
 \examples{
-fit <- msgm(aquifer$series, aquifer$sites)
-dim(impute_gaps(fit))
+series <- aquifer$series
+series[101:130, 2] <- NA
+filled <- impute_gaps(msgm(series, aquifer$sites), se = TRUE)
+rbind(truth = aquifer$series[101:105, 2], estimate = filled[101:105, 1])
+attr(filled, "se")[101:105, 1]
 }

@@ -4,7 +4,15 @@
 \alias{predict.msgm}
 \title{Forecast past the end of a record}
 \usage{
-\method{predict}{msgm}(object, newdata = NULL, h = 1, level = 0.95, xreg = NULL, ...)
+\method{predict}{msgm}(
+  object,
+  newdata = NULL,
+  h = 1,
+  level = 0.95,
+  xreg = NULL,
+  interval = c("calibrated", "gaussian", "none"),
+  ...
+)
 }
 \arguments{
 \item{object}{A fit made by \code{\link[=msgm]{msgm()}}.}
@@ -16,18 +24,39 @@ fitted ones. Sites that it lacks count as gaps.}
 
 \item{level}{A number between 0 and 1: the share of values that the intervals should cover.}
 
-\item{xreg}{A table of the fit's inputs at the times of \code{newdata}, or \code{NULL} if the fit has none
-or already holds them.}
+\item{xreg}{A table of the fit's inputs, or \code{NULL} if it has none. It must hold the \code{h} future
+times, and any times of \code{newdata} that the fit does not.}
+
+\item{interval}{A string. \code{"calibrated"} follows the recent errors, \code{"gaussian"} is the model's
+own, and \code{"none"} leaves \code{lower}, \code{upper} and \code{se} \code{NA}, which is much quicker for thousands of
+sites with gaps.}
 
 \item{...}{Must be empty.}
 }
 \value{
-A data frame with a row for each site and step.
+A data frame of class \code{msgm_forecast}, with a row for each site and step: \code{time}, \code{site},
+\code{h}, \code{estimate}, \code{lower}, \code{upper} and \code{se}. \link[=plot.msgm_forecast]{plot()} draws it. A constant
+site keeps its value, and a site that had none in the fit is \code{NA}.
 }
 \description{
-Forecast past the end of a record
+Forecasts every site for steps 1 to \code{h}, with intervals, in the data's units and time class.
+}
+\details{
+\code{se} is the model's exact Gaussian standard error, with the parameters taken as known. It grows
+where the latest values are missing.
+
+Real errors have heavy tails, and calm and stormy spells, so by default the intervals are
+calibrated on the record itself. Each site's \code{se} is scaled by the size of its last few one-step
+errors. For each step, the multiple of this that covers \code{level} is then read from the rolling
+forecasts of up to the last 1000 rows, all sites together. Recent rows count most, and rows that
+the model was fitted on count a tenth as much as new ones. With little history, and for steps
+beyond it, the multiple approaches the Gaussian one. Coverage holds on average over sites and
+times, and not at the onset of a flood. Intervals are symmetric, so they can reach below zero.
+
+Early rows that cannot move the forecasts by 1e-8 standard deviations are skipped.
 }
 \examples{
 fit <- msgm(aquifer$series, aquifer$sites)
-head(predict(fit, h = 10))
+ahead <- predict(fit, h = 10, level = 0.9)
+head(ahead)
 }

@@ -93,9 +93,20 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_inference_bytes
+Rcpp::List cpp_inference_bytes(const Rcpp::List& model, const Rcpp::NumericMatrix& z);
+RcppExport SEXP _msgm_cpp_inference_bytes(SEXP modelSEXP, SEXP zSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type z(zSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_inference_bytes(model, z));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_smooth
-Rcpp::List cpp_smooth(const Rcpp::List& model, const Rcpp::NumericMatrix& z, const Rcpp::NumericMatrix& inputs, bool variances, int threads, int most_doubles);
-RcppExport SEXP _msgm_cpp_smooth(SEXP modelSEXP, SEXP zSEXP, SEXP inputsSEXP, SEXP variancesSEXP, SEXP threadsSEXP, SEXP most_doublesSEXP) {
+Rcpp::List cpp_smooth(const Rcpp::List& model, const Rcpp::NumericMatrix& z, const Rcpp::NumericMatrix& inputs, bool variances, int threads, int most_doubles, const std::string& route);
+RcppExport SEXP _msgm_cpp_smooth(SEXP modelSEXP, SEXP zSEXP, SEXP inputsSEXP, SEXP variancesSEXP, SEXP threadsSEXP, SEXP most_doublesSEXP, SEXP routeSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
@@ -104,7 +115,8 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< bool >::type variances(variancesSEXP);
     Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
     Rcpp::traits::input_parameter< int >::type most_doubles(most_doublesSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_smooth(model, z, inputs, variances, threads, most_doubles));
+    Rcpp::traits::input_parameter< const std::string& >::type route(routeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_smooth(model, z, inputs, variances, threads, most_doubles, route));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -134,8 +146,8 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_forecast
-Rcpp::List cpp_forecast(const Rcpp::List& model, const Rcpp::NumericMatrix& z, const Rcpp::NumericMatrix& inputs, int first_origin, int last_origin, int first_step, int last_step, bool variances, int threads);
-RcppExport SEXP _msgm_cpp_forecast(SEXP modelSEXP, SEXP zSEXP, SEXP inputsSEXP, SEXP first_originSEXP, SEXP last_originSEXP, SEXP first_stepSEXP, SEXP last_stepSEXP, SEXP variancesSEXP, SEXP threadsSEXP) {
+Rcpp::List cpp_forecast(const Rcpp::List& model, const Rcpp::NumericMatrix& z, const Rcpp::NumericMatrix& inputs, int first_origin, int last_origin, int first_step, int last_step, bool variances, int threads, const std::string& route);
+RcppExport SEXP _msgm_cpp_forecast(SEXP modelSEXP, SEXP zSEXP, SEXP inputsSEXP, SEXP first_originSEXP, SEXP last_originSEXP, SEXP first_stepSEXP, SEXP last_stepSEXP, SEXP variancesSEXP, SEXP threadsSEXP, SEXP routeSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
@@ -147,7 +159,26 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< int >::type last_step(last_stepSEXP);
     Rcpp::traits::input_parameter< bool >::type variances(variancesSEXP);
     Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_forecast(model, z, inputs, first_origin, last_origin, first_step, last_step, variances, threads));
+    Rcpp::traits::input_parameter< const std::string& >::type route(routeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_forecast(model, z, inputs, first_origin, last_origin, first_step, last_step, variances, threads, route));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_calibrate
+Rcpp::NumericMatrix cpp_calibrate(const Rcpp::List& model, const Rcpp::NumericMatrix& z, const Rcpp::NumericMatrix& inputs, int first_origin, const Rcpp::NumericMatrix& errors, const Rcpp::NumericVector& trust, double level, int threads, const std::string& route);
+RcppExport SEXP _msgm_cpp_calibrate(SEXP modelSEXP, SEXP zSEXP, SEXP inputsSEXP, SEXP first_originSEXP, SEXP errorsSEXP, SEXP trustSEXP, SEXP levelSEXP, SEXP threadsSEXP, SEXP routeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type z(zSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type inputs(inputsSEXP);
+    Rcpp::traits::input_parameter< int >::type first_origin(first_originSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type errors(errorsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type trust(trustSEXP);
+    Rcpp::traits::input_parameter< double >::type level(levelSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type route(routeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_calibrate(model, z, inputs, first_origin, errors, trust, level, threads, route));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -228,6 +259,45 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_simulate
+Rcpp::NumericMatrix cpp_simulate(const Rcpp::List& model, const Rcpp::NumericMatrix& inputs, int runs);
+RcppExport SEXP _msgm_cpp_simulate(SEXP modelSEXP, SEXP inputsSEXP, SEXP runsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::RNGScope rcpp_rngScope_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type inputs(inputsSEXP);
+    Rcpp::traits::input_parameter< int >::type runs(runsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_simulate(model, inputs, runs));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_respond
+Rcpp::List cpp_respond(const Rcpp::List& model, const Rcpp::NumericMatrix& inputs, const Rcpp::NumericVector& zone_pulse, const Rcpp::NumericVector& site_pulse);
+RcppExport SEXP _msgm_cpp_respond(SEXP modelSEXP, SEXP inputsSEXP, SEXP zone_pulseSEXP, SEXP site_pulseSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type inputs(inputsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type zone_pulse(zone_pulseSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type site_pulse(site_pulseSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_respond(model, inputs, zone_pulse, site_pulse));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_varma
+Rcpp::List cpp_varma(const Rcpp::List& model, int drivers, int inputs, int threads);
+RcppExport SEXP _msgm_cpp_varma(SEXP modelSEXP, SEXP driversSEXP, SEXP inputsSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
+    Rcpp::traits::input_parameter< int >::type drivers(driversSEXP);
+    Rcpp::traits::input_parameter< int >::type inputs(inputsSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_varma(model, drivers, inputs, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_start_zones
 Rcpp::List cpp_start_zones(const Rcpp::NumericMatrix& z, int k, bool random, int seed, int threads);
 RcppExport SEXP _msgm_cpp_start_zones(SEXP zSEXP, SEXP kSEXP, SEXP randomSEXP, SEXP seedSEXP, SEXP threadsSEXP) {
@@ -284,10 +354,12 @@ static const R_CallMethodDef CallEntries[] = {
     {"_msgm_cpp_gather_columns", (DL_FUNC) &_msgm_cpp_gather_columns, 4},
     {"_msgm_cpp_drainage_forest", (DL_FUNC) &_msgm_cpp_drainage_forest, 4},
     {"_msgm_cpp_fit", (DL_FUNC) &_msgm_cpp_fit, 8},
-    {"_msgm_cpp_smooth", (DL_FUNC) &_msgm_cpp_smooth, 6},
+    {"_msgm_cpp_inference_bytes", (DL_FUNC) &_msgm_cpp_inference_bytes, 2},
+    {"_msgm_cpp_smooth", (DL_FUNC) &_msgm_cpp_smooth, 7},
     {"_msgm_cpp_steady_covariance", (DL_FUNC) &_msgm_cpp_steady_covariance, 3},
     {"_msgm_cpp_deviance", (DL_FUNC) &_msgm_cpp_deviance, 4},
-    {"_msgm_cpp_forecast", (DL_FUNC) &_msgm_cpp_forecast, 9},
+    {"_msgm_cpp_forecast", (DL_FUNC) &_msgm_cpp_forecast, 10},
+    {"_msgm_cpp_calibrate", (DL_FUNC) &_msgm_cpp_calibrate, 9},
     {"_msgm_cpp_kernel_paths", (DL_FUNC) &_msgm_cpp_kernel_paths, 0},
     {"_msgm_cpp_select_kernels", (DL_FUNC) &_msgm_cpp_select_kernels, 1},
     {"_msgm_cpp_product", (DL_FUNC) &_msgm_cpp_product, 2},
@@ -295,6 +367,9 @@ static const R_CallMethodDef CallEntries[] = {
     {"_msgm_cpp_summarise_sites", (DL_FUNC) &_msgm_cpp_summarise_sites, 2},
     {"_msgm_cpp_standardise", (DL_FUNC) &_msgm_cpp_standardise, 4},
     {"_msgm_cpp_fit_waves", (DL_FUNC) &_msgm_cpp_fit_waves, 4},
+    {"_msgm_cpp_simulate", (DL_FUNC) &_msgm_cpp_simulate, 3},
+    {"_msgm_cpp_respond", (DL_FUNC) &_msgm_cpp_respond, 4},
+    {"_msgm_cpp_varma", (DL_FUNC) &_msgm_cpp_varma, 4},
     {"_msgm_cpp_start_zones", (DL_FUNC) &_msgm_cpp_start_zones, 5},
     {"_msgm_cpp_leading_eigen", (DL_FUNC) &_msgm_cpp_leading_eigen, 3},
     {"_msgm_cpp_steady_flow", (DL_FUNC) &_msgm_cpp_steady_flow, 1},

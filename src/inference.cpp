@@ -1,3 +1,4 @@
+#include "core/inference/calibration.h"
 #include "core/inference/forecast.h"
 #include "core/inference/steady_covariance.h"
 #include "model_bridge.h"
@@ -51,7 +52,8 @@ Rcpp::List cpp_smooth(const Rcpp::List& model, const Rcpp::NumericMatrix& z,
                       const Rcpp::NumericMatrix& inputs, bool variances, int threads,
                       int most_doubles = 30000000, const std::string& route = "quickest") {
   const msgm::Problem problem = Request(model, z, inputs, threads).problem();
-  const msgm::Smoothed smoothed = msgm::posterior(problem, variances, route_named(route), most_doubles);
+  const msgm::Smoothed smoothed =
+      msgm::posterior(problem, variances, route_named(route), most_doubles);
   const auto& gaps = problem.evidence.gaps();
   return msgm::ListBuilder()
       .add("zones", msgm::to_matrix(smoothed.zones))
@@ -86,7 +88,8 @@ double cpp_deviance(const Rcpp::List& model, const Rcpp::NumericMatrix& z,
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_forecast(const Rcpp::List& model, const Rcpp::NumericMatrix& z,
                         const Rcpp::NumericMatrix& inputs, int first_origin, int last_origin,
-                        int first_step, int last_step, bool variances, int threads, const std::string& route = "quickest") {
+                        int first_step, int last_step, bool variances, int threads,
+                        const std::string& route = "quickest") {
   if (first_origin < 0 || first_origin > last_origin || last_origin > z.nrow() || first_step < 1 ||
       first_step > last_step) {
     Rcpp::stop("The forecasts asked for lie outside the record.");
@@ -104,4 +107,29 @@ Rcpp::List cpp_forecast(const Rcpp::List& model, const Rcpp::NumericMatrix& z,
       },
       request.workers, route_named(route));
   return msgm::ListBuilder().add("means", means).add("variances", msgm::to_matrix(spread)).list();
+}
+
+// How many standard errors the intervals from the end of `z` must reach, judged from the origins
+// that use at least `first_origin` rows. `errors` and the result are step x site.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericMatrix cpp_calibrate(const Rcpp::List& model, const Rcpp::NumericMatrix& z,
+                                  const Rcpp::NumericMatrix& inputs, int first_origin,
+                                  const Rcpp::NumericMatrix& errors,
+                                  const Rcpp::NumericVector& trust, double level, int threads,
+                                  const std::string& route) {
+  if (first_origin < 0 || first_origin > z.nrow() || errors.ncol() != z.ncol() ||
+      trust.size() != z.nrow()) {
+    Rcpp::stop("The forecasts asked for lie outside the record.");
+  }
+  const Request request(model, z, inputs, threads);
+  const msgm::Range origins{first_origin, z.nrow() + 1};
+  msgm::Calibration calibration(request.y, origins, msgm::view(errors), msgm::view(trust));
+  msgm::forecast(
+      request.model, request.y, request.drive, origins,
+      std::min<Index>(errors.nrow(), origins.size()), false,
+      [&](msgm::Range batch, Index step, const Matrix& values) {
+        calibration.add(batch, step, values);
+      },
+      request.workers, route_named(route));
+  return msgm::to_matrix(calibration.reach(level, R::qnorm((1 + level) / 2, 0, 1, 1, 0)));
 }

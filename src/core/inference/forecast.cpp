@@ -88,8 +88,9 @@ Matrix forecast(const Model& model, const MatrixView& y, const MatrixView& drive
     throw std::invalid_argument("The record is shorter than the local lags.");
   }
   const Problem problem(model, y.topRows(rows), drive.topRows(rows), workers);
+  Index first = origins.begin;  // the filter resumes here if the iterations give up
   const auto roll = [&](const std::function<Vector(Index)>& state_at) {
-    for (Index first = origins.begin; first < origins.end; first += kRuns) {
+    for (; first < origins.end; first += kRuns) {
       const Range batch{first, std::min(first + kRuns, origins.end)};
       Paths paths(model, problem.zones, batch.size());
       load_data(paths, y, batch);

@@ -15,7 +15,8 @@ using ForecastSink = std::function<void(Range origins, Index step, const Matrix&
 // `y`. `drive` is input_drive(), and counts as 0 past its last row. With `variances`, returns those
 // of the forecasts from the last origin, which must have all its local lags: step x site.
 Matrix forecast(const Model& model, const MatrixView& y, const MatrixView& drive, Range origins,
-                Index horizon, bool variances, const ForecastSink& sink, const Workers& workers, Route route = Route::quickest);
+                Index horizon, bool variances, const ForecastSink& sink, const Workers& workers,
+                Route route = Route::quickest);
 
 }  // namespace msgm
 

@@ -89,7 +89,8 @@ Smoothed GapSolver::result() const {
     result.zones.row(row) = solution_.segment(equations_.place(row), equations_.zones());
   }
   result.gaps.resize(equations_.problem().evidence.gaps_before(rows_));
-  for (Index g = 0; g < result.gaps.size(); ++g) result.gaps[g] = solution_[equations_.gap_place(g)];
+  for (Index g = 0; g < result.gaps.size(); ++g)
+    result.gaps[g] = solution_[equations_.gap_place(g)];
   return result;
 }
 

@@ -144,8 +144,8 @@ void NormalEquations::add_site_product(Index row, const Vector& u, Vector& out,
 double NormalEquations::cost(Range rows) const {
   const Evidence& evidence = problem_.evidence;
   const double sites = as_real(evidence.systems().front().loadings().rows());
-  const double each_gap =
-      2 * as_real(effects_.back().terms()) / sites + as_real((evidence.memory() + 1) * (zones() + 20));
+  const double each_gap = 2 * as_real(effects_.back().terms()) / sites +
+                          as_real((evidence.memory() + 1) * (zones() + 20));
   double each_row = 200 + 2 * as_real(zones() * zones());
   for (const Equation& equation : transition_) each_row += 3 * as_real(count(equation));
   return each_row * as_real(rows.size()) +

@@ -70,8 +70,8 @@ void Preconditioner::focus(Range window) {
     for (Index j = count(chain) - 1; j > 0; --j) {
       const Index shared = count(chain) - 1 - j;
       const auto other = bands_.col(chain[j]);
-      band[j] = other[0] * (coupling(g, chain[j]) -
-                            band.segment(j + 1, shared).dot(other.segment(1, shared)));
+      band[j] = other[0] *
+                (coupling(g, chain[j]) - band.segment(j + 1, shared).dot(other.segment(1, shared)));
     }
     const double diagonal = coupling(g, g);
     band[0] = 1 / std::sqrt(std::max(diagonal - band.squaredNorm(), 1e-14 * diagonal));

@@ -76,7 +76,8 @@ Needs memory_needs(const Model& model, const MatrixView& y) {
   double largest = 0;  // of the matrices for one row
   double saved = 0;    // in the smoother's saved filters
   for (Index row = 0; row < y.rows(); ++row) {
-    const double reached = gaps.segment(std::max<Index>(row - memory, 0), std::min(row, memory) + 1).sum();
+    const double reached =
+        gaps.segment(std::max<Index>(row - memory, 0), std::min(row, memory) + 1).sum();
     const double state = lagged + reached;
     const double active = zones + reached;
     const double gain = 2 * state * active + 4 * active * active;

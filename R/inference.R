@@ -1,0 +1,84 @@
+# Calls of the filter and smoother on a conformed record, within the memory there is.
+
+# A VAR holds the same `data`, `scaling`, `control` and `model` as a fit.
+check_model <- function(object, arg = rlang::caller_arg(object), call = rlang::caller_env()) {
+  if (!inherits(object, "msgm_var")) check_fit(object, arg, call)
+  invisible(object)
+}
+
+# How to find means: src/core/inference/route.h. `pass` is "filter" or "smoother".
+route_for_means <- function(model, z, pass, call) {
+  if (!anyNA(z)) {
+    return("filter")
+  }
+  bytes <- cpp_inference_bytes(model, z)
+  if (fits_in_memory(max(bytes[[pass]], bytes$iterative))) {
+    return("quickest")
+  }
+  check_memory(bytes$iterative, "Estimating the values in the gaps", call = call)
+  "iterative"
+}
+
+# Only the filter gives variances. `what` and `hint` are as for check_memory().
+route_for_variances <- function(model, z, pass, what, hint, call) {
+  if (anyNA(z)) check_memory(cpp_inference_bytes(model, z)[[pass]], what, hint, call)
+  "filter"
+}
+
+smooth_record <- function(fit, record, variances = FALSE, call = rlang::caller_env()) {
+  route <- if (variances) {
+    route_for_variances(
+      fit$model, record$z, "smoother", "Standard errors with this many gaps at once",
+      "Use `se = FALSE`, or give a shorter stretch as `newdata`.", call
+    )
+  } else {
+    route_for_means(fit$model, record$z, "smoother", call)
+  }
+  cpp_smooth(fit$model, record$z, record$x, variances, fit$control$threads, route = route)
+}
+
+# The `means` and, on request, `variances` of steps 1 to `h` from the end of `record$z`.
+forecast_ahead <- function(fit, record, h, variances = FALSE, call = rlang::caller_env()) {
+  route <- if (variances) {
+    route_for_variances(
+      fit$model, record$z, "filter", "Intervals with this many gaps at once",
+      "Use `interval = \"none\"`.", call
+    )
+  } else {
+    route_for_means(fit$model, record$z, "filter", call)
+  }
+  rows <- nrow(record$z)
+  ahead <- cpp_forecast(
+    fit$model, record$z, record$x, rows, rows, 1L, h, variances, fit$control$threads, route
+  )
+  ahead$means <- matrix(ahead$means, h, byrow = TRUE)
+  ahead
+}
+
+# The rows after `skip` and up to `last`, with the inputs that follow them.
+cut_record <- function(record, skip, last = nrow(record$z)) {
+  list(
+    z = record$z[skip + seq_len(last - skip), , drop = FALSE],
+    x = record$x[skip + seq_len(nrow(record$x) - skip), , drop = FALSE]
+  )
+}
+
+# Without the early rows that cannot matter to forecasts from `origin` rows on. A stretch is long
+# enough if wild values at its start, at every site, leave those forecasts as they are.
+recent_record <- function(fit, record, origin = nrow(record$z), call = rlang::caller_env()) {
+  model <- fit$model
+  lags <- max(model$global$lag, 1) + model$local_lags
+  opening <- seq_len(model$local_lags + 1)
+  span <- 2 * lags + 10
+  worthwhile <- anyNA(record$z) || origin > 100 * span
+  while (worthwhile && 3 * span < origin) {
+    plain <- wild <- cut_record(record, origin - span, origin)
+    wild$z[opening, ] <- 3 + 2 * cos(seq_len(length(opening) * ncol(wild$z))^2)
+    ahead <- lapply(list(plain, wild), forecast_ahead, fit = fit, h = lags, call = call)
+    if (max(abs(ahead[[1]]$means - ahead[[2]]$means)) < 1e-8) {
+      return(cut_record(record, max(origin - span - max(model$forcing$lag, 0), 0)))
+    }
+    span <- 3 * span
+  }
+  record
+}

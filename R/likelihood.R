@@ -1,0 +1,51 @@
+#' The likelihood of a fit
+#'
+#' The exact Gaussian log likelihood of the observed values, in the data's units, so that
+#' [AIC()] and [BIC()] compare fits of the same data. Sites that are constant or almost empty are
+#' outside the model and do not count.
+#'
+#' `df` counts each weight that is not 0, the noise variances, the levels and the calendar cycles.
+#' Penalties shrink the weights, so this overstates the freedom that the fit had.
+#'
+#' @inheritParams fitted.msgm
+#' @return `logLik()` gives a number of class `logLik`, with attributes `df` and `nobs`. `nobs()`
+#'   gives the number of observed values.
+#' @examples
+#' fit <- msgm(aquifer$series, aquifer$sites)
+#' logLik(fit)
+#' nobs(fit)
+#' @importFrom stats logLik
+#' @export
+logLik.msgm <- function(object, newdata = NULL, xreg = NULL, ...) {
+  rlang::check_dots_empty()
+  check_model(object)
+  record <- conform_record(object, newdata, xreg)
+  route_for_variances(
+    object$model, record$z, "filter", "The likelihood with this many gaps at once", NULL,
+    rlang::current_env()
+  )
+  observed <- colSums(!is.na(record$z))
+  deviance <- cpp_deviance(object$model, record$z, record$x, object$control$threads)
+  structure(
+    -deviance / 2 - sum(observed * (log(object$scaling$scale) + log(2 * pi) / 2)),
+    df = count_parameters(object), nobs = sum(observed), class = "logLik"
+  )
+}
+
+#' @rdname logLik.msgm
+#' @importFrom stats nobs
+#' @export
+nobs.msgm <- function(object, ...) {
+  # stats::step() and its kin pass `use.fallback`.
+  if (!identical(...names(), "use.fallback")) rlang::check_dots_empty()
+  check_model(object)
+  sum(colSums(!is.na(object$data$values))[object$scaling$columns])
+}
+
+# Each zone's scale is fixed, which cancels its noise variance. A site has a level and a variance.
+count_parameters <- function(fit) {
+  model <- fit$model
+  correlations <- c(model$same_time$weight, model$zone_noise[upper.tri(model$zone_noise)])
+  count_weights(model) + sum(correlations != 0) + sum(fit$scaling$amplitudes != 0) +
+    2 * length(model$site_noise)
+}
