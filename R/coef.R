@@ -69,7 +69,7 @@ driver_kernels <- function(fit) {
 input_kernels <- function(fit) {
   terms <- fit$model$forcing
   lags <- seq(0, max(fit$p, terms$lag))
-  lag_array(terms, as.character(fit$labels), colnames(fit$inputs$values), lags)
+  lag_array(terms, as.character(fit$labels), input_names(fit), lags)
 }
 
 site_terms <- function(fit, terms) {

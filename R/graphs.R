@@ -33,11 +33,11 @@
 #' @export
 global_graph <- function(fit, dropped = FALSE) {
   check_fit(fit)
-  links <- listed_links(fit, fit$links$from <= fit$k, fit$zonal$global, check_flag(dropped))
+  links <- listed_links(fit, fit$links$from <= fit$k, check_flag(dropped))
   graph <- data.frame(
     from = fit$labels[links$from], to = fit$labels[links$to],
     links[c("weight", "travel_time", "travel_lower", "travel_upper")],
-    resolved = links$travel_time >= 1, spread = links$spread,
+    resolved = (links$travel_time >= 1) %in% TRUE, spread = links$spread,
     peclet = 2 * (links$delay / links$spread)^2, mu = links$mu, gamma = 1 / links$width^2,
     p_value = links$p_value
   )
@@ -58,13 +58,11 @@ global_graph <- function(fit, dropped = FALSE) {
 input_graph <- function(fit, dropped = FALSE) {
   check_fit(fit)
   latent <- fit$k + fit$drivers
-  forcing <- fit$zonal$forcing
-  forcing$from <- forcing$from + latent
-  links <- listed_links(fit, fit$links$from > latent, forcing, check_flag(dropped))
+  links <- listed_links(fit, fit$links$from > latent, check_flag(dropped))
   links <- links[order(links$from, -links$share), ]
   input <- links$from - latent
   graph <- data.frame(
-    input = as.character(colnames(fit$inputs$values)[input]), zone = fit$labels[links$to],
+    input = input_names(fit)[input], zone = fit$labels[links$to],
     weight = links$weight, gain = links$weight / as.double(fit$inputs$scale[input]),
     share = links$share, delay = links$travel_time, delay_lower = links$travel_lower,
     delay_upper = links$travel_upper, p_value = links$p_value
@@ -81,13 +79,22 @@ zone_links <- function(fit) {
   links
 }
 
-listed_links <- function(fit, wanted, terms, dropped) {
+input_names <- function(fit) as.character(colnames(fit$inputs$values))
+
+# The first stage's terms from zones and inputs, numbered as the nodes of `fit$links`.
+node_terms <- function(fit) {
+  forcing <- fit$zonal$forcing
+  forcing$from <- forcing$from + fit$k + fit$drivers
+  Map(c, fit$zonal$global, forcing)
+}
+
+listed_links <- function(fit, wanted = TRUE, dropped = FALSE, level = 0.95) {
   links <- fit$links[wanted & (dropped | fit$links$verdict == "kept"), ]
   rownames(links) <- NULL
-  kernels <- sum_kernels(terms)
+  kernels <- sum_kernels(node_terms(fit))
   weight <- kernels$weight[match(paste(links$from, links$to), paste(kernels$from, kernels$to))]
   links$weight <- replace(weight, is.na(weight), 0)
-  margin <- stats::qnorm(0.975) * links$travel_se
+  margin <- stats::qnorm((1 + level) / 2) * links$travel_se
   links$travel_lower <- pmax(links$travel_time - margin, 0)
   links$travel_upper <- links$travel_time + margin
   links

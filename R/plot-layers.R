@@ -27,7 +27,7 @@ map_frame <- function(points, lonlat, axes = TRUE, margin = 0.03) {
   labels <- function(negative, positive) {
     if (!lonlat) id_text else function(degrees) degree_labels(degrees, negative, positive)
   }
-  breaks <- if (axes) ggplot2::waiver()
+  breaks <- if (axes) if (lonlat) degree_breaks else ggplot2::waiver()
   list(
     ggplot2::coord_fixed(
       aspect, limits(points$x, extent), limits(points$y, extent / aspect),
@@ -37,6 +37,12 @@ map_frame <- function(points, lonlat, axes = TRUE, margin = 0.03) {
     ggplot2::scale_y_continuous(if (axes && !lonlat) "y", breaks, labels = labels("S", "N")),
     theme_msgm()
   )
+}
+
+degree_breaks <- function(limits) {
+  span <- diff(limits)
+  step <- if (span > 200) 60 else 30
+  if (span > 90) step * seq(ceiling(limits[1] / step), limits[2] / step) else pretty(limits, 4)
 }
 
 degree_labels <- function(degrees, negative, positive) {
@@ -58,16 +64,16 @@ grid_cell <- function(points) {
 }
 
 # Sites coloured by their `fill` column: cells on a grid, and dots otherwise.
-site_layer <- function(points, cell = grid_cell(points)) {
+site_layer <- function(points, cell = grid_cell(points), shrink = 1) {
   mapping <- ggplot2::aes(.data$x, .data$y, fill = .data$fill)
   if (!is.null(cell)) {
     return(ggplot2::geom_tile(mapping, points, width = cell[[1]], height = cell[[2]]))
   }
-  ggplot2::geom_point(
-    mapping, points,
-    shape = 21, colour = "white", stroke = 0.2, size = min(3.2, max(0.8, 13 / nrow(points)^(1 / 3)))
-  )
+  size <- shrink * site_size(nrow(points))
+  ggplot2::geom_point(mapping, points, shape = 21, colour = "white", stroke = 0.2, size = size)
 }
+
+site_size <- function(sites) min(3.2, max(0.8, 15 / sites^(1 / 3)))
 
 # Lines between the rows `from` and `to` of `points`.
 join_points <- function(points, from, to) {
@@ -95,9 +101,9 @@ uncrowded <- function(labels, aspect, extent) {
   kept
 }
 
-label_layer <- function(labels, ...) {
+label_layer <- function(labels, ..., padding = 0.12) {
   ggplot2::geom_label(
     ggplot2::aes(.data$x, .data$y, label = .data$label), labels, ...,
-    label.padding = ggplot2::unit(0.12, "lines")
+    label.padding = ggplot2::unit(padding, "lines")
   )
 }

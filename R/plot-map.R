@@ -6,17 +6,23 @@ plot_map <- function(fit) {
   aspect <- map_aspect(sites, fit$data$lonlat)
   extent <- map_extent(sites, aspect)
   sites$fill <- factor(sites$zone, seq_len(fit$k))
+  by_site <- fit$zoning == "site"
   cell <- grid_cell(sites)
   local <- strongest_local_links(fit, sites, if (is.null(cell)) 600 else 0)
   arrows <- zone_arrows(fit, layout$zones, aspect, extent)
   labels <- map_labels(fit, layout$zones, arrows, aspect, extent)
+  colours <- if (by_site) rep("#56B4E9", fit$k) else zone_colours(layout$zones, aspect)
   ggplot2::ggplot() +
     line_layer(local, colour = "grey72", linewidth = 0.25) +
-    site_layer(sites, cell) +
+    site_layer(sites, cell, shrink = if (by_site && fit$k > 35) 0.7 else 1) +
+    (if (!is.null(cell)) line_layer(zone_borders(sites, cell), colour = "white", linewidth = 0.4)) +
     arrow_layers(arrows) +
     label_layer(labels[!labels$zone, ], size = 2.7, colour = plot_colours[["ink"]]) +
-    zone_label_layer(labels[labels$zone, ], fit$zoning == "site") +
-    zone_fill_scale(fit, layout$zones, aspect, pale = !is.null(cell)) +
+    zone_label_layer(labels[labels$zone, ], colours[labels$number[labels$zone]], by_site) +
+    ggplot2::scale_fill_manual(
+      values = ggplot2::alpha(colours, if (is.null(cell)) 1 else 0.6),
+      limits = levels(sites$fill), na.value = "grey75", guide = "none"
+    ) +
     map_frame(sites, fit$data$lonlat, !is.null(fit$data$coords), margin = 0.05) +
     ggplot2::labs(
       title = cli::pluralize("{fit$k} zone{?s} and {nrow(arrows)} link{?s}"),
@@ -36,6 +42,21 @@ strongest_local_links <- function(fit, sites, most) {
   join_points(sites, match(links$from, sites$site), match(links$to, sites$site))
 }
 
+# The sides that cells of different zones share.
+zone_borders <- function(sites, cell) {
+  column <- round((sites$x - min(sites$x)) / cell[[1]])
+  row <- round((sites$y - min(sites$y)) / cell[[2]])
+  sides <- function(right, up) {
+    beyond <- match(paste(column + right, row + up), paste(column, row))
+    inner <- sites[which(sites$zone != sites$zone[beyond]), ]
+    data.frame(
+      x = inner$x + cell[[1]] / 2, y = inner$y + cell[[2]] / 2,
+      xend = inner$x + cell[[1]] * (0.5 - up), yend = inner$y + cell[[2]] * (0.5 - right)
+    )
+  }
+  rbind(sides(1, 0), sides(0, 1))
+}
+
 # Strongest first. Arrows stop short of the centroids, and opposite ones pass side by side.
 zone_arrows <- function(fit, centres, aspect, extent, links = zone_links(fit)) {
   links <- links[order(-abs(links$weight)), ]
@@ -50,10 +71,11 @@ zone_arrows <- function(fit, centres, aspect, extent, links = zone_links(fit)) {
   middle <- start + (end - start) * ifelse(two_way, 0.65, 0.47)
   size <- lag_unit(fit$data)$size
   times <- short_number(links$travel_time * size)
+  brief <- ifelse(is.na(links$travel_time), "?", paste0("<", id_text(size)))
   data.frame(
     x = Re(start), y = Im(start) / aspect, xend = Re(end), yend = Im(end) / aspect,
     label_x = Re(middle), label_y = Im(middle) / aspect, length = Mod(end - start) / extent,
-    resolved = links$resolved, label = replace(times, !links$resolved, paste0("<", id_text(size)))
+    resolved = links$resolved, label = replace(times, !links$resolved, brief[!links$resolved])
   )
 }
 
@@ -62,7 +84,7 @@ arrow_layers <- function(arrows) {
   lapply(split(arrows, arrows$resolved), function(some) {
     line_layer(
       some,
-      colour = if (some$resolved[1]) plot_colours[["ink"]] else "grey45",
+      colour = if (some$resolved[1]) plot_colours[["ink"]] else "grey40",
       linewidth = if (crowded) 0.35 else 0.55, head = if (crowded) 1.5 else 2.4
     )
   })
@@ -71,39 +93,31 @@ arrow_layers <- function(arrows) {
 # The names and travel times that fit. Names come first, unless they are those of many sites.
 map_labels <- function(fit, centres, arrows, aspect, extent) {
   by_site <- fit$zoning == "site"
-  names <- data.frame(centres, label = as.character(fit$labels), zone = TRUE)
+  names <- data.frame(centres, label = as.character(fit$labels), number = seq_len(fit$k))
   names$y <- names$y + by_site * 0.024 * extent / aspect
   crowded <- nrow(arrows) > 25
   arrows <- arrows[arrows$length > 0.035 & (arrows$resolved | !crowded), ]
   times <- data.frame(
-    x = arrows$label_x, y = arrows$label_y, label = arrows$label, zone = logical(nrow(arrows))
+    x = arrows$label_x, y = arrows$label_y, label = arrows$label, number = integer(nrow(arrows))
   )
   labels <- if (by_site && fit$k > 35) times else rbind(names, times)
+  labels$zone <- labels$number > 0
   labels[uncrowded(labels, aspect, extent), ]
 }
 
-zone_label_layer <- function(labels, by_site) {
+zone_label_layer <- function(labels, colours, by_site) {
   if (by_site) {
     mapping <- ggplot2::aes(.data$x, .data$y, label = .data$label)
     return(ggplot2::geom_text(mapping, labels, size = 2.7, colour = plot_colours[["main"]]))
   }
-  label_layer(labels, size = 3, fontface = "bold", colour = "white", fill = plot_colours[["ink"]])
-}
-
-zone_fill_scale <- function(fit, centres, aspect, pale) {
-  colours <- if (fit$zoning == "site") {
-    rep(plot_colours[["main"]], fit$k)
-  } else {
-    contrasting_colours(complex(real = centres$x, imaginary = aspect * centres$y))
-  }
-  ggplot2::scale_fill_manual(
-    values = ggplot2::alpha(colours, if (pale) 0.65 else 1), limits = as.character(seq_len(fit$k)),
-    na.value = "grey75", guide = "none"
-  )
+  dark <- colSums(grDevices::col2rgb(colours) * c(0.3, 0.59, 0.11)) < 130
+  ink <- c("black", "white")[1 + dark]
+  label_layer(labels, size = 3.2, fontface = "bold", colour = ink, fill = colours, padding = 0.2)
 }
 
 # Once the palette is used up, a zone takes the colour whose nearest use is farthest away.
-contrasting_colours <- function(centres) {
+zone_colours <- function(centres, aspect) {
+  centres <- complex(real = centres$x, imaginary = aspect * centres$y)
   colours <- group_colours(length(centres))
   for (zone in seq_along(centres)[-seq_along(group_palette)]) {
     earlier <- seq_len(zone - 1)

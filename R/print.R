@@ -162,9 +162,9 @@ absorbed_lines <- function(x) {
   field("Absorbed", if (length(absorbed)) absorbed else "No cycle, shared driver or extreme")
 }
 
-convergence_line <- function(converged, iterations) {
+convergence_line <- function(converged, iterations, hint = !converged) {
   paste0(
     if (converged) "Converged in " else "Not converged after ", counted(iterations, "iteration"),
-    if (!converged) ": raise max_iterations in msgm_control()."
+    if (hint) ": raise max_iterations in msgm_control()"
   )
 }

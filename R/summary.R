@@ -39,7 +39,7 @@ summary.msgm <- function(object, ...) {
     local_links = nrow(local_graph(fit)), drivers = fit$drivers, cycles = cycle_shares(fit),
     fdr = fit$settings$fdr, converged = fit$converged, iterations = nrow(fit$trace),
     zoning = fit$zoning, network = fit$settings$network, unit = lag_unit(fit$data),
-    input_names = colnames(fit$inputs$values)
+    input_names = input_names(fit)
   ), class = "summary.msgm")
 }
 

@@ -18,6 +18,16 @@ zones <- function(fit) {
   )
 }
 
+check_located <- function(fit, call = rlang::caller_env()) {
+  if (is.null(fit$data$coords)) {
+    cli::cli_abort(c(
+      "The fit must have the sites' coordinates.",
+      i = "Give {.arg coords} to {.fn msgm}."
+    ), call = call)
+  }
+  invisible(fit)
+}
+
 # A row of coordinates for each zone, or NULL.
 zone_centres <- function(fit) {
   data <- fit$data

@@ -5,15 +5,17 @@
 \alias{autoplot.msgm}
 \title{Plots of a fit}
 \usage{
-\method{plot}{msgm}(x, type = "map", ...)
+\method{plot}{msgm}(x, type = "map", zones = NULL, ...)
 
-\method{autoplot}{msgm}(object, type = "map", ...)
+\method{autoplot}{msgm}(object, type = "map", zones = NULL, ...)
 }
 \arguments{
 \item{x, object}{A fit made by \code{\link[=msgm]{msgm()}}.}
 
-\item{type}{A string. \code{"map"} has sites coloured by zone, their strongest local links, and
-arrows between zone centroids labelled with travel times.}
+\item{type}{A string from the table.}
+
+\item{zones}{A vector of zones, as \code{\link[=zones]{zones()}} names them, to which \code{"kernels"}, \code{"signals"} or
+\code{"loadings"} is limited. \code{NULL} shows as many as stay readable, and the caption says how many.}
 
 \item{...}{Must be empty.}
 }
@@ -24,7 +26,26 @@ A ggplot object, invisibly from \code{plot()}.
 \code{plot()} draws a plot. \code{autoplot()} returns it undrawn, to change or to save with
 \code{\link[ggplot2:ggsave]{ggplot2::ggsave()}}.
 }
+\details{
+\tabular{ll}{
+   \code{type} \tab Shows \cr
+   \code{"map"} \tab Sites coloured by zone, local links, and global links with their travel times \cr
+   \code{"kernels"} \tab Each link's lag kernel against the Gaussian that fits it best, inputs included \cr
+   \code{"signals"} \tab The smoothed signals of the zones and the shared drivers \cr
+   \code{"loadings"} \tab How strongly each site follows each zone's signal \cr
+   \code{"flow"} \tab The arrows of \code{\link[=flow_field]{flow_field()}} \cr
+   \code{"residuals"} \tab The autocorrelation, tails and size of the one-step forecast errors \cr
+   \code{"convergence"} \tab The objective at each iteration \cr
+}
+
+
+Without coordinates the map is a diagram that puts linked zones near each other. Sites on a
+regular grid are drawn as cells. Of the local links, the map has each scattered site's strongest
+incoming one if its weight is at least 0.1.
+}
 \examples{
 fit <- msgm(aquifer$series, aquifer$sites)
 plot(fit)
+plot(fit, "kernels")
+autoplot(fit, "signals", zones = 1:2) + ggplot2::labs(title = "The two largest basins")
 }

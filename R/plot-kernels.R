@@ -1,0 +1,55 @@
+# Lag kernels against their Gaussians.
+
+plot_kernels <- function(fit, zones) {
+  links <- listed_links(fit)
+  if (!is.null(zones)) links <- links[links$from %in% zones | links$to %in% zones, ]
+  total <- nrow(links)
+  if (is.null(zones)) links <- links[rank(-abs(links$weight), ties.method = "first") <= 12, ]
+  base <- ggplot2::ggplot(mapping = ggplot2::aes(.data$lag, .data$weight)) + theme_msgm()
+  if (!total) {
+    return(base + ggplot2::labs(title = "Lag kernels", subtitle = "There is no link to show"))
+  }
+  unit <- lag_unit(fit$data)
+  kernels <- link_kernels(fit, links)
+  curves <- gaussian_curves(links, kernels)
+  kernels$lag <- kernels$lag * unit$size
+  curves$lag <- curves$lag * unit$size
+  base +
+    ggplot2::geom_col(data = kernels, width = 0.8 * unit$size, fill = "#56B4E9") +
+    ggplot2::geom_line(data = curves, colour = plot_colours[["ink"]]) +
+    titled_panels(link_titles(fit, links), scales = "free_y") +
+    ggplot2::scale_x_continuous(breaks = function(limits) pretty(limits, 3)) +
+    ggplot2::scale_y_continuous(n.breaks = 4) +
+    ggplot2::expand_limits(x = 0) +
+    ggplot2::theme(strip.text = ggplot2::element_text(size = ggplot2::rel(0.7))) +
+    ggplot2::labs(
+      title = "Lag kernels", subtitle = "Bars: the fitted kernel. Line: its best Gaussian.",
+      x = paste0("Lag (", unit$name, ")"), y = "Weight, between signals of unit variance",
+      caption = choose_note(nrow(links), total, "links, the strongest")
+    )
+}
+
+link_titles <- function(fit, links) {
+  names <- c(id_text(fit$labels), character(fit$drivers), input_names(fit))
+  long <- max(nchar(names[c(links$from, links$to)], "width")) > 7
+  paste0(names[links$from], if (long) "\nto " else " to ", names[links$to])
+}
+
+# A row for each term, with its link's row as `panel`.
+link_kernels <- function(fit, links) {
+  terms <- as.data.frame(node_terms(fit))
+  terms$panel <- match(paste(terms$from, terms$to), paste(links$from, links$to))
+  terms[!is.na(terms$panel), ]
+}
+
+# Each Gaussian at the height that fits its kernel by least squares.
+gaussian_curves <- function(links, kernels) {
+  curves <- lapply(split(kernels, kernels$panel), function(kernel) {
+    link <- links[kernel$panel[1], ]
+    shape <- function(lag) exp(-((lag - link$mu) / link$width)^2 / 2)
+    height <- sum(kernel$weight * shape(kernel$lag)) / sum(shape(kernel$lag)^2)
+    lag <- seq(min(kernel$lag), max(kernel$lag), length.out = 101)
+    data.frame(panel = kernel$panel[1], lag, weight = height * shape(lag))
+  })
+  do.call(rbind, curves)
+}
