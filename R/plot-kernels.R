@@ -5,7 +5,7 @@ plot_kernels <- function(fit, zones) {
   if (!is.null(zones)) links <- links[links$from %in% zones | links$to %in% zones, ]
   total <- nrow(links)
   if (is.null(zones)) links <- links[rank(-abs(links$weight), ties.method = "first") <= 12, ]
-  base <- ggplot2::ggplot(mapping = ggplot2::aes(.data$lag, .data$weight)) + theme_msgm()
+  base <- ggplot2::ggplot() + theme_msgm()
   if (!total) {
     return(base + ggplot2::labs(title = "Lag kernels", subtitle = "There is no link to show"))
   }
@@ -14,9 +14,10 @@ plot_kernels <- function(fit, zones) {
   curves <- gaussian_curves(links, kernels)
   kernels$lag <- kernels$lag * unit$size
   curves$lag <- curves$lag * unit$size
+  mapping <- ggplot2::aes(.data$lag, .data$weight)
   base +
-    ggplot2::geom_col(data = kernels, width = 0.8 * unit$size, fill = "#56B4E9") +
-    ggplot2::geom_line(data = curves, colour = plot_colours[["ink"]]) +
+    ggplot2::geom_col(mapping, kernels, width = 0.8 * unit$size, fill = plot_colours[["light"]]) +
+    ggplot2::geom_line(mapping, curves, colour = plot_colours[["ink"]]) +
     titled_panels(link_titles(fit, links), scales = "free_y") +
     ggplot2::scale_x_continuous(breaks = function(limits) pretty(limits, 3)) +
     ggplot2::scale_y_continuous(n.breaks = 4) +

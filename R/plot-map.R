@@ -11,7 +11,7 @@ plot_map <- function(fit) {
   local <- strongest_local_links(fit, sites, if (is.null(cell)) 600 else 0)
   arrows <- zone_arrows(fit, layout$zones, aspect, extent)
   labels <- map_labels(fit, layout$zones, arrows, aspect, extent)
-  colours <- if (by_site) rep("#56B4E9", fit$k) else zone_colours(layout$zones, aspect)
+  colours <- if (by_site) rep(plot_colours[["light"]], fit$k) else zone_colours(layout$zones, aspect)
   ggplot2::ggplot() +
     line_layer(local, colour = "grey72", linewidth = 0.25) +
     site_layer(sites, cell, shrink = if (by_site && fit$k > 35) 0.7 else 1) +
@@ -68,7 +68,7 @@ zone_arrows <- function(fit, centres, aspect, extent, links = zone_links(fit)) {
   aside <- -0.008i * extent * along * two_way
   start <- at[links$from] + gap + aside
   end <- at[links$to] - gap + aside
-  middle <- start + (end - start) * ifelse(two_way, 0.65, 0.47)
+  middle <- start + (end - start) * ifelse(two_way, 0.65, 0.42)
   size <- lag_unit(fit$data)$size
   times <- short_number(links$travel_time * size)
   brief <- ifelse(is.na(links$travel_time), "?", paste0("<", id_text(size)))

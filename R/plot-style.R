@@ -6,7 +6,8 @@
 ggplot2::autoplot
 
 plot_colours <- c(
-  ink = "grey15", muted = "grey55", faint = "grey85", main = "#0072B2", accent = "#D55E00"
+  ink = "grey15", muted = "grey55", faint = "grey85", main = "#0072B2", light = "#56B4E9",
+  accent = "#D55E00"
 )
 
 group_palette <- c(

@@ -79,7 +79,7 @@ loading_dots <- function(fit, shown) {
   cells$column <- ceiling(cells$panel / ceiling(length(shown) / columns))
   cells$zone <- factor(titles[cells$panel], rev(titles))
   ggplot2::ggplot(cells, ggplot2::aes(.data$loading, .data$zone)) +
-    ggplot2::geom_point(ggplot2::aes(colour = .data$role, shape = .data$role), alpha = 0.8) +
+    ggplot2::geom_point(ggplot2::aes(colour = .data$role, shape = .data$role), size = 2) +
     ggplot2::facet_wrap(ggplot2::vars(.data$column), nrow = 1, scales = "free_y") +
     ggplot2::scale_colour_manual(NULL, values = unname(plot_colours[c("main", "accent")])) +
     ggplot2::scale_shape_manual(NULL, values = c(16, 4)) +

@@ -20,10 +20,11 @@ test_that("plot() returns its drawing, and refuses what it does not know", {
 test_that("kernels are drawn in the data's unit, with their Gaussians on them", {
   fit <- river_fit()
   plot <- autoplot(fit, "kernels")
-  bars <- drawn(plot, "GeomCol", c("PANEL", "x", "y"))
+  bars <- drawn(plot, "GeomCol", c("PANEL", "x", "y", "ymin"))
   peaks <- function(parts) sapply(split(parts, parts$PANEL), function(p) p$x[which.max(p$y)])
   expect_equal(peaks(bars), c(60, 90), ignore_attr = TRUE)
-  expect_equal(rowsum(bars$y, bars$PANEL)[, 1], global_graph(fit)$weight, ignore_attr = TRUE)
+  sums <- rowsum(bars$y + bars$ymin, bars$PANEL)[, 1]
+  expect_equal(sums, global_graph(fit)$weight, ignore_attr = TRUE)
   curves <- drawn(plot, "GeomLine", c("PANEL", "x", "y"))
   expect_equal(peaks(curves), c(60, 90), ignore_attr = TRUE, tolerance = 0.1)
   expect_identical(plot$labels$x, "Lag (minutes)")
