@@ -4,7 +4,7 @@
 \alias{st_as_sf.msgm}
 \title{A fit as simple features, for GIS}
 \usage{
-st_as_sf.msgm(x, type = c("zones", "centroids", "links", "local"), ...)
+st_as_sf.msgm(x, type = c("zones", "centroids", "links", "local", "flow"), ...)
 }
 \arguments{
 \item{x}{A fit made by \code{\link[=msgm]{msgm()}} with coordinates.}
