@@ -13,7 +13,7 @@
 #' lost.
 #'
 #' A global link adds its displacement and travel time to the sites of both its zones if local links
-#' cannot see that transport: if no site of any zone lies near its midpoint, or if the fit has no
+#' cannot see that transport: if it crosses ground far from any zone's sites, or if the fit has no
 #' local links, as with `zones = "site"`. A travel time under one step counts as one step, so such
 #' a link gives a lower bound on the speed.
 #'
@@ -137,13 +137,14 @@ global_moments <- function(fit, all) {
   list(move = at_sites(move), time = at_sites(pmax(links$travel_time, 1)))
 }
 
-# Whether the sites in zones leave a hole around each link's midpoint that is large both for the
-# link and for their spacing.
+# Whether each link passes a point that is three site spacings from every site in a zone.
 crosses_open_ground <- function(fit, links) {
   zoned <- site_positions(fit$data)[fit$scaling$columns[!is.na(fit$zone)], , drop = FALSE]
-  centres <- site_positions(list(coords = zone_centres(fit), lonlat = fit$data$lonlat))
-  middle <- (centres[links$from, , drop = FALSE] + centres[links$to, , drop = FALSE]) / 2
-  if (fit$data$lonlat) middle <- earth_radius_km * unit_vectors(vector_degrees(middle))
   spacing <- stats::median(RANN::nn2(zoned, k = min(4, nrow(zoned)))$nn.dists[, -1])
-  RANN::nn2(zoned, middle, k = 1)$nn.dists[, 1] > pmax(links$distance / 4, 2.5 * spacing)
+  centres <- site_positions(list(coords = zone_centres(fit), lonlat = fit$data$lonlat))
+  along <- rep(1:7 / 8, each = nrow(links))
+  path <- (1 - along) * centres[rep(links$from, 7), ] + along * centres[rep(links$to, 7), ]
+  if (fit$data$lonlat) path <- earth_radius_km * unit_vectors(vector_degrees(path))
+  open <- RANN::nn2(zoned, path, k = 1)$nn.dists > 3 * spacing
+  rowSums(matrix(open, nrow(links))) > 0
 }
