@@ -20,7 +20,7 @@
 #' | `p_value` | For no link given the others, allowing for the search over shapes |
 #' | `duration` | The travel time as a `difftime`, if the data has dates |
 #' | `distance`, `speed` | Between zone centroids, in map units (km for degrees), and that a step |
-#' | `status` | With `dropped`: `"kept"`, `"insignificant"`, or `"indirect"` for the echo of a path |
+#' | `status` | With `dropped`: `"kept"`, `"insignificant"`, or `"indirect"` for a path's echo |
 #'
 #' `input_graph()` names the first two columns `input` and `zone`, and the travel time `delay`. Its
 #' `gain` is the kernel's sum for one unit of the input, and `share` is the share of the zone's

@@ -11,7 +11,8 @@ plot_map <- function(fit) {
   local <- strongest_local_links(fit, sites, if (is.null(cell)) 600 else 0)
   arrows <- zone_arrows(fit, layout$zones, aspect, extent)
   labels <- map_labels(fit, layout$zones, arrows, aspect, extent)
-  colours <- if (by_site) rep(plot_colours[["light"]], fit$k) else zone_colours(layout$zones, aspect)
+  colours <- zone_colours(layout$zones, aspect)
+  if (by_site) colours[] <- plot_colours[["light"]]
   ggplot2::ggplot() +
     line_layer(local, colour = "grey72", linewidth = 0.25) +
     site_layer(sites, cell, shrink = if (by_site && fit$k > 35) 0.7 else 1) +

@@ -29,7 +29,7 @@ a correlation length that follows the spacing of the sites. Detail finer than th
 lost.
 
 A global link adds its displacement and travel time to the sites of both its zones if local links
-cannot see that transport: if no site of any zone lies near its midpoint, or if the fit has no
+cannot see that transport: if it crosses ground far from any zone's sites, or if the fit has no
 local links, as with \code{zones = "site"}. A travel time under one step counts as one step, so such
 a link gives a lower bound on the speed.
 }

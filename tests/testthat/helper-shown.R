@@ -1,6 +1,6 @@
 # The bundled aquifer, with its sites in reverse order and a constant one among them. Fitted once.
 shown_series <- function() {
-  series <- aquifer$series[c(1, ncol(aquifer$series):2)]
+  series <- msgm::aquifer$series[c(1, 61:2)]
   series$w30 <- 1
   series
 }
@@ -10,7 +10,7 @@ shown_fit <- local({
   function() {
     if (is.null(fit)) {
       fit <<- withr::with_seed(1, suppressMessages(
-        msgm(shown_series(), aquifer$sites, p = 30, control = msgm_control(drivers = 1))
+        msgm(shown_series(), msgm::aquifer$sites, p = 30, control = msgm_control(drivers = 1))
       ))
     }
     fit
