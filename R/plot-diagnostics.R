@@ -83,14 +83,19 @@ error_sizes <- function(size) {
 
 plot_convergence <- function(fit) {
   trace <- fit$trace
-  trace$panel <- match(trace$stage, c("zones", "joint"))
-  stretch <- paste(trace$panel, trace$weights)
-  joined <- trace[stretch %in% stretch[duplicated(stretch)], ]
+  stages <- c(zones = "Zones and global links", joint = "With links between sites")
+  trace$stage <- factor(trace$stage, names(stages), stages)
+  trace$stretch <- paste(trace$stage, trace$weights)
+  joined <- trace[trace$stretch %in% trace$stretch[duplicated(trace$stretch)], ]
   least_squares <- "lambda0" %in% names(fit$settings$lambda)
-  ggplot2::ggplot(trace, ggplot2::aes(.data$iteration, .data$objective, group = .data$weights)) +
-    ggplot2::geom_path(data = joined, colour = plot_colours[["main"]]) +
-    ggplot2::geom_point(colour = plot_colours[["main"]], size = 1.2) +
-    titled_panels(c("Zones and global links", "With links between sites"), scales = "free") +
+  ggplot2::ggplot(trace, ggplot2::aes(.data$iteration, .data$objective, colour = .data$stage)) +
+    ggplot2::geom_path(ggplot2::aes(group = .data$stretch), joined, show.legend = FALSE) +
+    ggplot2::geom_point(ggplot2::aes(shape = .data$stage)) +
+    ggplot2::scale_colour_manual(
+      NULL,
+      values = unname(plot_colours[c("main", "accent")]), limits = unname(stages)
+    ) +
+    ggplot2::scale_shape_discrete(NULL, limits = unname(stages)) +
     ggplot2::scale_x_continuous(breaks = function(limits) unique(round(pretty(limits)))) +
     theme_msgm() +
     ggplot2::labs(

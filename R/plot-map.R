@@ -11,7 +11,7 @@ plot_map <- function(fit) {
   local <- strongest_local_links(fit, sites, if (is.null(cell)) 600 else 0)
   arrows <- zone_arrows(fit, layout$zones, aspect, extent)
   labels <- map_labels(fit, layout$zones, arrows, aspect, extent)
-  colours <- zone_colours(layout$zones, aspect)
+  colours <- zone_colours(sites, fit$k, aspect)
   if (by_site) colours[] <- plot_colours[["light"]]
   ggplot2::ggplot() +
     line_layer(local, colour = "grey72", linewidth = 0.25) +
@@ -117,13 +117,14 @@ zone_label_layer <- function(labels, colours, by_site) {
 }
 
 # Once the palette is used up, a zone takes the colour whose nearest use is farthest away.
-zone_colours <- function(centres, aspect) {
-  centres <- complex(real = centres$x, imaginary = aspect * centres$y)
-  colours <- group_colours(length(centres))
-  for (zone in seq_along(centres)[-seq_along(group_palette)]) {
-    earlier <- seq_len(zone - 1)
-    nearest <- tapply(Mod(centres[earlier] - centres[zone]), colours[earlier], min)
-    colours[zone] <- names(which.max(nearest))
+zone_colours <- function(sites, zones, aspect) {
+  at <- cbind(sites$x, aspect * sites$y)
+  colours <- group_colours(zones)
+  for (zone in seq_len(zones)[-seq_along(group_palette)]) {
+    earlier <- which(sites$zone < zone)
+    own <- at[which(sites$zone == zone), , drop = FALSE]
+    distance <- RANN::nn2(own, at[earlier, ], k = 1)$nn.dists[, 1]
+    colours[zone] <- names(which.max(tapply(distance, colours[sites$zone[earlier]], min)))
   }
   colours
 }

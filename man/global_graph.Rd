@@ -28,7 +28,7 @@ A data frame with a row for each link. Lags and times are in sampling steps.\tab
    \code{p_value} \tab For no link given the others, allowing for the search over shapes \cr
    \code{duration} \tab The travel time as a \code{difftime}, if the data has dates \cr
    \code{distance}, \code{speed} \tab Between zone centroids, in map units (km for degrees), and that a step \cr
-   \code{status} \tab With \code{dropped}: \code{"kept"}, \code{"insignificant"}, or \code{"indirect"} for the echo of a path \cr
+   \code{status} \tab With \code{dropped}: \code{"kept"}, \code{"insignificant"}, or \code{"indirect"} for a path's echo \cr
 }
 
 

@@ -41,3 +41,9 @@ test_that("a grid is told from scattered sites", {
   expect_equal(msgm:::grid_cell(grid[-(30:70), ]), c(x = 2, y = 0.5))
   expect_null(msgm:::grid_cell(grid + sin(1:400) / 10))
 })
+
+test_that("zones past the palette take the colour of a far zone", {
+  sites <- data.frame(x = c(1:8, 0, 9), y = 0, zone = 1:10)
+  colours <- msgm:::zone_colours(sites, 10, 1)
+  expect_identical(colours[9:10], colours[c(8, 1)])
+})
