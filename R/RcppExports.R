@@ -25,6 +25,10 @@ cpp_fit <- function(z, inputs, segments, labels, neighbours, settings, start, ti
     .Call(`_msgm_cpp_fit`, z, inputs, segments, labels, neighbours, settings, start, tick)
 }
 
+cpp_krige_velocities <- function(drifts, rows, east, north, reach, threads) {
+    .Call(`_msgm_cpp_krige_velocities`, drifts, rows, east, north, reach, threads)
+}
+
 cpp_inference_bytes <- function(model, z) {
     .Call(`_msgm_cpp_inference_bytes`, model, z)
 }

@@ -6,7 +6,7 @@
 #' | `type` | Shows |
 #' |---|---|
 #' | `"map"` | Sites coloured by zone, local links, and global links with their travel times |
-#' | `"kernels"` | Each link's lag kernel against the Gaussian that fits it best, inputs included |
+#' | `"kernels"` | Each link's lag kernel against the Gaussian of its `mu` and `gamma`, inputs too |
 #' | `"signals"` | The smoothed signals of the zones and the shared drivers |
 #' | `"loadings"` | How strongly each site follows each zone's signal |
 #' | `"flow"` | The arrows of [flow_field()] |

@@ -30,7 +30,7 @@ A ggplot object, invisibly from \code{plot()}.
 \tabular{ll}{
    \code{type} \tab Shows \cr
    \code{"map"} \tab Sites coloured by zone, local links, and global links with their travel times \cr
-   \code{"kernels"} \tab Each link's lag kernel against the Gaussian that fits it best, inputs included \cr
+   \code{"kernels"} \tab Each link's lag kernel against the Gaussian of its \code{mu} and \code{gamma}, inputs too \cr
    \code{"signals"} \tab The smoothed signals of the zones and the shared drivers \cr
    \code{"loadings"} \tab How strongly each site follows each zone's signal \cr
    \code{"flow"} \tab The arrows of \code{\link[=flow_field]{flow_field()}} \cr

@@ -93,6 +93,21 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_krige_velocities
+Rcpp::NumericMatrix cpp_krige_velocities(Rcpp::NumericMatrix drifts, Rcpp::IntegerMatrix rows, Rcpp::NumericMatrix east, Rcpp::NumericMatrix north, Rcpp::NumericVector reach, int threads);
+RcppExport SEXP _msgm_cpp_krige_velocities(SEXP driftsSEXP, SEXP rowsSEXP, SEXP eastSEXP, SEXP northSEXP, SEXP reachSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< Rcpp::NumericMatrix >::type drifts(driftsSEXP);
+    Rcpp::traits::input_parameter< Rcpp::IntegerMatrix >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< Rcpp::NumericMatrix >::type east(eastSEXP);
+    Rcpp::traits::input_parameter< Rcpp::NumericMatrix >::type north(northSEXP);
+    Rcpp::traits::input_parameter< Rcpp::NumericVector >::type reach(reachSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_krige_velocities(drifts, rows, east, north, reach, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_inference_bytes
 Rcpp::List cpp_inference_bytes(const Rcpp::List& model, const Rcpp::NumericMatrix& z);
 RcppExport SEXP _msgm_cpp_inference_bytes(SEXP modelSEXP, SEXP zSEXP) {
@@ -354,6 +369,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_msgm_cpp_gather_columns", (DL_FUNC) &_msgm_cpp_gather_columns, 4},
     {"_msgm_cpp_drainage_forest", (DL_FUNC) &_msgm_cpp_drainage_forest, 4},
     {"_msgm_cpp_fit", (DL_FUNC) &_msgm_cpp_fit, 8},
+    {"_msgm_cpp_krige_velocities", (DL_FUNC) &_msgm_cpp_krige_velocities, 6},
     {"_msgm_cpp_inference_bytes", (DL_FUNC) &_msgm_cpp_inference_bytes, 2},
     {"_msgm_cpp_smooth", (DL_FUNC) &_msgm_cpp_smooth, 7},
     {"_msgm_cpp_steady_covariance", (DL_FUNC) &_msgm_cpp_steady_covariance, 3},
