@@ -1,7 +1,10 @@
 # One fold of a cross-validation: every candidate, fitted without a block and scored on it.
 
-# Enough for about four digits of the relative error.
-fold_tolerance <- 3e-3
+# Enough for about three digits of the relative error.
+fold_tolerance <- 1e-2
+
+# Forecasts settle long before the likelihood does, so a fold's fit may stop this much sooner.
+fold_slack <- 30
 
 score_fold <- function(block, shared) {
   record <- partial_record(shared, block)
@@ -16,7 +19,7 @@ score_fold <- function(block, shared) {
     } else {
       fit <- fit_rival(record, settings, shared)
     }
-    scores[[i]] <- score_candidate(fit, held, shared$h)
+    scores[[i]] <- score_candidate(fit, held, shared$h, shared$reconstruction)
   }
   list(columns = record$scaling$columns, scores = tabulate_fold(scores, held, shared$h))
 }
@@ -47,7 +50,9 @@ fit_candidate <- function(record, settings, last, shared) {
   }
   same_scale <- ("lambda0" %in% names(before$lambda)) == ("lambda0" %in% names(settings$lambda))
   start <- if (same_zones && same_scale && identical(before$q, settings$q)) last$fit
-  list(zoning = zoning, fit = fit_record(record, zoning, settings, shared$control, start, shared$call))
+  control <- shared$control
+  control$tolerance <- fold_slack * control$tolerance
+  list(zoning = zoning, fit = fit_record(record, zoning, settings, control, start, shared$call))
 }
 
 # NULL for a VAR that is too large.
@@ -65,23 +70,26 @@ fit_rival <- function(record, settings, shared) {
 }
 
 # `squares` has the sum of squared forecast errors in each of the block's rows from the hth.
-score_candidate <- function(fit, held, h) {
+score_candidate <- function(fit, held, h, reconstruction) {
   if (is.null(fit)) {
     return(list(squares = NA, sizes = data.frame(
       k = NA, p = NA, q = NA, parameters = NA, converged = NA, reconstruction_error = NA
     )))
   }
   rows <- nrow(held$z)
-  z <- held$z + rep((held$centre - fit$scaling$centre) / fit$scaling$scale, each = rows)
+  z <- held$z
+  # A plain VAR has its own level.
+  shift <- (held$centre - fit$scaling$centre) / fit$scaling$scale
+  if (any(shift != 0)) z <- z + rep(shift, each = rows)
   forecasts <- cpp_forecast(fit$model, z, held$x, 0L, rows - h, h, h, FALSE, fit$control$threads)
-  rebuilt <- cpp_reconstruct(fit$model, z, held$x, fold_tolerance, 2000L)
-  squares <- function(errors, values) rowSums(replace(errors, is.na(values), 0)^2)
-  target <- z[h:rows, , drop = FALSE]
-  relative <- sqrt(sum(squares(z - rebuilt$sites, z)) / sum(squares(held$z, z)))
-  list(squares = squares(target - c(forecasts$means), target), sizes = data.frame(
+  rebuilt <- if (reconstruction) cpp_reconstruct(fit$model, z, held$x, fold_tolerance, 2000L)
+  relative <- if (isTRUE(rebuilt$converged)) relative_error(held$z, z - rebuilt$sites) else NA
+  errors <- (if (h > 1) z[h:rows, , drop = FALSE] else z) - c(forecasts$means)
+  squares <- if (all(is.finite(forecasts$means))) rowSums(errors^2, na.rm = TRUE) else NA
+  list(squares = squares, sizes = data.frame(
     k = fit[["k"]] %||% NA, p = fit[["p"]], q = fit[["q"]] %||% NA,
     parameters = count_weights(fit$model), converged = fit$converged %||% TRUE,
-    reconstruction_error = if (rebuilt$converged) relative else NA
+    reconstruction_error = relative
   ))
 }
 

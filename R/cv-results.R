@@ -128,6 +128,7 @@ autoplot.msgm_cv <- function(object, ...) {
     value = c(shown$forecast_error, shown$reconstruction_error, log10(pmax(shown$parameters, 1))),
     se = c(shown$forecast_se, shown$reconstruction_se, 0 * shown$parameters)
   )
+  points <- points[!is.na(points$value), ]
   ggplot2::ggplot(points, ggplot2::aes(.data$value, .data$candidate, colour = .data$model)) +
     ggplot2::geom_vline(
       ggplot2::aes(xintercept = .data$value), points[1, ],
@@ -135,7 +136,7 @@ autoplot.msgm_cv <- function(object, ...) {
     ) +
     ggplot2::geom_pointrange(
       ggplot2::aes(xmin = .data$value - .data$se, xmax = .data$value + .data$se),
-      size = 0.3, na.rm = TRUE
+      size = 0.3
     ) +
     ggplot2::facet_wrap("panel", scales = "free_x", labeller = ggplot2::label_wrap_gen(16)) +
     ggplot2::scale_x_continuous(n.breaks = 4) +

@@ -8,6 +8,7 @@
 #' Nothing is computed from a held-out block: not the centring, the scaling, the calendar cycles,
 #' the starting zones or any automatic size. No lag reaches across its edges, in the fit or in the
 #' score. Within a fold, a candidate starts from the last one with the same `k` and `q`.
+#' A fold's fit stops at 30 times the `tolerance` of `control`, as forecasts settle early.
 #'
 #' The forecast error is the root mean square of the `h`-step errors, each in its site's standard
 #' deviation. All candidates are scored on the same cells: the block's observed values after the
@@ -47,6 +48,7 @@
 #'   automatic weight (`NA`). They do not use `xreg`.
 #' @param folds A whole number of blocks, from 2 to 1000.
 #' @param h A whole number: how many steps ahead the forecasts are.
+#' @param reconstruction `FALSE` to skip the reconstruction error, which is slow for a large VAR.
 #' @param refit `FALSE` to skip fitting the winner to the whole record.
 #' @return A list of class `msgm_cv`, with `print()`, `summary()` and `plot()` methods:
 #' * `results`: a data frame with a row for each candidate. It has its `model` and settings, `NA`
@@ -63,20 +65,21 @@
 #' plot(cv)
 #' @export
 cv_msgm <- function(y, coords = NULL, k = NULL, p = NULL, q = NULL, ..., lambda = NULL,
-                    var_p = NULL, var_lambda = c(0, NA), folds = 10, h = 1, refit = TRUE,
-                    control = msgm_control()) {
+                    var_p = NULL, var_lambda = c(0, NA), folds = 10, h = 1,
+                    reconstruction = TRUE, refit = TRUE, control = msgm_control()) {
   call <- rlang::current_env()
   arguments <- passed_arguments(list(...), c("zones", "xreg", "network", "fdr"))
   grid <- candidate_grid(list(k = k, p = p, q = q), lambda, var_p, var_lambda, call)
   settings <- candidate_settings(grid, arguments, call)
   folds <- check_count(folds, min = 2, max = 1000)
   h <- check_count(h)
+  check_flag(reconstruction)
   check_flag(refit)
   control <- check_control(control)
   data <- msgm_data(y, coords)
   blocks <- fold_blocks(data, folds, h, grid, call)
   shared <- list(
-    data = data, xreg = arguments$xreg, settings = settings, h = h,
+    data = data, xreg = arguments$xreg, settings = settings, h = h, reconstruction = reconstruction,
     control = replace(control, "progress", FALSE), call = quote(cv_msgm())
   )
   scored <- run_tasks(blocks, score_fold, shared, "Folds", control$progress)

@@ -24,6 +24,7 @@ autoplot.msgm_stability <- function(object, shown = 3, ...) {
     zone_fill_scale(fit, layout$zones, aspect, pale = !is.null(cell)) +
     ggplot2::facet_grid(refit ~ stage) +
     map_frame(layout$sites, fit$data$lonlat, axes = FALSE, margin = 0.05) +
+    ggplot2::theme(panel.border = ggplot2::element_rect(fill = NA, colour = "grey85")) +
     ggplot2::labs(
       title = paste("Zones and links from", length(object$runs), refit_noun(object)),
       subtitle = sprintf("Mean adjusted Rand index %.3f", object$rand),

@@ -52,14 +52,18 @@ reconstruct <- function(fit, newdata = NULL, xreg = NULL, tolerance = 1e-8,
       i = "Raise {.arg max_iterations}. An unstable VAR needs a shorter record."
     ), class = "msgm_not_converged")
   }
-  squares <- function(values) sum(values[!is.na(record$z)]^2)
   structure(c(
     list(
       values = as_input_rows(to_user_units(found$sites, fit$scaling, record$data), record$data),
-      relative_error = sqrt(squares(record$z - found$sites) / squares(record$z))
+      relative_error = relative_error(record$z, record$z - found$sites)
     ),
     found[c("converged", "iterations", "constraint", "optimality")]
   ), class = "msgm_reconstruction")
+}
+
+relative_error <- function(values, errors) {
+  seen <- if (anyNA(values)) function(x) x[!is.na(values)] else identity
+  sqrt(sum(seen(errors)^2) / sum(seen(values)^2))
 }
 
 #' @export

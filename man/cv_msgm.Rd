@@ -16,6 +16,7 @@ cv_msgm(
   var_lambda = c(0, NA),
   folds = 10,
   h = 1,
+  reconstruction = TRUE,
   refit = TRUE,
   control = msgm_control()
 )
@@ -44,6 +45,8 @@ automatic weight (\code{NA}). They do not use \code{xreg}.}
 
 \item{h}{A whole number: how many steps ahead the forecasts are.}
 
+\item{reconstruction}{\code{FALSE} to skip the reconstruction error, which is slow for a large VAR.}
+
 \item{refit}{\code{FALSE} to skip fitting the winner to the whole record.}
 
 \item{control}{A list made by \code{\link[=msgm_control]{msgm_control()}}.}
@@ -70,6 +73,7 @@ scores it on that block (Appendix G). The candidates are every combination of \c
 Nothing is computed from a held-out block: not the centring, the scaling, the calendar cycles,
 the starting zones or any automatic size. No lag reaches across its edges, in the fit or in the
 score. Within a fold, a candidate starts from the last one with the same \code{k} and \code{q}.
+A fold's fit stops at 30 times the \code{tolerance} of \code{control}, as forecasts settle early.
 
 The forecast error is the root mean square of the \code{h}-step errors, each in its site's standard
 deviation. All candidates are scored on the same cells: the block's observed values after the
