@@ -12,9 +12,9 @@
 #' squares / (2 n) + lambda * sd * sum_j sqrt(sum_lag lag * w[j, lag]^2)
 #' ```
 #'
-#' over its `n` observed rows, where `j` runs over the other sites and `sd` is the residual standard
-#' deviation under the site's own lags, which are free. The automatic `lambda` gives the best
-#' forecasts of up to 24 of the sites over the last fifth of the record.
+#' over its `n` observed rows, where `j` runs over the sites and `sd` is the residual standard
+#' deviation under the site's own lags alone. Later lags are thus shrunk more. The automatic
+#' `lambda` gives the best forecasts of up to 24 of the sites over the last fifth of the record.
 #'
 #' A gap is left out of its own site's equation, and as a regressor it holds its forecast from
 #' earlier rows. The estimate is not forced to be stable. Memory grows with `p` times the square of

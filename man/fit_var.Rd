@@ -53,9 +53,9 @@ With \code{lambda = 0} each equation is \code{\link[=lm]{lm()}}'s, intercept inc
 \if{html}{\out{<div class="sourceCode">}}\preformatted{squares / (2 n) + lambda * sd * sum_j sqrt(sum_lag lag * w[j, lag]^2)
 }\if{html}{\out{</div>}}
 
-over its \code{n} observed rows, where \code{j} runs over the other sites and \code{sd} is the residual standard
-deviation under the site's own lags, which are free. The automatic \code{lambda} gives the best
-forecasts of up to 24 of the sites over the last fifth of the record.
+over its \code{n} observed rows, where \code{j} runs over the sites and \code{sd} is the residual standard
+deviation under the site's own lags alone. Later lags are thus shrunk more. The automatic
+\code{lambda} gives the best forecasts of up to 24 of the sites over the last fifth of the record.
 
 A gap is left out of its own site's equation, and as a regressor it holds its forecast from
 earlier rows. The estimate is not forced to be stable. Memory grows with \code{p} times the square of

@@ -55,7 +55,7 @@ test_that("the group-sparse VAR meets its optimality conditions", {
       score <- matrix(crossprod(past, rows[, site] - past %*% c(w)), 14) / nrow(rows)
       size <- sqrt(c(w^2 %*% 1:3))
       on <- size > 0
-      slope <- lambda * deviation * (1:14 != site) * t(t(w) * 1:3) / size
+      slope <- lambda * deviation * t(t(w) * 1:3) / size
       expect_close(score[on, ], slope[on, ], 1e-6)
       expect_true(all(sqrt(score[!on, , drop = FALSE]^2 %*% (1 / 1:3)) <= lambda * deviation))
     }

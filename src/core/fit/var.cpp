@@ -13,7 +13,7 @@ namespace msgm {
 namespace {
 
 constexpr Index kProbes = 24;
-constexpr int kMostLambdas = 14;
+constexpr int kMostLambdas = 13;
 constexpr double kLambdaRatio = 0.6;
 
 using Equations = std::vector<VarEquation>;
@@ -78,7 +78,7 @@ double choose_lambda(const MatrixView& y, const MatrixView& filled, const Ranges
   const Index probes = std::min(kProbes, y.cols());
   Equations equations(probes);
   Vector scores(probes);
-  double lambda = 20 / std::sqrt(as_real(total_size(parts.first)));
+  double lambda = 5 / std::sqrt(as_real(total_size(parts.first)));
   double best = lambda;
   double least = std::numeric_limits<double>::infinity();
   for (int step = 0; step < kMostLambdas; ++step, lambda *= kLambdaRatio) {
@@ -88,13 +88,13 @@ double choose_lambda(const MatrixView& y, const MatrixView& filled, const Ranges
       const Vector errors = var_residual(equations[probe], site, y, filled, parts.second);
       scores[probe] = std::log(errors.squaredNorm() + 1e-12);
     });
-    // A rise within noise may only be the first few links on their way in.
-    if (scores.mean() > least + 1e-3) break;
+    // The first rise may be chance, while most links are still out.
+    if (step > 2 && scores.mean() > least + 5e-4) break;
     if (scores.mean() >= least - 1e-4) continue;
     least = scores.mean();
     best = lambda;
   }
-  return best * std::sqrt(as_real(total_size(parts.first)) / as_real(total_size(rows)));
+  return best;
 }
 
 // The residuals' covariance, with its correlations shrunk as the sites near the rows in number,
@@ -130,8 +130,7 @@ void write_fit(const Equations& equations, const MatrixView& y, const MatrixView
     fit.intercepts[site] = equation.intercept;
     residuals.col(site) = var_residual(equation, site, y, filled, rows);
     // A shrunken kernel spends about one degree of freedom.
-    const Index spent = fit.lambda == 0 ? equation.kernels.size() + 1
-                                        : equation.kernels.rows() + equation.kernels.cols();
+    const Index spent = fit.lambda == 0 ? equation.kernels.size() + 1 : equation.kernels.cols();
     degrees[site] = -as_real(spent);
     for (const Range& range : rows) {
       degrees[site] +=

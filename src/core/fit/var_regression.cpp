@@ -184,8 +184,7 @@ VarEquation VarRegression::solve_among(Index site, const Indices& sources, const
                          ? groups_[sources[j]]
                          : lag_group(among.block(j * lags_, j * lags_, lags_, lags_)));
   }
-  Vector weights = Vector::Constant(count(sources), weight);
-  weights[0] = 0;
+  const Vector weights = Vector::Constant(count(sources), weight);
   Vector kernels = Vector::Zero(count(past));
   std::copy_n(start.data(), start.size(), kernels.data());
   kernels = GroupSolver(among, std::move(groups))
@@ -194,7 +193,8 @@ VarEquation VarRegression::solve_among(Index site, const Indices& sources, const
   return without_zeros(sources, Eigen::Map<Matrix>(kernels.data(), lags_, count(sources)));
 }
 
-// Solves on a working set of sources, and widens it until no other source would enter.
+// Solves on a working set of sources, and widens it until no other source would enter by more than
+// the solver's own error.
 VarEquation VarRegression::sparse(Index site, double lambda, double tolerance,
                                   VarEquation start) const {
   VarEquation own = own_lags(site);
@@ -205,7 +205,7 @@ VarEquation VarRegression::sparse(Index site, double lambda, double tolerance,
   VarEquation equation = start.sources.empty() ? std::move(own) : std::move(start);
   Indices tried;
   for (int round = 0; round < kMostRounds; ++round) {
-    const Indices newcomers = violators(site, equation, weight);
+    const Indices newcomers = violators(site, equation, weight * (1 + 10 * std::sqrt(tolerance)));
     const bool seen = std::all_of(newcomers.begin(), newcomers.end(), [&](Index source) {
       return std::find(tried.begin(), tried.end(), source) != tried.end();
     });

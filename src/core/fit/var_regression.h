@@ -30,7 +30,7 @@ class VarRegression {
   std::vector<VarEquation> plain(const Workers& workers) const;
 
   // Minimises  squares / 2n + lambda sd sum_j sqrt(sum_l l w[j, l]^2)  over the n usable rows, with
-  // j the other sites and sd the residual deviation under the site's own lags alone.
+  // j each site, l each lag, and sd the residual deviation under the site's own lags alone.
   VarEquation sparse(Index site, double lambda, double tolerance, VarEquation start) const;
   VarEquation own_lags(Index site) const;
 
