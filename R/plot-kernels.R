@@ -24,7 +24,7 @@ plot_kernels <- function(fit, zones) {
     ggplot2::expand_limits(x = 0) +
     ggplot2::theme(strip.text = ggplot2::element_text(size = ggplot2::rel(0.7))) +
     ggplot2::labs(
-      title = "Lag kernels", subtitle = "Bars: fitted. Line: the Gaussian shape found for the link.",
+      title = "Lag kernels", subtitle = "Bars: fitted. Line: the link's Gaussian shape.",
       x = paste0("Lag (", unit$name, ")"), y = "Weight, between signals of unit variance",
       caption = choose_note(nrow(links), total, "links, the strongest")
     )

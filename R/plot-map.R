@@ -20,10 +20,7 @@ plot_map <- function(fit) {
     arrow_layers(arrows) +
     label_layer(labels[!labels$zone, ], size = 2.7, colour = plot_colours[["ink"]]) +
     zone_label_layer(labels[labels$zone, ], colours[labels$number[labels$zone]], by_site) +
-    ggplot2::scale_fill_manual(
-      values = ggplot2::alpha(colours, if (is.null(cell)) 1 else 0.6),
-      limits = levels(sites$fill), na.value = "grey75", guide = "none"
-    ) +
+    zone_fill_scale(colours, pale = !is.null(cell)) +
     map_frame(sites, fit$data$lonlat, !is.null(fit$data$coords), margin = 0.05) +
     ggplot2::labs(
       title = cli::pluralize("{fit$k} zone{?s} and {nrow(arrows)} link{?s}"),
@@ -114,6 +111,13 @@ zone_label_layer <- function(labels, colours, by_site) {
   dark <- colSums(grDevices::col2rgb(colours) * c(0.3, 0.59, 0.11)) < 130
   ink <- c("black", "white")[1 + dark]
   label_layer(labels, size = 3.2, fontface = "bold", colour = ink, fill = colours, padding = 0.2)
+}
+
+zone_fill_scale <- function(colours, pale) {
+  ggplot2::scale_fill_manual(
+    values = ggplot2::alpha(colours, if (pale) 0.6 else 1),
+    limits = as.character(seq_along(colours)), na.value = "grey75", guide = "none"
+  )
 }
 
 # Once the palette is used up, a zone takes the colour whose nearest use is farthest away.
