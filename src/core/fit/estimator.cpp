@@ -94,12 +94,21 @@ void Estimator::weigh_loadings() {
 
 void Estimator::add_drivers() {
   gather(settings.clip);
+  if (rules.nodes.inputs > 0) {
+    // What a known input explains needs no hidden driver.
+    SearchRules first_look = rules;
+    first_look.inputs_only = true;
+    adopt(search_links(*moments, links, first_look, {}, settings.workers));
+    update_global();
+    gather(settings.clip);
+  }
   // A forest's same-time links could not be told from a driver; its search allows for shared rain.
   const std::vector<Driver> drivers =
       find_drivers(*moments, rules.forest ? settings.drivers.value_or(0) : settings.drivers);
   if (drivers.empty()) return;
   const Index zones = rules.nodes.zones;
   rules.nodes.drivers = count(drivers);
+  for (Link& link : links) link.from += link.kind == Link::Kind::input ? count(drivers) : 0;
   global_step.nodes = rules.nodes;
   const Index latent = rules.nodes.latent();
   Vector variances = model.zone_noise.diagonal();
@@ -260,8 +269,10 @@ void Estimator::add_long_memory() {
   }
 }
 
-bool Estimator::search() {
-  tests = test_links();
+bool Estimator::search() { return adopt(test_links()); }
+
+bool Estimator::adopt(LinkTests outcome) {
+  tests = std::move(outcome);
   Links next;
   std::copy_if(links.begin(), links.end(), std::back_inserter(next),
                [](const Link& link) { return !link.shaped(); });

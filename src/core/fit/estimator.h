@@ -54,6 +54,7 @@ class Estimator {
   void add_drivers();
   void pin_scale();
   LinkTests test_links();
+  bool adopt(LinkTests outcome);
 
   Link link_from(const LinkTest& test) const;
 

@@ -147,7 +147,7 @@ Index choose_local_lags(Record& record, const Model& model, const MatrixView& zo
   });
   const Vector mean = product(criteria, rows / std::max(rows.sum(), 1.0));
   Index chosen = model.local_lags;
-  while (chosen < most && mean[chosen - 1] > mean.tail(most - chosen).minCoeff() + 0.002) ++chosen;
+  while (chosen < most && mean[chosen - 1] > mean.tail(most - chosen).minCoeff() + 0.0005) ++chosen;
   record.set_local_lags(chosen);
   return chosen;
 }

@@ -45,9 +45,11 @@ std::vector<Basis> nuisance_bases(const Context& context, Index zone) {
   return bases;
 }
 
+using Admits = std::function<bool(Index from, Index to)>;
+
 class ZoneSearch {
  public:
-  ZoneSearch(const Context& context, Index zone)
+  ZoneSearch(const Context& context, Index zone, const Admits& admits)
       : context_(context), zone_(zone), nuisance_(nuisance_bases(context, zone)) {
     const Nodes& nodes = context.rules.nodes;
     const auto& forest = context.rules.forest;
@@ -55,14 +57,13 @@ class ZoneSearch {
       const bool candidate = from < nodes.zones
                                  ? from != zone && (!forest || (*forest)[from] == zone)
                                  : from >= nodes.latent();
-      if (candidate) tests_.push_back({from, zone, context.shapes(from).lags(), {}});
+      if (candidate && admits(from, zone))
+        tests_.push_back({from, zone, context.shapes(from).lags(), {}});
     }
   }
 
   LinkTests run() {
-    // Zones go first: an input's effect that passes through another zone belongs to that link.
-    add_links(context_.rules.nodes.zones);
-    if (context_.rules.nodes.inputs > 0) add_links(context_.rules.nodes.all());
+    add_links();
     for (LinkTest& test : tests_) {
       if (test.p_value < 0.2) allow_for_bursts(test);
     }
@@ -124,12 +125,12 @@ class ZoneSearch {
     }
   }
 
-  void add_links(Index last_node) {
+  void add_links() {
     for (Index round = 0;; ++round) {
       const Conditioned given = given_others(-1);
       Index best = -1;
       for (Index t = 0; t < count(tests_); ++t) {
-        if (is_active(t) || tests_[t].from >= last_node) continue;
+        if (is_active(t)) continue;
         evaluate(tests_[t], given, false);
         if (best < 0 || tests_[t].statistic > tests_[best].statistic) best = t;
       }
@@ -168,6 +169,39 @@ class ZoneSearch {
   Indices active_;
 };
 
+LinkTests search_among(const Context& context, const Workers& workers, const Admits& admits) {
+  std::vector<LinkTests> by_zone(context.rules.nodes.zones);
+  workers.for_each(count(by_zone),
+                   [&](Index zone) { by_zone[zone] = ZoneSearch(context, zone, admits).run(); });
+  LinkTests tests;
+  for (const LinkTests& part : by_zone) tests.insert(tests.end(), part.begin(), part.end());
+  give_verdicts(tests, context.rules);
+  return tests;
+}
+
+// Where zones have inner structure, an input foretells what leaves its zone better than the zone's
+// signal does, and would take the place of that zone's links. So the links between zones are found
+// without the inputs, and then tested again beside those input links that no such path explains.
+LinkTests search_zones_first(const Context& context, const Workers& workers) {
+  const Index zones = context.rules.nodes.zones;
+  const LinkTests alone =
+      search_among(context, workers, [&](Index from, Index) { return from < zones; });
+  LinkTests closed;
+  std::copy_if(alone.begin(), alone.end(), std::back_inserter(closed),
+               [](const LinkTest& test) { return test.verdict != LinkTest::Verdict::kept; });
+  while (true) {
+    LinkTests tests = search_among(context, workers, [&](Index from, Index to) {
+      return std::none_of(closed.begin(), closed.end(),
+                          [&](const LinkTest& test) { return test.from == from && test.to == to; });
+    });
+    const LinkTests relayed = relayed_inputs(tests, alone, context.rules.nodes);
+    closed.insert(closed.end(), relayed.begin(), relayed.end());
+    if (!relayed.empty()) continue;
+    tests.insert(tests.end(), closed.begin(), closed.end());
+    return tests;
+  }
+}
+
 }  // namespace
 
 LinkTests search_links(const ZoneMoments& moments, const Links& links, const SearchRules& rules,
@@ -187,13 +221,12 @@ LinkTests search_links(const ZoneMoments& moments, const Links& links, const Sea
     const Indices places = moments.places(node, shapes.lags());
     context.tree_lengths[node] = shapes.tree_length(select(moments.gram, places, places));
   });
-  std::vector<LinkTests> by_zone(rules.nodes.zones);
-  workers.for_each(rules.nodes.zones,
-                   [&](Index zone) { by_zone[zone] = ZoneSearch(context, zone).run(); });
-  LinkTests tests;
-  for (const LinkTests& part : by_zone) tests.insert(tests.end(), part.begin(), part.end());
-  give_verdicts(tests, rules);
-  return tests;
+  if (rules.inputs_only) {
+    return search_among(context, workers,
+                        [&](Index from, Index) { return from >= rules.nodes.zones; });
+  }
+  if (rules.nodes.inputs > 0 && !pattern_zones.empty()) return search_zones_first(context, workers);
+  return search_among(context, workers, [](Index, Index) { return true; });
 }
 
 }  // namespace msgm

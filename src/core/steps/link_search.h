@@ -30,6 +30,7 @@ struct SearchRules {
   std::optional<Indices> forest;
   Matrix prior;  // to x from: weights on the zone pairs' p-values, of mean 1; or empty
   double fdr = 0.05;
+  bool inputs_only = false;
 };
 
 // Adds links to each zone one at a time, each with its best Gaussian shape, and then tests every

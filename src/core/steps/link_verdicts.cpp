@@ -64,6 +64,14 @@ class Echoes {
            any_path({link.to}, link.from, least, [](const Path&) { return true; });
   }
 
+  // Whether a path leads on from the zone that `entry` reaches to that of `link`, and the input
+  // arrives there later by a good part of that path's delay.
+  bool relay(const LinkTest& entry, const LinkTest& link) const {
+    const double later = link.fit.shape.centre - entry.fit.shape.centre;
+    return any_path({entry.to}, link.to, 0,
+                    [&](const Path& path) { return path.links > 0 && later > path.delay / 2; });
+  }
+
  private:
   struct Path {
     Index end = 0;
@@ -103,6 +111,22 @@ void give_verdicts(LinkTests& tests, const SearchRules& rules) {
     if (test.verdict == Verdict::kept && !in_forest && echoes.explain(test))
       test.verdict = Verdict::indirect;
   }
+}
+
+LinkTests relayed_inputs(const LinkTests& tests, const LinkTests& transport, const Nodes& nodes) {
+  const Echoes echoes(transport, nodes.all());
+  LinkTests relayed;
+  for (const LinkTest& link : tests) {
+    if (link.from < nodes.zones || link.verdict != Verdict::kept) continue;
+    if (std::any_of(tests.begin(), tests.end(), [&](const LinkTest& entry) {
+          return entry.from == link.from && entry.verdict == Verdict::kept &&
+                 echoes.relay(entry, link);
+        })) {
+      relayed.push_back(link);
+      relayed.back().verdict = Verdict::indirect;
+    }
+  }
+  return relayed;
 }
 
 }  // namespace msgm

@@ -10,6 +10,10 @@ namespace msgm {
 // were chosen together, so each of its trees is kept whole if any of its links passes.
 void give_verdicts(LinkTests& tests, const SearchRules& rules);
 
+// The kept input links among `tests` that arrive as they would by entering another zone and
+// following the links kept in `transport`. They are returned marked as indirect.
+LinkTests relayed_inputs(const LinkTests& tests, const LinkTests& transport, const Nodes& nodes);
+
 }  // namespace msgm
 
 #endif
