@@ -44,11 +44,11 @@ find_forest <- function(record, zoning, centres, settings, control) {
 lag_reasons <- function(core, settings) {
   list(
     p_reason = if (is.null(settings$p)) {
-      paste0(
-        "It is a window that the record affords",
-        if (core$reach > 0) sprintf(", and covers the longest clear delay, %d steps", core$reach),
-        "."
-      )
+      if (core$reach > 0) {
+        sprintf("The clearest delays between zones reach %d steps, which it covers.", core$reach)
+      } else {
+        "No longer delay stands out, so it is the least of 40, steps / 25 and 1000 / k."
+      }
     },
     q_reason = if (is.null(settings$q)) {
       "Further lags that the record affords add little by Akaike's criterion."

@@ -7,7 +7,6 @@
 
 #include "core/linalg/dense.h"
 #include "core/steps/zone_patterns.h"
-#include "core/tune.h"
 
 namespace msgm {
 

@@ -10,7 +10,6 @@
 #include "core/linalg/stability.h"
 #include "core/steps/local_step.h"
 #include "core/steps/same_time_step.h"
-#include "core/tune.h"
 
 namespace msgm {
 
@@ -70,13 +69,14 @@ class Loop {
     // explain the sites, few will; elsewhere many weak links forecast better than a few strong
     // ones.
     const double errors =
-        hands_over ? tune("L2", 1) * std::sqrt(std::log(as_real(model.local_lags + 1)) + 0.8) : 3.5;
+        hands_over ? std::sqrt(std::log(as_real(model.local_lags + 1)) + 0.8) : 3.5;
     const double unit = settings_.least_squares() ? std::sqrt(state_.update_sites()) : 1;
     fit_.local_weight = settings_.lambda2.value_or(2 * errors * unit);
     LocalStep local_step(state_.record, neighbours);
     if (!settings_.least_squares()) state_.global_step.noise = GlobalStep::Noise::correlated;
     update_local(local_step, zones);
-    const bool converged = hands_over ? refine(local_step) : descend(local_step);
+    if (hands_over) hand_over();
+    const bool converged = hands_over || descend(local_step);
     if (linked && !settings_.least_squares()) {
       fit_same_time(state_.record, state_.signals, neighbours, state_.model, settings_.workers);
     }
@@ -104,17 +104,13 @@ class Loop {
                                     state_.model, settings_.workers);
   }
 
-  void update_others() {
-    state_.gather(kInfinity);
-    state_.update_global();
-    state_.update_sites();
-  }
-
   // Block descent, with the local links fitted beside the smoothed signals.
   bool descend(LocalStep& local_step) {
     for (Index iteration = 1; iteration <= settings_.most_iterations; ++iteration) {
       const bool settled = smooth(true);
-      update_others();
+      state_.gather(kInfinity);
+      state_.update_global();
+      state_.update_sites();
       if (settled) return true;
       update_local(local_step, state_.signals.zones);
     }
@@ -122,21 +118,15 @@ class Loop {
   }
 
   // Smoothed signals absorb all that a zone's sites share, so a regression beside them cannot learn
-  // that one site leads the rest. Here the local links take over the zones' short memory instead,
-  // and are fitted beside the signals as predicted from earlier rows.
-  bool refine(LocalStep& local_step) {
+  // that one site leads the rest. The local links were therefore fitted beside the zones' inflow
+  // alone. They now hold the zones' short memory, and the signals are fitted to what they leave.
+  void hand_over() {
     state_.forget_own_past();
-    for (Index round = 1;; ++round) {
-      smooth(true);
-      update_others();
-      if (round == 1) {
-        state_.add_long_memory();
-        state_.update_global();
-      }
-      if (round >= tune("ROUNDS", 1)) return true;
-      smooth(true);
-      update_local(local_step, state_.signals.predicted);
-    }
+    smooth(true);
+    state_.gather(kInfinity);
+    state_.add_long_memory();
+    state_.update_global();
+    state_.update_sites();
   }
 
   Estimator& state_;
@@ -158,6 +148,14 @@ void describe_first_stage(const Estimator& state, Fit& fit) {
     if (fit.links[l].shaped())
       fit.travel[l] = travel_time(state.model, fit.links, l, *state.moments);
   });
+  // A link whose kernel came out empty carries nothing, whatever the patterns showed.
+  for (LinkTest& test : fit.tests) {
+    for (const Link& link : fit.links) {
+      const bool empty =
+          link.from == test.from && link.to == test.to && std::abs(link.kernel.sum()) < 1e-6;
+      if (empty && !state.rules.forest) test.verdict = LinkTest::Verdict::insignificant;
+    }
+  }
   Vector shared = Vector::Zero(zones);
   for (const Link& link : fit.links) {
     if (link.kind == Link::Kind::driver) shared[link.to] += link.kernel.squaredNorm();

@@ -6,7 +6,6 @@
 
 #include "core/linalg/dense.h"
 #include "core/steps/site_step.h"
-#include "core/tune.h"
 
 namespace msgm {
 

@@ -5,7 +5,6 @@
 
 #include "core/linalg/dense.h"
 #include "core/steps/link_verdicts.h"
-#include "core/tune.h"
 
 namespace msgm {
 

@@ -6,7 +6,6 @@
 #include "core/linalg/dense.h"
 #include "core/prox/group_solver.h"
 #include "core/steps/site_step.h"
-#include "core/tune.h"
 
 namespace msgm {
 
@@ -14,18 +13,11 @@ namespace {
 
 constexpr double kTolerance = 0.1;  // in log likelihood
 
-// Later lags must earn their place.
-Vector lag_stretch(Index lags) {
-  Vector stretch(lags);
-  for (Index i = 0; i < lags; ++i) stretch[i] = std::pow(as_real(i + 1), tune("STRETCH", 1));
-  return stretch;
-}
-
 // `gram` is of the neighbours' lags, then the target.
 GroupSolver::Solution fit_neighbours(const Matrix& gram, Index lags, const Vector& start,
                                      const Vector& lambdas, double tolerance) {
   const Index size = start.size();
-  const Vector stretch = lag_stretch(lags);
+  const Vector stretch = Vector::LinSpaced(lags, 1, as_real(lags));  // later lags cost more
   Matrix among = gram.topLeftCorner(size, size);
   // A neighbour that repeats the site's own series has nothing left; keep it from dividing by 0.
   among.diagonal().array() += 1e-7 * gram(size, size) + 1e-12;

@@ -4,13 +4,13 @@
 #include <cmath>
 
 #include "core/linalg/dense.h"
-#include "core/tune.h"
 
 namespace msgm {
 
 namespace {
 
 constexpr Index kMostSources = 15;
+constexpr double kRidge = 60;
 constexpr Index kMostCells = 15'000'000;
 constexpr Index kStretchRows = 250;
 
@@ -61,7 +61,7 @@ double regress(const Residuals& residuals, const Signals& signals, Index site, I
   double left = 1;
   for (int pass = 0; pass < 2; ++pass) {
     Matrix among = gram.topLeftCorner(size, size);
-    among.diagonal() *= 1 + left * tune("RIDGE0", 30) / rows;
+    among.diagonal() *= 1 + left * kRidge / rows;
     among.diagonal().array() += 1e-9 * gram(size, size);
     weights = solve(among, gram.col(size).head(size));
     left = std::max(1 - weights.dot(gram.col(size).head(size)) / gram(size, size), 1e-4);
@@ -91,7 +91,7 @@ void fit_same_time(const Record& record, const Signals& signals,
   team.for_each(model.sites(), [&](Index site) {
     Indices sources;
     for (const Index other : neighbours[site]) {
-      if (other < site && count(sources) < tune("SOURCES", kMostSources)) sources.push_back(other);
+      if (other < site && count(sources) < kMostSources) sources.push_back(other);
     }
     if (!sources.empty())
       model.site_noise[site] *= regress(residuals, signals, site, sources, model);

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "core/linalg/dense.h"
-#include "core/tune.h"
 
 namespace msgm {
 

@@ -5,7 +5,6 @@
 #include <limits>
 
 #include "core/linalg/dense.h"
-#include "core/tune.h"
 
 namespace msgm {
 
