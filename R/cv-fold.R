@@ -3,9 +3,6 @@
 # Enough for about three digits of the relative error.
 fold_tolerance <- 1e-2
 
-# Forecasts settle long before the likelihood does, so a fold's fit may stop this much sooner.
-fold_slack <- 30
-
 score_fold <- function(block, shared) {
   record <- partial_record(shared, block)
   held <- held_out_block(record, block)
@@ -50,9 +47,8 @@ fit_candidate <- function(record, settings, last, shared) {
   }
   same_scale <- ("lambda0" %in% names(before$lambda)) == ("lambda0" %in% names(settings$lambda))
   start <- if (same_zones && same_scale && identical(before$q, settings$q)) last$fit
-  control <- shared$control
-  control$tolerance <- fold_slack * control$tolerance
-  list(zoning = zoning, fit = fit_record(record, zoning, settings, control, start, shared$call))
+  fit <- fit_record(record, zoning, settings, shared$control, start, shared$call)
+  list(zoning = zoning, fit = fit)
 }
 
 # NULL for a VAR that is too large.

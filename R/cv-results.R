@@ -83,15 +83,15 @@ summary.msgm_cv <- function(object, ...) {
 
 #' @export
 print.summary.msgm_cv <- function(x, ...) {
-  with_se <- function(value, se, digits = 4) {
-    ifelse(is.na(value), "-", sprintf("%.*f (%.*f)", digits, value, digits, se))
-  }
+  shown <- function(value, layout, ...) ifelse(is.na(value), "-", sprintf(layout, value, ...))
   columns <- list(
-    forecast = with_se(x$forecast_error, x$forecast_se), excess = with_se(x$excess, x$excess_se),
-    reconstruction = with_se(x$reconstruction_error, x$reconstruction_se, 3),
-    parameters = ifelse(is.na(x$parameters), "-", sprintf("%.0f", x$parameters))
+    forecast = shown(x$forecast_error, "%.4f (%.4f)", x$forecast_se),
+    excess = shown(x$excess, "%.4f (%.4f)", x$excess_se),
+    reconstruction = shown(x$reconstruction_error, "%.3f (%.3f)", x$reconstruction_se),
+    parameters = shown(x$parameters, "%.0f")
   )
-  print(data.frame(columns, row.names = make.unique(x$candidate)))
+  columns <- lapply(Map(c, names(columns), columns), format, justify = "right")
+  writeLines(paste(do.call(paste, columns), "", c("candidate", x$candidate)))
   writeLines("Forecast errors are in standard deviations. Standard errors are in brackets.")
   invisible(x)
 }
@@ -149,5 +149,7 @@ autoplot.msgm_cv <- function(object, ...) {
       caption = shown_note(nrow(shown), nrow(ranked), "candidates")
     ) +
     theme_msgm() +
-    ggplot2::theme(panel.spacing.x = ggplot2::unit(1.5, "lines"))
+    ggplot2::theme(
+      panel.spacing.x = ggplot2::unit(1.5, "lines"), plot.margin = ggplot2::margin(6, 14, 6, 6)
+    )
 }

@@ -12,16 +12,15 @@ run_tasks <- function(tasks, run, shared, label, progress) {
     handlers = progressr::handlers(default = progressr::handler_txtprogressbar),
     enable = progress && getOption("progressr.enable", interactive()), delay_stdout = FALSE
   )
-  notes <- unlist(lapply(done, `[[`, "notes"), recursive = FALSE)
-  for (note in notes[!duplicated(lapply(notes, conditionMessage))]) rlang::cnd_signal(note)
+  for (note in unique(unlist(lapply(done, `[[`, "notes")))) rlang::inform(note)
   lapply(done, `[[`, "value")
 }
 
 # Holds messages back, so that one that every task gives is shown once.
 run_task <- function(task, run, shared, tick) {
-  notes <- list()
+  notes <- character()
   value <- withCallingHandlers(run(task, shared), rlang_message = function(note) {
-    notes[[length(notes) + 1]] <<- note
+    notes <<- c(notes, conditionMessage(note))
     invokeRestart("muffleMessage")
   })
   tick()

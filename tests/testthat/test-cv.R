@@ -84,7 +84,7 @@ test_that("a site lost in one fold and an oversized VAR are named, and the rest 
     "\"a\"\\s+\\(1\\),\\s+\"b\"\\s+\\(1\\)"
   )
   expect_identical(is.na(cv$results$forecast_error), c(FALSE, TRUE))
-  expect_output(print(cv), "VAR: p 25 +- +-")
+  expect_output(print(cv), "- +- +VAR: p 25")
 })
 
 test_that("bad settings are refused before any fit", {
