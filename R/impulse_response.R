@@ -44,7 +44,8 @@ find_pulse <- function(from, kind, nodes, zones_are_sites, call = rlang::caller_
   if (!is.atomic(from) || length(from) != 1 || is.na(from)) {
     abort_argument(from, "one zone, site or input", "from", call)
   }
-  kinds <- if (is.null(kind)) names(nodes) else rlang::arg_match(kind, names(nodes), error_call = call)
+  kinds <- names(nodes)
+  if (!is.null(kind)) kinds <- rlang::arg_match(kind, kinds, error_call = call)
   from <- id_text(from)
   pulse <- lapply(nodes, function(names) as.double(names == from))
   found <- Filter(function(kind) any(pulse[[kind]] == 1), kinds)

@@ -41,7 +41,8 @@ cgroup_room <- function(groups = system_lines("/proc/self/cgroup"), root = "/sys
     own <- sub(prefix, "", grep(prefix, groups, value = TRUE))
     folders <- Reduce(file.path, unlist(strsplit(own, "/")), mount, accumulate = TRUE)
     vapply(folders, function(folder) {
-      system_figure(file.path(folder, limit)) - system_figure(file.path(folder, "memory.stat"), used)
+      system_figure(file.path(folder, limit)) -
+        system_figure(file.path(folder, "memory.stat"), used)
     }, 0, USE.NAMES = FALSE)
   }
   c(

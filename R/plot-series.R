@@ -44,7 +44,7 @@ autoplot.msgm_forecast <- function(object, sites = NULL, unit = "Value, in the d
   sites <- panel_sites(sites, all_sites, unique(object$site[!is.na(object$estimate)]))
   ahead <- as.data.frame(object)[object$site %in% sites, ]
   history <- attr(object, "history")
-  seen <- if (all(sites %in% colnames(history$values))) long_values(history$values, history$time, sites)
+  seen <- if (!is.null(history)) long_values(history$values, history$time, sites)
   estimates <- data.frame(
     time = plot_times(ahead$time), site = factor(ahead$site, sites), value = ahead$estimate,
     lower = ahead$lower, upper = ahead$upper
@@ -128,7 +128,8 @@ long_values <- function(values, time, sites) {
 }
 
 band_note <- function(estimates, level) {
-  if (!is.null(level) && !all(is.na(estimates$lower))) paste0("Bands are ", 100 * level, "% intervals")
+  drawn <- !all(is.na(estimates$lower))
+  if (drawn && !is.null(level)) paste0("Bands are ", 100 * level, "% intervals")
 }
 
 # Both tables have `time`, `site` and `value`, and `estimates` has `lower` and `upper`.
@@ -145,10 +146,14 @@ series_plot <- function(seen, estimates, label, unit, call = rlang::caller_env()
       ncol = ceiling(sqrt(nlevels(estimates$site) / 3)), scales = "free_y"
     ) +
     ggplot2::labs(x = if (is.numeric(estimates$time)) "Time", y = unit) +
-    theme_msgm()
+    ggplot2::guides(x = ggplot2::guide_axis(check.overlap = TRUE)) +
+    theme_msgm() +
+    ggplot2::theme(
+      panel.spacing.x = ggplot2::unit(1.5, "lines"), plot.margin = ggplot2::margin(6, 20, 6, 6)
+    )
 }
 
-# The rows that are `present`, split into `joined` ones, numbered by unbroken `run`, and `lone` ones.
+# The `present` rows, split into `joined` ones, numbered by unbroken `run`, and `lone` ones.
 split_runs <- function(table, present) {
   table$run <- cumsum(!present | !duplicated(table$site))
   table <- table[present, ]

@@ -47,7 +47,8 @@ simulation_inputs <- function(fit, xreg, steps, extra, call = rlang::caller_env(
   data <- fit$data
   if (NROW(xreg) == steps && steps < length(data$time)) {
     rows <- seq_len(steps)
-    data[c("time", "rows", "values")] <- list(data$time[rows], rows, data$values[rows, , drop = FALSE])
+    data[c("time", "rows")] <- list(data$time[rows], rows)
+    data$values <- data$values[rows, , drop = FALSE]
   }
   conform_inputs(fit, data, xreg, extra, call)[seq_len(steps), , drop = FALSE]
 }

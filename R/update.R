@@ -67,7 +67,7 @@ updated_data <- function(fit, changes, newdata, call = rlang::caller_env()) {
       i = "{.code coords = NULL} fits without any."
     ), call = call)
   }
-  set_places(data, list(xy = old$coords[position, , drop = FALSE], lonlat = old$lonlat, crs = old$crs))
+  set_places(data, c(list(xy = old$coords[position, , drop = FALSE]), old[c("lonlat", "crs")]))
 }
 
 # For the same data a new `xreg` replaces the inputs; for other times it adds to them.

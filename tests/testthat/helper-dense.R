@@ -64,7 +64,8 @@ dense_prior <- function(model, rows, inputs = matrix(0, rows, 0)) {
     noise[now, now] <- model$zone_noise
     for (lag in 0:lead) links[now, x[lead + t - lag, ]] <- lag_matrix(model$global, lag, k)
     for (lag in intersect(model$forcing$lag, seq_len(t) - 1)) {
-      drive[now] <- drive[now] + lag_matrix(model$forcing, lag, k, ncol(inputs)) %*% inputs[t - lag, ]
+      gains <- lag_matrix(model$forcing, lag, k, ncol(inputs))
+      drive[now] <- drive[now] + gains %*% inputs[t - lag, ]
     }
     if (t > model$local_lags) {
       links[y[t, ], now] <- model$loadings

@@ -1,4 +1,4 @@
-# The response of the sites at lags 0 to `lags` to the moving average `right`, which starts at lag 0.
+# The sites' response at lags 0 to `lags` to the moving average `right`, which starts at lag 0.
 varma_response <- function(ar, right, lags) {
   response <- list()
   for (lag in 0:lags) {
@@ -52,7 +52,7 @@ test_that("drivers raise the orders, and inputs keep their response", {
 test_that("dependent loadings and a size past the memory are refused", {
   set.seed(3)
   fit <- known_fit()
-  withr::with_options(list(msgm.memory_limit = 100), expect_error(as_varma(fit), "VARMA form would"))
+  withr::with_options(list(msgm.memory_limit = 100), expect_error(as_varma(fit), "VARMA form"))
   fit$model$loadings[, 2] <- 0
   expect_error(as_varma(fit), "linearly independent")
 })

@@ -35,7 +35,9 @@ test_that("both routes agree over many batches of origins, and use only the past
   y[100:140, ] <- NA
   y[20:250, 3] <- NA
   changed <- rbind(y[1:200, ], random_values(100, 12, missing = 0.5))
-  roll <- function(y, route) cpp_forecast(model, y, inputs, 0L, 297L, 3L, 3L, FALSE, 1L, route)$means
+  roll <- function(y, route) {
+    cpp_forecast(model, y, inputs, 0L, 297L, 3L, 3L, FALSE, 1L, route)$means
+  }
   expect_close(roll(y, "iterative"), roll(y, "filter"), 1e-6)
   for (route in c("filter", "iterative")) {
     expect_close(roll(changed, route)[1:201, , ], roll(y, route)[1:201, , ], 1e-12)

@@ -5,7 +5,8 @@ test_that("simulated records start stationary, with the model's covariance", {
   late <- c(prior$sites[98:100, ])
   runs <- t(matrix(cpp_simulate(model, matrix(0, 3, 0), 6000L), 12))
   size <- sqrt(diag(prior$covariance)[late])
-  expect_close(crossprod(runs) / 6000 / outer(size, size), cov2cor(prior$covariance[late, late]), 0.07)
+  wanted <- cov2cor(prior$covariance[late, late])
+  expect_close(crossprod(runs) / 6000 / outer(size, size), wanted, 0.07)
 })
 
 test_that("records have the user's times, sites and units, and follow the seed", {
@@ -21,7 +22,8 @@ test_that("records have the user's times, sites and units, and follow the seed",
   expect_close(records[[1]]$flat, rep(7, 5000))
   dense <- dense_in_user_units(fit, known_record()[0, ], 60)
   expect_close(sapply(records[[1]][modelled], sd) / dense$se[60, ], rep(1, 4), 0.1)
-  expect_close((colMeans(records[[1]][modelled]) - dense$mean[60, ]) / dense$se[60, ], rep(0, 4), 0.2)
+  bias <- colMeans(records[[1]][modelled]) - dense$mean[60, ]
+  expect_close(bias / dense$se[60, ], rep(0, 4), 0.2)
   expect_identical(dim(simulate(fit)[[1]]), c(40L, 6L))
   expect_error(simulate(fit, 1e9, steps = 1e9), class = "msgm_memory")
 })
@@ -44,7 +46,7 @@ test_that("responses to pulses follow the model's recursion", {
   fit <- known_fit(drivers = 1, instant = TRUE)
   scale <- fit$scaling$scale
   sites <- model_sites(fit)
-  # With independent noises, a pulse's response is the covariance with that noise, over its variance.
+  # With independent noises of unit variance, a pulse's response is the covariance with its noise.
   covariance_with <- function(part, node) {
     model <- fit$model
     model[c("zone_noise", "site_noise")] <- list(diag(3), rep(1, 4))
@@ -52,7 +54,8 @@ test_that("responses to pulses follow the model's recursion", {
     given <- c(prior$zones[1:3, ], prior$sites[1:3, ], if (part == "sites") prior$zones[4, ])
     joint <- prior$covariance
     left <- joint - joint[, given] %*% solve(joint[given, given], joint[given, ])
-    lapply(prior[c("zones", "sites")], function(at) matrix(left[c(at[4:14, ]), prior[[part]][4, node]], 11))
+    pulse <- prior[[part]][4, node]
+    lapply(prior[c("zones", "sites")], function(at) matrix(left[c(at[4:14, ]), pulse], 11))
   }
   expect_close(
     impulse_response(fit, sites[2], 10)$sites[, sites],
