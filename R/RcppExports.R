@@ -33,6 +33,10 @@ cpp_inference_bytes <- function(model, z) {
     .Call(`_msgm_cpp_inference_bytes`, model, z)
 }
 
+cpp_filter_seconds <- function(model, z, inputs) {
+    .Call(`_msgm_cpp_filter_seconds`, model, z, inputs)
+}
+
 cpp_smooth <- function(model, z, inputs, variances, threads, most_doubles = 30000000L, route = "quickest") {
     .Call(`_msgm_cpp_smooth`, model, z, inputs, variances, threads, most_doubles, route)
 }

@@ -20,15 +20,27 @@ route_for_means <- function(model, z, pass, call) {
 }
 
 # Only the filter gives variances. `what` and `hint` are as for check_memory().
-route_for_variances <- function(model, z, pass, what, hint, call) {
-  if (anyNA(z)) check_memory(cpp_inference_bytes(model, z)[[pass]], what, hint, call)
+route_for_variances <- function(model, record, pass, what, hint, call) {
+  if (anyNA(record$z)) {
+    check_memory(cpp_inference_bytes(model, record$z)[[pass]], what, hint, call)
+    passes <- if (pass == "smoother") 4 else 1
+    minutes <- passes * cpp_filter_seconds(model, record$z, record$x) / 60
+    if (minutes >= 2) {
+      cli::cli_inform(c("{what} may take {signif(minutes, 1)} minutes.", i = hint))
+    }
+  }
   "filter"
+}
+
+variances_are_cheap <- function(model, record) {
+  !anyNA(record$z) || fits_in_memory(cpp_inference_bytes(model, record$z)$filter) &&
+    cpp_filter_seconds(model, record$z, record$x) < 30
 }
 
 smooth_record <- function(fit, record, variances = FALSE, call = rlang::caller_env()) {
   route <- if (variances) {
     route_for_variances(
-      fit$model, record$z, "smoother", "Standard errors with this many gaps at once",
+      fit$model, record, "smoother", "Standard errors with this many gaps at once",
       "Use `se = FALSE`, or give a shorter stretch as `newdata`.", call
     )
   } else {
@@ -41,8 +53,8 @@ smooth_record <- function(fit, record, variances = FALSE, call = rlang::caller_e
 forecast_ahead <- function(fit, record, h, variances = FALSE, call = rlang::caller_env()) {
   route <- if (variances) {
     route_for_variances(
-      fit$model, record$z, "filter", "Intervals with this many gaps at once",
-      "Use `interval = \"none\"`.", call
+      fit$model, record, "filter", "Gaussian intervals with this many gaps at once",
+      "Use `interval = \"calibrated\"` or `interval = \"none\"`.", call
     )
   } else {
     route_for_means(fit$model, record$z, "filter", call)

@@ -21,7 +21,7 @@ logLik.msgm <- function(object, newdata = NULL, xreg = NULL, ...) {
   check_model(object)
   record <- conform_record(object, newdata, xreg)
   route_for_variances(
-    object$model, record$z, "filter", "The likelihood with this many gaps at once", NULL,
+    object$model, record, "filter", "The likelihood with this many gaps at once", NULL,
     rlang::current_env()
   )
   observed <- colSums(!is.na(record$z))

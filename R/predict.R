@@ -14,6 +14,10 @@
 #' beyond it, the multiple approaches the Gaussian one. Coverage holds on average over sites and
 #' times, and not at the onset of a flood. Intervals are symmetric, so they can reach below zero.
 #'
+#' The time for `se` is cubic in the gaps of neighbouring rows. When those run to thousands,
+#' calibrated intervals do without it, say so, and leave it `NA`. A site's steps ahead then count
+#' from its own last value, up to 20 rows back.
+#'
 #' Early rows that cannot move the forecasts by 1e-8 standard deviations are skipped.
 #'
 #' @inheritParams fitted.msgm
@@ -23,7 +27,7 @@
 #'   times, and any times of `newdata` that the fit does not.
 #' @param interval A string. `"calibrated"` follows the recent errors, `"gaussian"` is the model's
 #'   own, and `"none"` leaves `lower`, `upper` and `se` `NA`, which is much quicker for thousands of
-#'   sites with gaps.
+#'   sites.
 #' @return A data frame of class `msgm_forecast`, with a row for each site and step: `time`, `site`,
 #'   `h`, `estimate`, `lower`, `upper` and `se`. [plot()][plot.msgm_forecast()] draws it. A constant
 #'   site keeps its value, and a site that had none in the fit is `NA`.
@@ -43,14 +47,19 @@ predict.msgm <- function(object, newdata = NULL, h = 1, level = 0.95, xreg = NUL
   record <- conform_record(object, newdata, xreg, extra = h)
   check_local_past(object$model, nrow(record$z))
   recent <- recent_record(object, record)
-  ahead <- forecast_ahead(object, recent, h, variances = interval != "none")
-  se <- if (interval == "none") NA * ahead$means else sqrt(ahead$variances)
-  reach <- if (interval == "calibrated") {
-    calibrated_reach(object, record, se, level)
+  exact <- switch(interval,
+    calibrated = variances_are_cheap(object$model, recent),
+    gaussian = TRUE,
+    none = FALSE
+  )
+  ahead <- forecast_ahead(object, recent, h, variances = exact)
+  se <- if (exact) sqrt(ahead$variances) else NA * ahead$means
+  half_width <- if (interval == "calibrated") {
+    calibrated_half_width(object, record, se, level)
   } else {
-    stats::qnorm((1 + level) / 2)
+    stats::qnorm((1 + level) / 2) * se
   }
-  new_forecast(ahead$means, se, se * reach, object$scaling, record$data, level)
+  new_forecast(ahead$means, se, half_width, object$scaling, record$data, level)
 }
 
 check_local_past <- function(model, rows, call = rlang::caller_env()) {
@@ -62,16 +71,35 @@ check_local_past <- function(model, rows, call = rlang::caller_env()) {
   }
 }
 
-# The intervals' half-widths in standard errors: src/core/inference/calibration.h.
-calibrated_reach <- function(fit, record, se, level, call = rlang::caller_env()) {
+# See src/core/inference/calibration.h. `se` is NA if it was too costly to find.
+calibrated_half_width <- function(fit, record, se, level, call = rlang::caller_env()) {
   history <- min(nrow(record$z), 1000, max(100, 5e5 %/% ncol(record$z)))
   recent <- recent_record(fit, record, nrow(record$z) - history, call)
   rows <- nrow(recent$z)
-  if (anyNA(recent$z)) se <- gap_free_se(fit, recent, nrow(se))
+  errors <- if (anyNA(se)) {
+    errors_since_last_value(fit, recent, nrow(se))
+  } else {
+    list(now = se, gap_free = if (anyNA(recent$z)) gap_free_se(fit, recent, nrow(se)) else se)
+  }
   is_fitted <- utils::tail(as.double(record$data$time), rows) %in% as.double(fit$data$time)
-  cpp_calibrate(
-    fit$model, recent$z, recent$x, rows - history, se, ifelse(is_fitted, 0.1, 1), level,
-    fit$control$threads, route_for_means(fit$model, recent$z, "filter", call)
+  errors$now * cpp_calibrate(
+    fit$model, recent$z, recent$x, rows - history, errors$gap_free, ifelse(is_fitted, 0.1, 1),
+    level, fit$control$threads, route_for_means(fit$model, recent$z, "filter", call)
+  )
+}
+
+# Each site counts its steps ahead from its own last value, up to `most` rows back.
+errors_since_last_value <- function(fit, record, h, most = 20) {
+  cli::cli_inform(c(
+    "{.field se} is NA, as it is costly with this many gaps at once. The intervals do without it.",
+    i = "{.code interval = \"gaussian\"} computes it."
+  ), class = "msgm_no_se")
+  latest <- record$z[rev(utils::tail(seq_len(nrow(record$z)), most)), , drop = FALSE]
+  silent <- max.col(cbind(t(!is.na(latest)), TRUE), "first") - 1
+  se <- gap_free_se(fit, record, h + max(silent))
+  steps <- outer(seq_len(h), silent, "+")
+  list(
+    now = matrix(se[cbind(c(steps), c(col(steps)))], h), gap_free = se[seq_len(h), , drop = FALSE]
   )
 }
 

@@ -29,7 +29,7 @@ times, and any times of \code{newdata} that the fit does not.}
 
 \item{interval}{A string. \code{"calibrated"} follows the recent errors, \code{"gaussian"} is the model's
 own, and \code{"none"} leaves \code{lower}, \code{upper} and \code{se} \code{NA}, which is much quicker for thousands of
-sites with gaps.}
+sites.}
 
 \item{...}{Must be empty.}
 }
@@ -52,6 +52,10 @@ forecasts of up to the last 1000 rows, all sites together. Recent rows count mos
 the model was fitted on count a tenth as much as new ones. With little history, and for steps
 beyond it, the multiple approaches the Gaussian one. Coverage holds on average over sites and
 times, and not at the onset of a flood. Intervals are symmetric, so they can reach below zero.
+
+The time for \code{se} is cubic in the gaps of neighbouring rows. When those run to thousands,
+calibrated intervals do without it, say so, and leave it \code{NA}. A site's steps ahead then count
+from its own last value, up to 20 rows back.
 
 Early rows that cannot move the forecasts by 1e-8 standard deviations are skipped.
 }

@@ -46,6 +46,13 @@ Rcpp::List cpp_inference_bytes(const Rcpp::List& model, const Rcpp::NumericMatri
       .list();
 }
 
+// A rough count of the filter's work, the same on every machine.
+// [[Rcpp::export(rng = false)]]
+double cpp_filter_seconds(const Rcpp::List& model, const Rcpp::NumericMatrix& z,
+                          const Rcpp::NumericMatrix& inputs) {
+  return 1e-9 * msgm::filter_cost(Request(model, z, inputs, 1).problem());
+}
+
 // The gaps come row by row, with their `gap_rows` and `gap_sites`.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_smooth(const Rcpp::List& model, const Rcpp::NumericMatrix& z,

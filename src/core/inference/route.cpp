@@ -14,7 +14,8 @@ constexpr Index kSettling = 100;
 constexpr double kPassesOnce = 60;
 constexpr double kPassesRolling = 2000;
 
-// About the time of one pass of the filter, in nanoseconds.
+}  // namespace
+
 double filter_cost(const Problem& problem) {
   const Evidence& evidence = problem.evidence;
   const double sites = as_real(evidence.systems().front().loadings().rows());
@@ -31,8 +32,6 @@ double filter_cost(const Problem& problem) {
   }
   return cost;
 }
-
-}  // namespace
 
 bool try_iterating(const Problem& problem, Route route, Index origins,
                    const std::function<void(GapSolver&)>& task) {

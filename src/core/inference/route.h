@@ -13,6 +13,9 @@ namespace msgm {
 
 enum class Route : std::uint8_t { quickest, filter, iterative };
 
+// About the time of one pass of the filter, in nanoseconds.
+double filter_cost(const Problem& problem);
+
 // Runs `task`, which solves for `origins` lengths of the record, unless the filter is to do the
 // job. The quickest route iterates if that looks cheaper, and gives up at the filter's cost.
 bool try_iterating(const Problem& problem, Route route, Index origins,
