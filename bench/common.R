@@ -2,6 +2,7 @@
 # Source it from the top folder of the checkout.
 
 quick <- "--quick" %in% commandArgs(trailingOnly = TRUE)
+options(cli.progress_show_after = Inf)
 
 # The generator ----------------------------------------------------------------------------------
 # It uses nothing from msgm. Zones follow x[t] = memory x[t-1] + links + shocks + forcing, and sites
@@ -161,6 +162,78 @@ true_travel_times <- function(links, memory, sites) {
   centre + delay(memory[links$to]) + local[links$to] - local[links$from]
 }
 
+# A network for timing: a tree of links, normal tails and no forcing.
+plain_network <- function(sites, steps, zones, gaps = "none") {
+  draw_network(1,
+    sites = sites, steps = steps, zones = zones, gaps = gaps, graph = "tree", noise = 0.7,
+    sensor = 0.1, forcing = "none", tails = "normal"
+  )
+}
+
+# Measurement ------------------------------------------------------------------------------------
+
+rscript <- file.path(R.home("bin"), "Rscript")
+one_blas_thread <- c("OPENBLAS_NUM_THREADS=1", "MKL_NUM_THREADS=1", "OMP_NUM_THREADS=1")
+
+# The CPU and elapsed seconds of one call of `run`, and its value. A quick call is repeated for
+# `patience` CPU seconds, in batches long enough for the clock, and the best batch counts.
+time_call <- function(run, patience = 1) {
+  best <- list(cpu = Inf)
+  calls <- 1
+  while (is.infinite(best$cpu) || patience > 0) {
+    used <- system.time(for (call in seq_len(calls)) value <- run(), gcFirst = FALSE)
+    cpu <- used[["user.self"]] + used[["sys.self"]]
+    patience <- patience - cpu
+    if (cpu < 0.02) {
+      calls <- 2 * calls
+    } else if (cpu / calls < best$cpu) {
+      best <- list(cpu = cpu / calls, elapsed = used[["elapsed"]] / calls)
+    }
+  }
+  c(best, list(value = value))
+}
+
+# A figure of this process in MB, on Linux: "VmHWM" is its peak resident memory.
+process_mb <- function(field) {
+  line <- grep(paste0("^", field, ":"), system_lines("/proc/self/status"), value = TRUE)
+  as.double(gsub("[^0-9]", "", line[1])) * 1024 / 1e6
+}
+
+one_line <- function(error) gsub("[[:space:]|]+", " ", conditionMessage(error))
+
+# Calls `job`, the name of a function of `script` that returns a list, in a new R process with one
+# BLAS thread. Adds its `peak` memory, or gives a `problem`. `cap` limits its address space, in MB.
+in_fresh_process <- function(script, job, ..., limit = 150, cap = NULL) {
+  files <- tempfile(c("request", "answer"))
+  on.exit(unlink(files))
+  saveRDS(list(job = job, arguments = list(...), answer = files[2]), files[1])
+  code <- sprintf("source(%s); answer_request(%s)", deparse(script), deparse(files[1]))
+  command <- paste(
+    if (!is.null(cap)) sprintf("ulimit -v %.0f &&", cap * 1e6 / 1024),
+    "exec", shQuote(rscript), "-e", shQuote(code)
+  )
+  status <- suppressWarnings(
+    system2("sh", c("-c", shQuote(command)), stdout = FALSE, env = one_blas_thread, timeout = limit)
+  )
+  if (status == 0) {
+    return(readRDS(files[2]))
+  }
+  list(problem = if (status == 124) paste("over", limit, "s") else paste("exit status", status))
+}
+
+answer_request <- function(path) {
+  request <- readRDS(path)
+  answer <- tryCatch(do.call(request$job, request$arguments), error = function(error) {
+    list(problem = one_line(error))
+  })
+  saveRDS(c(answer, peak = process_mb("VmHWM")), request$answer)
+}
+
+# One field of each of several results, NA where it is absent.
+field <- function(results, name) {
+  unlist(lapply(results, function(x) if (is.null(x[[name]])) NA else x[[name]]), use.names = FALSE)
+}
+
 # Tables -----------------------------------------------------------------------------------------
 
 print_heading <- function(title) {
@@ -187,5 +260,7 @@ print_table <- function(rows, caption) {
   )
   writeLines(c("", strwrap(caption, 100), "", paste("|", lines, "|")))
 }
+
+verdict <- function(met) ifelse(met %in% TRUE, "met", "missed")
 
 figure <- function(x) trimws(formatC(signif(x, 3), digits = 3, format = "fg", big.mark = ","))

@@ -1,5 +1,5 @@
 # False discoveries, power and interval coverage on simulated networks, beside two peer methods.
-#   Rscript bench/networks.R [--quick]
+#   Rscript bench/networks.R [first seed] [--quick]
 # For one network, source this file and call score_network(draw_network(7, tails = "normal")).
 source("bench/common.R")
 
@@ -141,7 +141,7 @@ rates_by <- function(scores, column) {
 
 print_by_kind <- function(scores, column) {
   each <- lapply(split(scores, scores$method), rates_by, column)
-  peers <- lapply(each[-1], function(rows) paste(rows$FDR, rows$power, sep = " / "))
+  peers <- lapply(each[-1], function(rows) sub(" / NA", "", paste(rows$FDR, "/", rows$power)))
   print_table(
     cbind(each[[1]][c(column, "networks", "FDR", "power", "coverage", "right zone count")], peers),
     paste0("By ", column, ": msgm(), then each peer's FDR / power.")
@@ -150,7 +150,7 @@ print_by_kind <- function(scores, column) {
 
 report_networks <- function(scores) {
   scores$method <- factor(scores$method, names(methods))
-  print_heading("Links on simulated networks")
+  print_heading(sprintf("Simulated networks, seeds %d to %d", min(scores$seed), max(scores$seed)))
   print_table(rates_by(scores, "method"), paste(
     "FDR is the mean share of false links in a network's reported graph. Power is the share of all",
     "true links found, and coverage the share of those whose 95% interval holds the true travel",
@@ -168,4 +168,7 @@ report_networks <- function(scores) {
   print_table(utils::head(own[order(-own$false), shown], 10), "The most false links from msgm().")
 }
 
-if (sys.nframe() == 0) report_networks(score_seeds(seq_len(if (quick) 28 else 224)))
+if (sys.nframe() == 0) {
+  first <- as.integer(c(setdiff(commandArgs(trailingOnly = TRUE), "--quick"), 1)[1])
+  report_networks(score_seeds(seq(first, length.out = if (quick) 28 else 224)))
+}
