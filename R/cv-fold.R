@@ -1,6 +1,6 @@
 # One fold of a cross-validation: every candidate, fitted without a block and scored on it.
 
-# Enough for about three digits of the relative error.
+# Leaves the relative error right to a few thousandths.
 fold_tolerance <- 1e-2
 
 score_fold <- function(block, shared) {

@@ -41,7 +41,8 @@
 msgm_stability <- function(y, coords = NULL, ..., method = c("starts", "blocks"), times = 20,
                            blocks = 20, share = 0.75, control = msgm_control()) {
   call <- rlang::current_env()
-  arguments <- passed_arguments(list(...), setdiff(names(formals(msgm)), c("y", "coords", "control")))
+  allowed <- setdiff(names(formals(msgm)), c("y", "coords", "control"))
+  arguments <- passed_arguments(list(...), allowed)
   method <- rlang::arg_match(method)
   times <- check_count(times, min = 2, max = 10000)
   blocks <- check_count(blocks, min = 2)

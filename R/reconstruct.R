@@ -71,7 +71,10 @@ print.msgm_reconstruction <- function(x, ...) {
   writeLines(c(
     cli::pluralize("<msgm_reconstruction> {ncol(x$values)} site{?s} at {nrow(x$values)} time{?s}"),
     paste("Relative error:", format(x$relative_error, digits = 3)),
-    cli::pluralize("{if (x$converged) 'Converged' else 'Not converged'} in {x$iterations} iteration{?s}")
+    paste(
+      if (x$converged) "Converged" else "Not converged",
+      cli::pluralize("in {x$iterations} iteration{?s}")
+    )
   ))
   invisible(x)
 }

@@ -40,17 +40,22 @@ report_lost_sites <- function(sites, columns, noun) {
   times <- length(columns) - tabulate(unlist(columns), length(sites))
   lost <- which(times > 0)
   if (length(lost)) {
-    where <- paste0(encodeString(sites[lost], quote = "\""), " (", times[lost], ")")
     cli::cli_inform(
       "Constant or almost empty in some of the {length(columns)} {noun}, and left out of those:
-       {first_few(where, 20, quote = FALSE)}.",
+       {with_counts(sites[lost], times[lost])}.",
       class = "msgm_unusable_sites"
     )
   }
 }
 
+with_counts <- function(names, counts) {
+  first_few(paste0(encodeString(names, quote = "\""), " (", counts, ")"), 20, quote = FALSE)
+}
+
 # The rows of each of `blocks` contiguous blocks.
-cut_blocks <- function(rows, blocks) unname(split(rows, ceiling(seq_along(rows) * blocks / length(rows))))
+cut_blocks <- function(rows, blocks) {
+  unname(split(rows, as.integer(ceiling(as.double(blocks) * seq_along(rows) / length(rows)))))
+}
 
 # The grid's rows from the first value to the last.
 observed_span <- function(data) {

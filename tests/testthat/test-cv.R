@@ -79,7 +79,8 @@ test_that("a site lost in one fold and an oversized VAR are named, and the rest 
   y[1:200, "b"] <- 2
   expect_message(
     expect_message(
-      cv <- cv_msgm(y, k = 3, p = 5, q = 1, var_p = 25, var_lambda = 0, folds = 3), "Skipped the VAR"
+      cv <- cv_msgm(y, k = 3, p = 5, q = 1, var_p = 25, var_lambda = 0, folds = 3),
+      "Skipped the VAR"
     ),
     "\"a\"\\s+\\(1\\),\\s+\"b\"\\s+\\(1\\)"
   )

@@ -61,7 +61,8 @@ test_that("reconstruct() gives that solution in the user's units, for both model
     msgm(y[1:600, ], k = 2, p = 3, q = 1, lambda = c(lambda0 = 0.3))
   )
   for (fit in fits) {
-    standard <- function(values) scale(values[, fit$scaling$columns], fit$scaling$centre, fit$scaling$scale)
+    scaling <- fit$scaling
+    standard <- function(values) scale(values[, scaling$columns], scaling$centre, scaling$scale)
     z <- standard(new)
     expected <- dense_reconstruction(fit$model, z)
     found <- reconstruct(fit, new)

@@ -29,7 +29,8 @@ test_that("two worker processes give the results of one, and get the data once e
     c(Sys.getpid(), shared$visits)
   }
   environment(visit) <- baseenv()
-  visits <- simplify2array(run_tasks(1:6, visit, rlang::new_environment(list(visits = 0)), "", FALSE))
+  counter <- rlang::new_environment(list(visits = 0))
+  visits <- simplify2array(run_tasks(1:6, visit, counter, "Visits", FALSE))
   expect_length(setdiff(visits[1, ], Sys.getpid()), 2)
   expect_equal(visits[2, ], c(1:3, 1:3))
 })

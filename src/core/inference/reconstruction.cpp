@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <random>
 #include <utility>
 
 #include "core/inference/reconstruction_filter.h"
@@ -42,6 +43,7 @@ class Operators {
         sweep_(model, workers),
         filter_(model, precision_, counted_.rowwise().mean(), rows_, workers) {
     counted_.leftCols(opening_).setOnes();
+    start_curvature_ = probe_start();
     for (Index to = 0; to < model.zones(); ++to) {
       for (const Term& term : model.global[to]) {
         receivers_[term.from].push_back({to, -term.lag, term.weight});
@@ -97,6 +99,7 @@ class Operators {
       gradient.zones.col(k).head(lead_) /= variance_ + prior - precision_(k, k);
       gradient.zones.col(k).segment(lead_, opening_) /= prior;
     }
+    gradient.start /= start_curvature_;
     return gradient;
   }
 
@@ -111,6 +114,15 @@ class Operators {
  private:
   Index tied() const { return rows_ - opening_; }
 
+  // The mean curvature in a starting value: how much white noise gathers there on the way back.
+  double probe_start() const {
+    std::minstd_rand bits;  // the same noise every time
+    Matrix noise = counted_;
+    for (Index i = 0; i < noise.size(); ++i) noise(i) *= (bits() & 1024U) == 0 ? 1 : -1;
+    sweep_.backward(noise);
+    return 1 + noise.leftCols(opening_).squaredNorm() / as_real(model_.sites() * opening_ + 1);
+  }
+
   const Model& model_;
   Index rows_;
   Index lead_;
@@ -121,6 +133,7 @@ class Operators {
   LagGraph receivers_;  // the global graph, transposed
   SiteSweep sweep_;
   ReconstructionFilter filter_;
+  double start_curvature_ = 1;
 };
 
 }  // namespace
@@ -139,7 +152,8 @@ Reconstruction reconstruct(const Model& model, const MatrixView& y, const Matrix
     Unknowns update = operators.precondition(pull);
     const double gain = update.dot(pull);
     result.constraint = operators.violation(update) / size;
-    result.optimality = std::sqrt(std::abs(gain)) / size;
+    // Some starts have a curvature of only 1, so their gradient counts in full.
+    result.optimality = std::sqrt(std::abs(gain) + pull.start.squaredNorm()) / size;
     result.converged = result.constraint <= tolerance && result.optimality <= tolerance;
     if (result.converged || result.iterations == most_iterations || !std::isfinite(gain)) break;
     update.add(gain / last, direction);
