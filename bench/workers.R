@@ -14,33 +14,33 @@ series <- read.csv(file.path(arguments[1], "series.csv.gz"))
 sites <- read.csv(file.path(arguments[1], "sites.csv"))
 fit <- msgm(series, sites)
 
-cross_validate <- function(k = fit$k, ...) cv_msgm(series, sites, k, fit$p, fit$q, ...)
+cross_validate <- function(...) cv_msgm(series, sites, fit$k, fit$p, fit$q, ...)
 jobs <- list(
-  "10 folds, 3 candidates" = function() cross_validate(fit$k + 0:2, refit = FALSE),
-  "40 random starts" = function() msgm_stability(series, sites, times = 40)
+  "10 folds" = function() cross_validate(refit = FALSE),
+  "20 random starts" = function() msgm_stability(series, sites)
 )
 
-# The least of a few runs, so that the first can load the package on each worker.
-seconds <- function(job, runs = 2) {
-  min(replicate(runs, {
-    set.seed(1)
-    system.time(job())[["elapsed"]]
-  }))
+seconds <- function(job, clock = "elapsed") {
+  set.seed(1)
+  sum(system.time(job())[clock])
 }
+processor <- function(job) seconds(job, c("user.self", "sys.self"))
+warm_up <- function() cv_msgm(series[1:200, 1:3], k = 1, p = 1, q = 1)
 
-single <- seconds(function() msgm(series, sites, fit$k, fit$p, fit$q), 5)
+invisible(warm_up())
+single <- median(replicate(5, processor(function() msgm(series, sites, fit$k, fit$p, fit$q))))
 one_candidate <- c(
-  "in full" = seconds(cross_validate),
-  "without the final refit" = seconds(function() cross_validate(refit = FALSE)),
-  "forecast error only" = seconds(function() cross_validate(refit = FALSE, reconstruction = FALSE))
+  "in full" = processor(cross_validate),
+  "forecasts only" = processor(function() cross_validate(refit = FALSE, reconstruction = FALSE))
 )
 in_sequence <- vapply(jobs, seconds, 0)
 future::plan(future::multisession, workers = workers)
+invisible(warm_up())
 in_parallel <- vapply(jobs, seconds, 0)
 future::plan(future::sequential)
 
 writeLines(c(
-  "| 10 folds of one candidate | Seconds | Single fits |", "|---|--:|--:|",
+  "| 10 folds of one candidate | CPU seconds | Single fits |", "|---|--:|--:|",
   sprintf("| %s | %.2f | %.1f |", names(one_candidate), one_candidate, one_candidate / single), "",
   sprintf("| Job | In sequence (s) | %d workers (s) | Efficiency |", workers), "|---|--:|--:|--:|",
   sprintf(
