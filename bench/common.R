@@ -202,15 +202,15 @@ process_mb <- function(field) {
 one_line <- function(error) gsub("[[:space:]|]+", " ", conditionMessage(error))
 
 # Calls `job`, the name of a function of `script` that returns a list, in a new R process with one
-# BLAS thread. Adds its `peak` memory, or gives a `problem`. `cap` limits its address space, in MB.
-in_fresh_process <- function(script, job, ..., limit = 150, cap = NULL) {
+# BLAS thread. Adds its `peak` memory, or gives a `problem`. `cap` limits its address space, in MB,
+# so that a greedy job fails before the machine runs out.
+in_fresh_process <- function(script, job, ..., limit = 150, cap = 10000) {
   files <- tempfile(c("request", "answer"))
   on.exit(unlink(files))
   saveRDS(list(job = job, arguments = list(...), answer = files[2]), files[1])
   code <- sprintf("source(%s); answer_request(%s)", deparse(script), deparse(files[1]))
-  command <- paste(
-    if (!is.null(cap)) sprintf("ulimit -v %.0f &&", cap * 1e6 / 1024),
-    "exec", shQuote(rscript), "-e", shQuote(code)
+  command <- sprintf(
+    "ulimit -v %.0f; exec %s -e %s", cap * 1e6 / 1024, shQuote(rscript), shQuote(code)
   )
   status <- suppressWarnings(
     system2("sh", c("-c", shQuote(command)), stdout = FALSE, env = one_blas_thread, timeout = limit)

@@ -45,6 +45,8 @@ smooth_by_cholmod <- function(case, reorder) {
   }
 }
 
+# Antithetic draws average to the smoothed mean exactly. That is KFAS's quickest route to it: KFS()
+# also works out the state's covariances at every step, 4 GB an array at the full size.
 smooth_by_kfas <- function(case) {
   problem <- case$problem
   k <- ncol(problem$evidence)
@@ -56,7 +58,10 @@ smooth_by_kfas <- function(case) {
     Z = root %*% diag(1, k, size), T = rbind(matrix(problem$kernels, k), diag(1, size - k, size)),
     R = diag(1, size, k), Q = diag(problem$variance), P1 = diag(size), P1inf = diag(0, size)
   ), H = diag(k))
-  function() t(backsolve(root, t(KFAS::KFS(model, filtering = "none", smoothing = "mean")$muhat)))
+  function() {
+    draws <- KFAS::simulateSSM(model, "signals", antithetics = TRUE)
+    t(backsolve(root, t(rowMeans(draws, dims = 2))))
+  }
 }
 
 # Fitting ----------------------------------------------------------------------------------------
@@ -81,7 +86,9 @@ fit_by_glmnet <- function(case) {
 
 fit_by_dfms <- function(case) {
   values <- standardised(case)
-  function() suppressMessages(dfms::DFM(values, r = max(case$zone), p = 3, em.method = "DGR"))
+  function() {
+    suppressMessages(dfms::DFM(values, max(case$zone), p = 3, em.method = "DGR", min.iter = 1))
+  }
 }
 
 fit_by_bigvar <- function(case) {
@@ -128,7 +135,8 @@ report_smoothing <- function(enter) {
   print_table(cbind(race_table(results), agreement = round(agreement, 3)), paste(
     "Smoothing one fitted model at 30 lags. latent_states() starts from the user's table. The",
     "peers get the sites already collapsed to one series a zone, and CHOLMOD its assembled matrix,",
-    "free of charge. Agreement is the lowest correlation of a zone's signal with the first row's."
+    "free of charge. All give means only. Agreement is the lowest correlation of a zone's signal",
+    "with the first row's."
   ))
 }
 
@@ -145,7 +153,8 @@ report_fitting <- function(enter, k) {
   results[["fit_var(), 30 lags, that penalty given"]] <- enter("msgm", "fit_by_var", chosen)
   print_table(race_table(results), paste(
     "Fitting. glmnet and BigVAR solve one lasso VAR at one given penalty, with no path and no",
-    "cross-validation. dfms has the true number of factors and its EM for records without gaps."
+    "cross-validation. dfms has the true number of factors and its EM for records without gaps,",
+    "and may stop as soon as it converges."
   ))
 }
 
