@@ -53,7 +53,8 @@ msgm <- function(y, coords = NULL, k = NULL, p = NULL, q = NULL, zones = NULL, x
   data <- msgm_data(y, coords)
   check_length(length(data$time), settings)
   record <- prepare_record(data, xreg, control)
-  fit <- fit_record(record, choose_zoning(record, settings$k, zones, control), settings, control)
+  zoning <- choose_zoning(record, settings$k, zones, control)
+  fit <- fit_record(record, zoning, settings, control)
   fit$call <- match.call()
   if (!fit$converged) {
     cli::cli_warn(c(

@@ -60,15 +60,17 @@ add_cycles <- function(scaling, values, data, threads) {
   if (is.null(clock)) {
     return(scaling)
   }
-  z <- standardise(scaling, data, values, threads)
-  found <- lapply(split(calendar_cycles, ~days), find_cycle, z, data, clock, threads)
+  found <- lapply(split(calendar_cycles, ~days), find_cycle, values, scaling, data, clock, threads)
   part <- function(name) do.call(rbind, unname(lapply(found, `[[`, name)))
   if (!NROW(part("waves"))) {
     return(scaling)
   }
   scaling$waves <- part("waves")
   scaling$amplitudes <- rbind(part("cosines"), part("sines"))
-  rm(z)
+  if (max(colSums(scaling$amplitudes^2)) / 2 < 0.05) {
+    return(scaling)
+  }
+  # What the cycles leave is brought back to unit variance.
   left <- cpp_summarise_sites(standardise(scaling, data, values, threads), threads)
   scaling$centre <- scaling$centre + scaling$scale * left$centre
   size <- pmax(left$scale, 1e-6)
@@ -79,7 +81,7 @@ add_cycles <- function(scaling, values, data, threads) {
 
 # A harmonic is kept if it repeats from cycle to cycle: an F test on the sites together, or at
 # any one of them. Each site's amplitude is then shrunk by its own share of noise.
-find_cycle <- function(cycle, z, data, clock, threads) {
+find_cycle <- function(cycle, values, scaling, data, clock, threads) {
   frequency <- seq_len(cycle$harmonics) / cycle$days
   frequency <- frequency[frequency * clock$step_days < 0.45]
   elapsed <- clock$days - clock$days[1]
@@ -89,11 +91,11 @@ find_cycle <- function(cycle, z, data, clock, threads) {
   }
   batch <- floor((elapsed + clock$step_days / 2) / cycle$days / ceiling(whole / 30))
   batches <- runs_of(cummax(batch))[seq_len(max(2, whole %/% ceiling(whole / 30))), ]
-  fitted <- cpp_fit_waves(z, wave_basis(frequency, data), batches, threads)
+  fitted <- cpp_fit_waves(values, scaling, wave_basis(frequency, data), batches, threads)
   harmonic <- rep(seq_along(frequency), 2)
   power <- rowsum(fitted$values^2, harmonic)
   noise <- rowsum(fitted$variances, harmonic)
-  level <- stats::qf(1 - 0.01 / c(1, ncol(z)), 2, 2 * nrow(batches) - 2)
+  level <- stats::qf(1 - 0.01 / c(1, ncol(power)), 2, 2 * nrow(batches) - 2)
   kept <- which(rowSums(power) > level[1] * rowSums(noise) | rowSums(power > level[2] * noise) > 0)
   amplitudes <- fitted$values * pmax(1 - noise / (power + 1e-300), 0)[harmonic, , drop = FALSE]
   list(

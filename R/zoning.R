@@ -67,7 +67,10 @@ main_zones <- function(loadings, zoning) {
 
 # Each zone's mean of the columns of `values`, over those present.
 zone_means <- function(values, zone, k) {
-  members <- outer(zone, seq_len(k), function(a, b) as.double(!is.na(a) & a == b))
+  members <- diag(k)[replace(zone, is.na(zone), 1), , drop = FALSE] * !is.na(zone)
+  if (!anyNA(values)) {
+    return(cpp_product(values, t(t(members) / colSums(members))))
+  }
   present <- !is.na(values)
   cpp_product(replace(values, !present, 0), members) / cpp_product(present + 0, members)
 }

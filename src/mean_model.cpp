@@ -28,10 +28,13 @@ Rcpp::NumericMatrix cpp_standardise(const Rcpp::NumericMatrix& values, const Rcp
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_fit_waves(const Rcpp::NumericMatrix& z, const Rcpp::NumericMatrix& waves,
-                         const Rcpp::IntegerMatrix& batches, int threads) {
-  const auto [values, variances] = msgm::fit_waves(
-      msgm::view(z), msgm::view(waves), msgm::to_ranges(batches), msgm::r_workers(threads));
+Rcpp::List cpp_fit_waves(const Rcpp::NumericMatrix& data, const Rcpp::List& scaling,
+                         const Rcpp::NumericMatrix& waves, const Rcpp::IntegerMatrix& batches,
+                         int threads) {
+  const auto [values, variances] =
+      msgm::fit_waves(msgm::view(data), msgm::from_positions(scaling["columns"]),
+                      msgm::vector_of(scaling, "centre"), msgm::vector_of(scaling, "scale"),
+                      msgm::view(waves), msgm::to_ranges(batches), msgm::r_workers(threads));
   return Rcpp::List::create(Rcpp::Named("values") = msgm::to_matrix(values),
                             Rcpp::Named("variances") = msgm::to_matrix(variances));
 }

@@ -59,12 +59,13 @@ void standardise(const MatrixView& values, const Indices& columns, const VectorV
   });
 }
 
-Amplitudes fit_waves(const MatrixView& z, const MatrixView& waves, const Ranges& batches,
+Amplitudes fit_waves(const MatrixView& values, const Indices& columns, const VectorView& centre,
+                     const VectorView& scale, const MatrixView& waves, const Ranges& batches,
                      const Workers& workers) {
-  Amplitudes result{Matrix(waves.cols(), z.cols()), Matrix(waves.cols(), z.cols())};
-  const Vector clock = Vector::LinSpaced(z.rows(), -1, 1);
-  workers.for_each(z.cols(), [&](Index site) {
-    Vector series = z.col(site);
+  Amplitudes result{Matrix(waves.cols(), count(columns)), Matrix(waves.cols(), count(columns))};
+  const Vector clock = Vector::LinSpaced(values.rows(), -1, 1);
+  workers.for_each(count(columns), [&](Index site) {
+    Vector series = (values.col(columns[site]).array() - centre[site]) * (1 / scale[site]);
     const Vector present = zero_gaps(series);
     const Vector slope = (clock.array() - clock.dot(present) / present.sum()) * present.array();
     series -= slope * (slope.dot(series) / slope.squaredNorm());

@@ -20,13 +20,14 @@ void standardise(const MatrixView& values, const Indices& columns, const VectorV
                  const VectorView& scale, const MatrixView& waves, const MatrixView& amplitudes,
                  MatrixSpan out, const Workers& workers);
 
-// Each site's amplitude on each wave, after its straight-line trend, and the variance of that
-// amplitude as judged from how it differs between `batches` of whole cycles. Wave x site.
+// Each standardised site's amplitude on each wave, after its straight-line trend, and the variance
+// of that amplitude as judged from how it differs between `batches` of whole cycles. Wave x site.
 struct Amplitudes {
   Matrix values;
   Matrix variances;
 };
-Amplitudes fit_waves(const MatrixView& z, const MatrixView& waves, const Ranges& batches,
+Amplitudes fit_waves(const MatrixView& values, const Indices& columns, const VectorView& centre,
+                     const VectorView& scale, const MatrixView& waves, const Ranges& batches,
                      const Workers& workers);
 
 }  // namespace msgm

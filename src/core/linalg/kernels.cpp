@@ -91,20 +91,25 @@ MSGM_INLINE void cross_tile(const Cross& job, Size i, Size j, Size t, Size end) 
 }
 
 template <Size Width, Size Cols>
-MSGM_INLINE void cross_columns(const Cross& job, Size j, Size begin, Size end) {
-  Size i = 0;
-  for (; i + 4 <= job.n_left; i += 4) cross_tile<Width, 4, Cols>(job, i, j, begin, end);
-  for (; i < job.n_left; ++i) cross_tile<Width, 1, Cols>(job, i, j, begin, end);
+MSGM_INLINE void cross_columns(const Cross& job, Range left, Size j, Size begin, Size end) {
+  Size i = left.begin;
+  for (; i + 4 <= left.end; i += 4) cross_tile<Width, 4, Cols>(job, i, j, begin, end);
+  for (; i < left.end; ++i) cross_tile<Width, 1, Cols>(job, i, j, begin, end);
 }
 
 template <Size Width, Size Cols>
 MSGM_INLINE void run(const Cross& job) {
-  constexpr Size kCachedSteps = 512;
+  constexpr Size kCachedSteps = 1024;
+  constexpr Size kCachedSeries = 24;
   for (Size begin = 0; begin < job.length; begin += kCachedSteps) {
     const Size end = std::min(begin + kCachedSteps, job.length);
-    Size j = 0;
-    for (; j + Cols <= job.n_right; j += Cols) cross_columns<Width, Cols>(job, j, begin, end);
-    for (; j < job.n_right; ++j) cross_columns<Width, 1>(job, j, begin, end);
+    for (Size i = 0; i < job.n_left; i += kCachedSeries) {
+      const Range left{i, std::min(i + kCachedSeries, job.n_left)};
+      Size j = 0;
+      for (; j + Cols <= job.n_right; j += Cols)
+        cross_columns<Width, Cols>(job, left, j, begin, end);
+      for (; j < job.n_right; ++j) cross_columns<Width, 1>(job, left, j, begin, end);
+    }
   }
 }
 

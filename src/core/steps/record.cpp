@@ -157,19 +157,54 @@ std::vector<Indices> members_of(const Indices& labels, Index zones) {
   return members;
 }
 
-Vector site_residual(const Model& model, Index site, const MatrixView& y, const MatrixView& zones,
-                     const Ranges& rows) {
+Vector packed_residual(const Model& model, Index site, const MatrixView& y, const MatrixView& zones,
+                       const Ranges& rows) {
   Equation loadings;
   for (Index k = 0; k < zones.cols(); ++k) {
     if (model.loadings(site, k) != 0) loadings.push_back({k, 0, model.loadings(site, k)});
   }
-  Vector residual = Vector::Zero(y.rows());
+  Vector residual = pack(y.col(site), rows);
+  double* out = residual.data();
   for (const Range& range : rows) {
-    residual.segment(range.begin, range.size()) = y.col(site).segment(range.begin, range.size());
-    add_terms(model.local[site], y, range, -1, &residual[range.begin]);
-    add_terms(loadings, zones, range, -1, &residual[range.begin]);
+    add_terms(model.local[site], y, range, -1, out);
+    add_terms(loadings, zones, range, -1, out);
+    out += range.size();
   }
   return residual;
+}
+
+Vector site_residual(const Model& model, Index site, const MatrixView& y, const MatrixView& zones,
+                     const Ranges& rows) {
+  const Vector packed = packed_residual(model, site, y, zones, rows);
+  Vector residual = Vector::Zero(y.rows());
+  Index first = 0;
+  for (const Range& range : rows) {
+    residual.segment(range.begin, range.size()) = packed.segment(first, range.size());
+    first += range.size();
+  }
+  return residual;
+}
+
+Vector pack(const VectorView& series, const Ranges& rows) {
+  Vector values(total_size(rows));
+  Index first = 0;
+  for (const Range& range : rows) {
+    values.segment(first, range.size()) = series.segment(range.begin, range.size());
+    first += range.size();
+  }
+  return values;
+}
+
+Ranges spread_sample(const Ranges& rows, Index most) {
+  constexpr Index kStretch = 250;
+  const Index every = (total_size(rows) - 1) / most + 1;
+  if (every <= 1) return rows;
+  Ranges sample;
+  for (const Range& range : rows) {
+    for (Index t = range.begin; t < range.end; t += every * kStretch)
+      sample.push_back({t, std::min(t + kStretch, range.end)});
+  }
+  return sample;
 }
 
 }  // namespace msgm

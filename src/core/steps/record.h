@@ -54,9 +54,17 @@ class Record {
 // The sites of each zone.
 std::vector<Indices> members_of(const Indices& labels, Index zones);
 
-// y - local(y) - loadings x for one site over `rows`, and 0 elsewhere.
+// y - local(y) - loadings x for one site, with `rows` packed end to end.
+Vector packed_residual(const Model& model, Index site, const MatrixView& y, const MatrixView& zones,
+                       const Ranges& rows);
+// The same in its place among all rows, with 0 elsewhere.
 Vector site_residual(const Model& model, Index site, const MatrixView& y, const MatrixView& zones,
                      const Ranges& rows);
+
+Vector pack(const VectorView& series, const Ranges& rows);
+// `rows`, or if there are more than `most`, evenly spread stretches of them: enough to settle a
+// few weights.
+Ranges spread_sample(const Ranges& rows, Index most);
 
 }  // namespace msgm
 

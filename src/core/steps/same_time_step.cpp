@@ -11,31 +11,8 @@ namespace {
 
 constexpr Index kMostSources = 15;
 constexpr double kRidge = 60;
+constexpr Index kMostRows = 20000;
 constexpr Index kMostCells = 15'000'000;
-constexpr Index kStretchRows = 250;
-
-// All rows, or for a very large record evenly spread stretches, which settle so few weights.
-Ranges sample_rows(const Ranges& rows, Index sites) {
-  const Index every = total_size(rows) * sites / std::max(kMostCells, 500 * sites) + 1;
-  if (every == 1) return rows;
-  Ranges sample;
-  for (const Range& range : rows) {
-    for (Index t = range.begin; t < range.end; t += every * kStretchRows) {
-      sample.push_back({t, std::min(t + kStretchRows, range.end)});
-    }
-  }
-  return sample;
-}
-
-Vector take(const Vector& series, const Ranges& rows) {
-  Vector values(total_size(rows));
-  Index first = 0;
-  for (const Range& range : rows) {
-    values.segment(first, range.size()) = series.segment(range.begin, range.size());
-    first += range.size();
-  }
-  return values;
-}
 
 struct Residuals {
   Matrix values;
@@ -75,13 +52,13 @@ double regress(const Residuals& residuals, const Signals& signals, Index site, I
 
 void fit_same_time(const Record& record, const Signals& signals,
                    const std::vector<Indices>& neighbours, Model& model, const Workers& workers) {
-  const Ranges rows = sample_rows(record.rows(), model.sites());
+  const Ranges rows =
+      spread_sample(record.rows(), std::clamp<Index>(kMostCells / model.sites(), 500, kMostRows));
   Residuals residuals{Matrix(total_size(rows), model.sites()), std::vector<Ranges>(model.sites())};
   workers.for_each(model.sites(), [&](Index site) {
-    residuals.values.col(site) =
-        take(site_residual(model, site, record.values(), signals.zones, rows), rows);
+    residuals.values.col(site) = packed_residual(model, site, record.values(), signals.zones, rows);
     if (record.excluded(site).empty()) return;
-    const Vector usable = take(record.usable_mask(site), rows);
+    const Vector usable = pack(record.usable_mask(site), rows);
     for (Index t = 0; t < usable.size(); ++t) {
       if (usable[t] == 0) extend(residuals.unknown[site], {t, t + 1});
     }

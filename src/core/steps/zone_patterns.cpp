@@ -11,33 +11,49 @@ namespace {
 
 constexpr Index kFewestSites = 3;
 constexpr Index kMostSites = 40;
+constexpr Index kMostRows = 8000;
 constexpr double kClip = 4;
+
+// The sites' residuals over `rows`, in units of their noise, with 0 where a gap hides them.
+Matrix residuals_of(const Record& record, const Model& model, const Signals& signals,
+                    const Indices& sites, const Ranges& rows) {
+  Matrix residuals(total_size(rows), count(sites));
+  for (Index m = 0; m < count(sites); ++m) {
+    const Index site = sites[m];
+    auto column = residuals.col(m);
+    column = packed_residual(model, site, record.values(), signals.zones, rows) /
+             std::sqrt(model.site_noise[site]);
+    if (!record.excluded(site).empty())
+      column.array() *= pack(record.usable_mask(site), rows).array();
+    // Floods are cut back, and the rest is scaled up to the same sum of squares.
+    const double norm = column.norm();
+    const double limit =
+        kClip * column.cwiseAbs().sum() / std::max(as_real((column.array() != 0).count()), 1.0);
+    column = column.cwiseMin(limit).cwiseMax(-limit);
+    column *= norm / (column.norm() + 1e-300);
+  }
+  return residuals;
+}
 
 Matrix patterns_of(const Record& record, const Model& model, const Signals& signals,
                    const Indices& members, Index most) {
   const Index size = std::min(count(members), kMostSites);
   if (size < kFewestSites) return {};
-  Matrix residuals(record.values().rows(), size);
-  double rows = 0;
-  for (Index m = 0; m < size; ++m) {
-    const Index site = members[m * count(members) / size];
-    auto column = residuals.col(m);
-    column = site_residual(model, site, record.values(), signals.zones, record.rows()) /
-             std::sqrt(model.site_noise[site]);
-    column.array() *= record.usable_mask(site).array();
-    // Floods are cut back, and the rest is scaled up to the same sum of squares.
-    const double norm = column.norm();
-    const double limit =
-        kClip * column.cwiseAbs().sum() / std::max(as_real(record.usable(site)), 1.0);
-    column = column.cwiseMin(limit).cwiseMax(-limit);
-    column *= norm / (column.norm() + 1e-300);
-    rows += as_real(record.usable(site)) / as_real(size);
-  }
-  const auto [values, vectors] = symmetric_eigen(cross(residuals, residuals) / std::max(rows, 1.0));
+  Indices sites(size);
+  for (Index m = 0; m < size; ++m) sites[m] = members[m * count(members) / size];
+  const Matrix sample =
+      residuals_of(record, model, signals, sites, spread_sample(record.rows(), kMostRows));
+  const double rows = std::max(as_real((sample.array() != 0).count()) / as_real(size), 1.0);
+  const auto [values, vectors] = symmetric_eigen(cross(sample, sample) / rows);
   // Beyond the largest eigenvalue of independent noise, with a margin.
-  const double edge = std::pow(1 + 1.5 * std::sqrt(as_real(size) / std::max(rows, 1.0)), 2);
-  if (!(values[0] > 1.1 * edge)) return {};
-  return product(residuals, vectors.leftCols(std::min(most, size - 1)));
+  if (!(values[0] > 1.1 * std::pow(1 + 1.5 * std::sqrt(as_real(size) / rows), 2))) return {};
+  const auto leading = vectors.leftCols(std::min(most, size - 1));
+  Matrix patterns = Matrix::Zero(record.values().rows(), leading.cols());
+  for (const Range& range : record.rows()) {
+    add_product(residuals_of(record, model, signals, sites, {range}), leading,
+                patterns.middleRows(range.begin, range.size()));
+  }
+  return patterns;
 }
 
 }  // namespace
