@@ -73,6 +73,10 @@ cpp_cross <- function(a, b) {
     .Call(`_msgm_cpp_cross`, a, b)
 }
 
+cpp_lagged_products <- function(series, rows, max_lag, columns) {
+    .Call(`_msgm_cpp_lagged_products`, series, rows, max_lag, columns)
+}
+
 cpp_summarise_sites <- function(values, threads) {
     .Call(`_msgm_cpp_summarise_sites`, values, threads)
 }
@@ -81,8 +85,24 @@ cpp_standardise <- function(values, scaling, waves, threads) {
     .Call(`_msgm_cpp_standardise`, values, scaling, waves, threads)
 }
 
-cpp_fit_waves <- function(z, waves, batches, threads) {
-    .Call(`_msgm_cpp_fit_waves`, z, waves, batches, threads)
+cpp_fit_waves <- function(data, scaling, waves, batches, threads) {
+    .Call(`_msgm_cpp_fit_waves`, data, scaling, waves, batches, threads)
+}
+
+cpp_loading_prox <- function(point, weights) {
+    .Call(`_msgm_cpp_loading_prox`, point, weights)
+}
+
+cpp_solve_loadings <- function(gram, score, weights) {
+    .Call(`_msgm_cpp_solve_loadings`, gram, score, weights)
+}
+
+cpp_shape_penalty <- function(lags, mu, gamma) {
+    .Call(`_msgm_cpp_shape_penalty`, lags, mu, gamma)
+}
+
+cpp_solve_kernels <- function(gram, score, penalty, lambda, bounds) {
+    .Call(`_msgm_cpp_solve_kernels`, gram, score, penalty, lambda, bounds)
 }
 
 cpp_simulate <- function(model, inputs, runs) {

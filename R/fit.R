@@ -10,6 +10,7 @@ fit_record <- function(record, zoning, settings, control, start = NULL,
   lengths <- record$segments[, 2] - record$segments[, 1] + 1
   usable <- sum(lengths[lengths > (settings$q %||% 1)])
   check_length(usable, settings, "time steps with data", call)
+  check_fit_size(record$z, zoning$k, settings, copies = 0, call = call)
   positions <- site_positions(record$data)[record$scaling$columns, , drop = FALSE]
   centres <- if (!is.null(positions)) t(zone_means(t(positions), zoning$zone, zoning$k))
   if (zoning$kind == "site") control$mask <- "none"

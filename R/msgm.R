@@ -23,8 +23,8 @@
 #'   [msgm_data()] takes.
 #' @param coords A data frame with `site` and either `x`, `y` or `lon`, `lat`, anything else that
 #'   [msgm_data()] takes, or `NULL`.
-#' @param k,p,q Whole numbers: the number of zones, the longest global lag (at most 1000) and the
-#'   longest local lag (at most 100), in sampling steps. `NULL` chooses from the data.
+#' @param k,p,q Whole numbers: the number of zones (at most 500), the longest global lag (at most
+#'   1000) and the longest local lag (at most 100), in sampling steps. `NULL` chooses from the data.
 #' @param zones Known zones: a vector named by site, with `NA` for none, or `"site"` for one zone a
 #'   site. `NULL` finds them.
 #' @param xreg Known inputs over time, such as injection rates or rain: a table like `y`, or `NULL`.
@@ -52,6 +52,7 @@ msgm <- function(y, coords = NULL, k = NULL, p = NULL, q = NULL, zones = NULL, x
   control <- check_control(control)
   data <- msgm_data(y, coords)
   check_length(length(data$time), settings)
+  check_fit_size(data$values, if (identical(zones, "site")) length(data$sites) else settings$k, settings)
   record <- prepare_record(data, xreg, control)
   zoning <- choose_zoning(record, settings$k, zones, control)
   fit <- fit_record(record, zoning, settings, control)
@@ -68,7 +69,7 @@ msgm <- function(y, coords = NULL, k = NULL, p = NULL, q = NULL, zones = NULL, x
 fit_settings <- function(k = NULL, p = NULL, q = NULL, zones = NULL, network = "any", fdr = 0.05,
                          lambda = NULL, call = rlang::caller_env()) {
   list(
-    k = check_count(k, null = TRUE, call = call),
+    k = check_count(k, max = most_zones, null = TRUE, call = call),
     p = check_count(p, max = 1000, null = TRUE, call = call),
     q = check_count(q, min = 0, max = 100, null = TRUE, call = call),
     zones = zones, network = network,
@@ -100,4 +101,22 @@ check_length <- function(rows, settings, what = "time steps", call = rlang::call
       x = "It has {rows}."
     ), call = call)
   }
+}
+
+most_zones <- 500
+
+# `copies` of the data are still to be made, and one more if it has gaps.
+check_fit_size <- function(values, k, settings, copies = 1, call = rlang::caller_env()) {
+  k <- k %||% 1
+  if (k > most_zones) {
+    cli::cli_abort(c(
+      "A fit can have at most {most_zones} zones, not {k}.",
+      i = "Leave {.arg zones} as NULL, or group the sites into fewer zones."
+    ), call = call)
+  }
+  lags <- (settings$p %||% min(40, max(1000 / k, 4))) + 1
+  data <- length(values) * (copies + anyNA(values)) + min(length(values), 1.5e7)
+  signals <- 10 * nrow(values) * k + 3 * (k * lags)^2 + 200 * k^2 + min(300 * k^2 * lags, 3e7)
+  local <- 200 * ncol(values) * ((settings$q %||% 4) + 1)
+  check_memory(8 * (data + signals + local), "The fit", "Fewer zones or lags need less.", call)
 }

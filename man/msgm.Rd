@@ -25,8 +25,8 @@ msgm(
 \item{coords}{A data frame with \code{site} and either \code{x}, \code{y} or \code{lon}, \code{lat}, anything else that
 \code{\link[=msgm_data]{msgm_data()}} takes, or \code{NULL}.}
 
-\item{k, p, q}{Whole numbers: the number of zones, the longest global lag (at most 1000) and the
-longest local lag (at most 100), in sampling steps. \code{NULL} chooses from the data.}
+\item{k, p, q}{Whole numbers: the number of zones (at most 500), the longest global lag (at most
+1000) and the longest local lag (at most 100), in sampling steps. \code{NULL} chooses from the data.}
 
 \item{zones}{Known zones: a vector named by site, with \code{NA} for none, or \code{"site"} for one zone a
 site. \code{NULL} finds them.}

@@ -249,6 +249,19 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_lagged_products
+Rcpp::NumericMatrix cpp_lagged_products(const Rcpp::NumericMatrix& series, const Rcpp::IntegerMatrix& rows, int max_lag, const Rcpp::IntegerVector& columns);
+RcppExport SEXP _msgm_cpp_lagged_products(SEXP seriesSEXP, SEXP rowsSEXP, SEXP max_lagSEXP, SEXP columnsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type series(seriesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerMatrix& >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< int >::type max_lag(max_lagSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type columns(columnsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_lagged_products(series, rows, max_lag, columns));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_summarise_sites
 Rcpp::List cpp_summarise_sites(const Rcpp::NumericMatrix& values, int threads);
 RcppExport SEXP _msgm_cpp_summarise_sites(SEXP valuesSEXP, SEXP threadsSEXP) {
@@ -274,15 +287,65 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_fit_waves
-Rcpp::List cpp_fit_waves(const Rcpp::NumericMatrix& z, const Rcpp::NumericMatrix& waves, const Rcpp::IntegerMatrix& batches, int threads);
-RcppExport SEXP _msgm_cpp_fit_waves(SEXP zSEXP, SEXP wavesSEXP, SEXP batchesSEXP, SEXP threadsSEXP) {
+Rcpp::List cpp_fit_waves(const Rcpp::NumericMatrix& data, const Rcpp::List& scaling, const Rcpp::NumericMatrix& waves, const Rcpp::IntegerMatrix& batches, int threads);
+RcppExport SEXP _msgm_cpp_fit_waves(SEXP dataSEXP, SEXP scalingSEXP, SEXP wavesSEXP, SEXP batchesSEXP, SEXP threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type z(zSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type data(dataSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type scaling(scalingSEXP);
     Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type waves(wavesSEXP);
     Rcpp::traits::input_parameter< const Rcpp::IntegerMatrix& >::type batches(batchesSEXP);
     Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_fit_waves(z, waves, batches, threads));
+    rcpp_result_gen = Rcpp::wrap(cpp_fit_waves(data, scaling, waves, batches, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_loading_prox
+Rcpp::NumericVector cpp_loading_prox(const Rcpp::NumericVector& point, const Rcpp::NumericVector& weights);
+RcppExport SEXP _msgm_cpp_loading_prox(SEXP pointSEXP, SEXP weightsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type point(pointSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type weights(weightsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_loading_prox(point, weights));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_solve_loadings
+Rcpp::NumericVector cpp_solve_loadings(const Rcpp::NumericMatrix& gram, const Rcpp::NumericVector& score, const Rcpp::NumericVector& weights);
+RcppExport SEXP _msgm_cpp_solve_loadings(SEXP gramSEXP, SEXP scoreSEXP, SEXP weightsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type gram(gramSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type score(scoreSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type weights(weightsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_solve_loadings(gram, score, weights));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_shape_penalty
+Rcpp::NumericMatrix cpp_shape_penalty(int lags, double mu, double gamma);
+RcppExport SEXP _msgm_cpp_shape_penalty(SEXP lagsSEXP, SEXP muSEXP, SEXP gammaSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< int >::type lags(lagsSEXP);
+    Rcpp::traits::input_parameter< double >::type mu(muSEXP);
+    Rcpp::traits::input_parameter< double >::type gamma(gammaSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_shape_penalty(lags, mu, gamma));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_solve_kernels
+Rcpp::NumericVector cpp_solve_kernels(const Rcpp::NumericMatrix& gram, const Rcpp::NumericVector& score, const Rcpp::NumericMatrix& penalty, double lambda, const Rcpp::NumericVector& bounds);
+RcppExport SEXP _msgm_cpp_solve_kernels(SEXP gramSEXP, SEXP scoreSEXP, SEXP penaltySEXP, SEXP lambdaSEXP, SEXP boundsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type gram(gramSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type score(scoreSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type penalty(penaltySEXP);
+    Rcpp::traits::input_parameter< double >::type lambda(lambdaSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type bounds(boundsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_solve_kernels(gram, score, penalty, lambda, bounds));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -393,9 +456,14 @@ static const R_CallMethodDef CallEntries[] = {
     {"_msgm_cpp_select_kernels", (DL_FUNC) &_msgm_cpp_select_kernels, 1},
     {"_msgm_cpp_product", (DL_FUNC) &_msgm_cpp_product, 2},
     {"_msgm_cpp_cross", (DL_FUNC) &_msgm_cpp_cross, 2},
+    {"_msgm_cpp_lagged_products", (DL_FUNC) &_msgm_cpp_lagged_products, 4},
     {"_msgm_cpp_summarise_sites", (DL_FUNC) &_msgm_cpp_summarise_sites, 2},
     {"_msgm_cpp_standardise", (DL_FUNC) &_msgm_cpp_standardise, 4},
-    {"_msgm_cpp_fit_waves", (DL_FUNC) &_msgm_cpp_fit_waves, 4},
+    {"_msgm_cpp_fit_waves", (DL_FUNC) &_msgm_cpp_fit_waves, 5},
+    {"_msgm_cpp_loading_prox", (DL_FUNC) &_msgm_cpp_loading_prox, 2},
+    {"_msgm_cpp_solve_loadings", (DL_FUNC) &_msgm_cpp_solve_loadings, 3},
+    {"_msgm_cpp_shape_penalty", (DL_FUNC) &_msgm_cpp_shape_penalty, 3},
+    {"_msgm_cpp_solve_kernels", (DL_FUNC) &_msgm_cpp_solve_kernels, 5},
     {"_msgm_cpp_simulate", (DL_FUNC) &_msgm_cpp_simulate, 3},
     {"_msgm_cpp_respond", (DL_FUNC) &_msgm_cpp_respond, 4},
     {"_msgm_cpp_varma", (DL_FUNC) &_msgm_cpp_varma, 4},

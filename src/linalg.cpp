@@ -1,6 +1,7 @@
 #include "bridge.h"
 #include "core/linalg/dense.h"
 #include "core/linalg/kernels.h"
+#include "core/linalg/lagged_products.h"
 
 // [[Rcpp::export(rng = false)]]
 std::vector<std::string> cpp_kernel_paths() { return msgm::kernels::available(); }
@@ -16,4 +17,15 @@ Rcpp::NumericMatrix cpp_product(const Rcpp::NumericMatrix& a, const Rcpp::Numeri
 // [[Rcpp::export(rng = false)]]
 Rcpp::NumericMatrix cpp_cross(const Rcpp::NumericMatrix& a, const Rcpp::NumericMatrix& b) {
   return msgm::to_matrix(msgm::cross(msgm::view(a), msgm::view(b)));
+}
+
+// The Gram matrix of lags 0 to `max_lag` of `columns`, over the ranges of `rows`.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericMatrix cpp_lagged_products(const Rcpp::NumericMatrix& series,
+                                        const Rcpp::IntegerMatrix& rows, int max_lag,
+                                        const Rcpp::IntegerVector& columns) {
+  const msgm::Indices clique = msgm::from_positions(columns);
+  return msgm::to_matrix(
+      msgm::LaggedProducts(msgm::view(series), msgm::to_ranges(rows), max_lag, {clique}, {})
+          .gram(clique));
 }

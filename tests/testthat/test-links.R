@@ -1,0 +1,111 @@
+false_links <- function(draws, make) {
+  sum(replicate(draws, nrow(global_graph(fit_network(make(), p = 20)))))
+}
+
+test_that("p-values of unlinked pairs allow for the search over shapes", {
+  set.seed(1)
+  p <- replicate(25, global_graph(fit_network(draw_network(zones = 5, size = 3, rows = 800)), dropped = TRUE)$p_value)
+  expect_length(p, 500)
+  expect_lt(mean(p < 0.05), 0.07)
+  expect_gt(mean(p < 0.3), 0.08)
+})
+
+test_that("a shared driver, trend or random walk creates no links", {
+  set.seed(2)
+  forcings <- list(
+    driver = function() 0.6 * as.numeric(stats::filter(rt(1500, 4), 0.6, "recursive")),
+    trend = function() seq(-1, 1, length.out = 1500),
+    walk = function() cumsum(rnorm(1500, sd = 0.05))
+  )
+  for (forcing in forcings) {
+    expect_lte(false_links(8, function() draw_network(zones = 5, forcing = forcing())), 1)
+  }
+  fit <- fit_network(draw_network(chain, forcing = forcings$driver()))
+  expect_equal(fit$drivers, 1)
+  expect_equal(link_names(global_graph(fit)), link_names(chain))
+})
+
+test_that("a yearly cycle is absorbed where there are dates, and none is invented", {
+  set.seed(3)
+  days <- as.Date("2015-01-01") + 0:2199
+  truth <- draw_network(rows = 2200)
+  plain <- msgm(data.frame(time = days, truth$y))
+  expect_equal(nrow(plain$scaling$waves), 0)
+  cycle <- 4 * sin(2 * pi * as.numeric(days) / 365.2425)
+  seasonal <- msgm(data.frame(time = days, truth$y + cycle))
+  expect_equal(seasonal$scaling$waves$cycle, "yearly")
+  expect_equal(mean(seasonal$scaling$amplitudes[2, ] * seasonal$scaling$scale), 4, tolerance = 0.05)
+  expect_equal(seasonal$drivers, 0)
+})
+
+test_that("one coincidence of floods does not make a link, unless it has full weight", {
+  set.seed(4)
+  floods <- matrix(0, 1500, 4)
+  floods[cbind(c(700, 708), 1:2)] <- 25
+  truth <- draw_network(forcing = floods)
+  strength <- function(clip) {
+    links <- fit_network(truth, control = msgm_control(clip = clip))$links
+    links[links$from == 1 & links$to == 2, c("share", "verdict")]
+  }
+  expect_equal(strength(3)$verdict, "insignificant")
+  expect_gt(strength(Inf)$share, 5 * strength(3)$share)
+})
+
+test_that("an indirect path is not a link, and dropped links can be listed", {
+  set.seed(5)
+  fit <- fit_network(draw_network(transform(chain, weight = 0.9), zones = 3, size = 3, rows = 6000))
+  links <- global_graph(fit, dropped = TRUE)
+  expect_equal(nrow(links), 6)
+  expect_equal(link_names(links[links$status == "kept", ]), link_names(chain))
+})
+
+test_that("travel-time intervals cover the truth", {
+  set.seed(6)
+  covered <- replicate(20, {
+    links <- merge(global_graph(fit_network(draw_network(chain, zones = 3), p = 20)), chain, by = c("from", "to"))
+    sum(links$travel_lower < links$lag + 1 & links$lag + 1 < links$travel_upper)
+  })
+  expect_gte(sum(covered), 34)
+})
+
+test_that("the bundled aquifer's links and times are found, with its inputs too", {
+  set.seed(7)
+  for (xreg in list(NULL, aquifer$inputs)) {
+    fit <- msgm(aquifer$series, aquifer$sites, xreg = xreg)
+    basin <- aquifer$zones$zone[match(seq_len(fit$k), zones(fit)$zone)]
+    links <- transform(global_graph(fit), from = basin[from], to = basin[to])
+    expect_equal(link_names(links), link_names(aquifer$links))
+    both <- merge(links, aquifer$links, by = c("from", "to"))
+    expect_equal(both$travel_time.x, both$travel_time.y, tolerance = 0.06)
+  }
+  inputs <- input_graph(fit)
+  strongest <- inputs[!duplicated(inputs$input), ]
+  expect_equal(basin[strongest$zone], match(strongest$input, names(aquifer$inputs)[-1]))
+})
+
+test_that("a known input is reported with its sign and delay, and needs no driver", {
+  set.seed(8)
+  rain <- rnorm(1505, sd = 10)
+  forcing <- cbind(0.1 * rain[6:1505], 0.08 * rain[6:1505], -0.1 * rain[1:1500], 0)
+  fit <- fit_network(draw_network(forcing = forcing), xreg = cbind(rain = rain[6:1505]))
+  inputs <- input_graph(fit)
+  inputs <- inputs[order(inputs$zone), ]
+  expect_equal(inputs$zone, 1:3)
+  expect_equal(sign(inputs$gain), c(1, 1, -1))
+  # The zone's own lag of 0.5 and the sites' of 0.3 add 1 and 3 / 7 steps.
+  expect_lt(max(abs(inputs$delay - c(0, 0, 5) - 10 / 7)), 0.5)
+  expect_equal(fit$drivers + nrow(global_graph(fit)), 0)
+})
+
+test_that("a river faster than its sampling gives a forest with unresolved times", {
+  set.seed(9)
+  flow <- as.numeric(stats::filter(rexp(3000)^2, 0.8, "recursive"))
+  gauges <- Reduce(function(upstream, i) {
+    0.7 * upstream + 0.3 * c(0, upstream[-3000]) + as.numeric(stats::filter(0.2 * rexp(3000)^2, 0.8, "recursive"))
+  }, 1:3, flow, accumulate = TRUE)
+  y <- do.call(cbind, setNames(gauges, c("d", "b", "a", "c")))
+  links <- global_graph(msgm(y, zones = "site", network = "tree"))
+  expect_equal(link_names(links), c("a c", "b a", "d b"))
+  expect_equal(links$travel_time, rep(0.3, 3), tolerance = 0.2)
+  expect_false(any(links$resolved))
+})
