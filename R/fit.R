@@ -79,7 +79,7 @@ new_fit <- function(core, record, zoning, settings, control) {
     zoning = zoning$kind, k_reason = zoning$reason,
     zone = rank[zone], labels = zoning$labels %||% seq_len(zoning$k), rank = rank,
     model = renumber_model(core$model, rank), zonal = renumber_model(core$zonal, rank),
-    links = link_table(core, rank, settings$fdr), lambda2 = core$lambda2,
+    links = link_table(core, rank, settings$fdr), lambda2 = core$lambda2, drift = core$drift,
     driver_share = core$driver_share[order(rank)], outlier_share = core$outlier_share[order(rank)],
     trace = data.frame(
       iteration = seq_along(core$trace$objective),

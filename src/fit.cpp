@@ -55,7 +55,8 @@ Rcpp::List tests_of(const LinkTests& tests) {
       .column("statistic", tests, [](const LinkTest& test) { return test.statistic; })
       .column("p_value", tests, [](const LinkTest& test) { return test.p_value; })
       .column("inflation", tests, [](const LinkTest& test) { return test.inflation; })
-      .column("share", tests, [](const LinkTest& test) { return test.fit.correlation * test.fit.correlation; })
+      .column("share", tests,
+              [](const LinkTest& test) { return test.fit.correlation * test.fit.correlation; })
       .column("verdict", tests,
               [](const LinkTest& test) { return static_cast<int>(test.verdict) + 1; })
       .list();
@@ -99,11 +100,12 @@ Rcpp::List cpp_fit(const Rcpp::NumericMatrix& z, const Rcpp::NumericMatrix& inpu
       .add("zonal", msgm::to_list(fit.zonal))
       .add("p", Rcpp::wrap(static_cast<int>(fit.global_lags)))
       .add("reach", Rcpp::wrap(static_cast<int>(fit.reach)))
-.add("links", msgm::links_of(fit))
+      .add("links", msgm::links_of(fit))
       .add("tests", msgm::tests_of(fit.tests))
       .add("trace", msgm::trace_of(fit.trace))
       .add("driver_share", msgm::to_vector(fit.driver_share))
       .add("outlier_share", msgm::to_vector(fit.outlier_share))
+      .add("drift", Rcpp::wrap(fit.drift))
       .add("lambda2", Rcpp::wrap(fit.local_weight))
       .add("converged", Rcpp::wrap(fit.converged))
       .list();

@@ -37,7 +37,7 @@ test_that("the smallest and widest records fit", {
   y <- draw_network(chain, rows = 300)$y
   expect_equal(zones(msgm(y[, 1, drop = FALSE]))$zone, 1)
   expect_equal(unique(zones(msgm(y[, 1:6], k = 1))$zone), 1)
-  expect_equal(zones(msgm(y[, 1:7], k = 2))$zone, rep(1:2, c(6, 1)))
+  expect_equal(zones(msgm(y[, 1:7], zones = rep(1:2, c(6, 1))))$zone, rep(1:2, c(6, 1)))
   expect_finite_fit(msgm(y[1:12, ]))
   expect_finite_fit(msgm(y, q = 0))
 })

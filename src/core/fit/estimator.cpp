@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/linalg/dense.h"
+#include "core/steps/drift.h"
 #include "core/steps/zone_patterns.h"
 
 namespace msgm {
@@ -40,13 +41,18 @@ Estimator::Estimator(const FitData& data, const Settings& settings, Index local_
   const Index zones = rules.nodes.zones;
 
   Initial initial(record, data.labels, zones, local_lags, settings.workers);
-  global_lags = settings.global_lags ? GlobalLags(*settings.global_lags)
-                                     : GlobalLags(initial.signals, record.rows(), settings.workers);
-  rules.own_lags = std::min(kOwnLags, global_lags.chosen);
   model = std::move(initial.model);
   informed_ = std::move(initial.informed);
-  // Least squares counts every row.
-  if (settings.least_squares()) informed_.setOnes();
+  if (settings.least_squares()) {
+    informed_.setOnes();
+  } else {
+    drift = choose_drift_rate(initial.signals, informed_, record.rows());
+  }
+  Matrix steady = initial.signals;
+  remove_drift(steady, informed_, record.rows(), drift);
+  global_lags = settings.global_lags ? GlobalLags(*settings.global_lags)
+                                     : GlobalLags(steady, record.rows(), settings.workers);
+  rules.own_lags = std::min(kOwnLags, global_lags.chosen);
   signals = Signals(std::move(initial.signals), count(data.segments), global_lags.chosen);
 
   site_step.weights.setConstant(zones, model.sites(), kInfinity);
@@ -63,7 +69,7 @@ Estimator::Estimator(const FitData& data, const Settings& settings, Index local_
   for (Index k = 0; k < zones; ++k)
     links.push_back(new_link(Link::Kind::own, k, k, {1, rules.own_lags + 1}));
   global_step = {rules.nodes, settings.bounds, GlobalStep::Noise::independent};
-  gather(kInfinity);
+  gather();
   update_global();
   weigh_loadings();
   if (settings.least_squares()) {
@@ -72,6 +78,7 @@ Estimator::Estimator(const FitData& data, const Settings& settings, Index local_
     model.site_noise.setOnes();
     model.zone_noise = Matrix::Identity(zones, zones) / *settings.lambda0;
   } else {
+    clip = settings.clip;
     add_drivers();
   }
 }
@@ -92,14 +99,14 @@ void Estimator::weigh_loadings() {
 }
 
 void Estimator::add_drivers() {
-  gather(settings.clip);
+  gather();
   if (rules.nodes.inputs > 0) {
     // What a known input explains needs no hidden driver.
     SearchRules first_look = rules;
     first_look.inputs_only = true;
     adopt(search_links(*moments, links, first_look, {}, settings.workers));
     update_global();
-    gather(settings.clip);
+    gather();
   }
   // A forest's same-time links could not be told from a driver; its search allows for shared rain.
   const std::vector<Driver> drivers =
@@ -161,7 +168,15 @@ void Estimator::warm_start(const Model& earlier) {
 double Estimator::smooth() {
   settings.tick();
   record.fill(model, signals.zones, settings.workers);
-  signals = smooth_record(model, record, data.inputs, global_lags.chosen, !settings.least_squares(),
+  Matrix drive = input_drive(model, without_drift(data.inputs));
+  if (drift > 0) {
+    // The zone equation holds for what the drift leaves, so the drift enters it as a known term.
+    Matrix level = signals.zones;
+    remove_drift(level, informed_.leftCols(rules.nodes.zones), data.segments, drift);
+    level = signals.zones - level;
+    drive += level - apply_lags(model.global, level, data.segments);
+  }
+  signals = smooth_record(model, record, drive, global_lags.chosen, !settings.least_squares(),
                           settings.workers);
   return signals.squares + (settings.least_squares() ? 0 : signals.log_determinant);
 }
@@ -183,11 +198,25 @@ void Estimator::pin_scale() {
   write_links(links, rules.nodes, model);
 }
 
-void Estimator::gather(double clip) {
+Matrix Estimator::without_drift(Matrix observed) const {
+  if (drift > 0)
+    remove_drift(observed, Matrix::Ones(observed.rows(), observed.cols()), data.segments, drift);
+  return observed;
+}
+
+ZoneMoments Estimator::moments_with(const Matrix& observed) const {
+  if (drift == 0)
+    return {model, signals, observed, data.segments, informed_, clip, settings.workers};
+  Signals steady = signals;
+  remove_drift(steady.zones, informed_.leftCols(rules.nodes.zones), data.segments, drift);
+  for (Matrix& past : steady.past) past.setZero();
+  return {model, steady, without_drift(observed), data.segments, informed_, clip, settings.workers};
+}
+
+void Estimator::gather() {
   if (!settings.least_squares()) pin_scale();
   moments.reset();
-  moments.emplace(model, signals, data.inputs, data.segments, informed_,
-                  settings.least_squares() ? kInfinity : clip, settings.workers);
+  moments = moments_with(data.inputs);
 }
 
 Link Estimator::link_from(const LinkTest& test) const {
@@ -215,25 +244,19 @@ LinkTests Estimator::test_links() {
   Matrix observed(data.inputs.rows(), data.inputs.cols() + patterns.series.cols());
   observed.leftCols(data.inputs.cols()) = data.inputs;
   observed.rightCols(patterns.series.cols()) = patterns.series;
-  const ZoneMoments wider(model, signals, observed, data.segments, informed_,
-                          settings.least_squares() ? kInfinity : settings.clip, settings.workers);
-  return search_links(wider, links, rules, patterns.zone, settings.workers);
+  return search_links(moments_with(observed), links, rules, patterns.zone, settings.workers);
 }
 
 Matrix Estimator::inflow() const {
-  Matrix flow = input_drive(model, data.inputs);
-  for (const Link& link : links) {
-    if (link.kind != Link::Kind::transport) continue;
-    for (const Range& segment : data.segments) {
-      for (Index lag = std::max<Index>(link.lags.begin, 1);
-           lag < std::min(link.lags.end, segment.size()); ++lag) {
-        flow.col(link.to).segment(segment.begin + lag, segment.size() - lag) +=
-            link.kernel[lag - link.lags.begin] *
-            signals.zones.col(link.from).segment(segment.begin, segment.size() - lag);
-      }
-    }
+  LagGraph transport = model.global;
+  for (Index to = 0; to < count(transport); ++to) {
+    const auto elsewhere = [&](const Term& term) {
+      return term.from == to || term.from >= rules.nodes.zones || term.lag == 0;
+    };
+    transport[to].erase(std::remove_if(transport[to].begin(), transport[to].end(), elsewhere),
+                        transport[to].end());
   }
-  return flow;
+  return input_drive(model, data.inputs) + apply_lags(transport, signals.zones, data.segments);
 }
 
 void Estimator::forget_own_past() {

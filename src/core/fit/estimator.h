@@ -1,6 +1,8 @@
 #ifndef MSGM_CORE_FIT_ESTIMATOR_H
 #define MSGM_CORE_FIT_ESTIMATOR_H
 
+#include <limits>
+
 #include "core/fit/initial.h"
 #include "core/fit/lag_choice.h"
 #include "core/steps/global_step.h"
@@ -19,7 +21,7 @@ class Estimator {
   // The x-step. Returns the objective without its penalties.
   double smooth();
   // Prepares the parameter steps from the last x-step.
-  void gather(double clip);
+  void gather();
   // Tests all links. Where the outcome differs from the model's links, adopts it and returns true.
   bool search();
   // Hands each zone's own memory to the local graph, and returns the inflow that is left of it.
@@ -45,6 +47,9 @@ class Estimator {
   double global_penalty = 0;
   double local_penalty = 0;
   GlobalLags global_lags{1};
+  // How the signals are edited for the search for links: see ZoneMoments and remove_drift().
+  double clip = std::numeric_limits<double>::infinity();
+  double drift = 0;
   bool has_patterns = false;
   // Whether the sites of most zones share more than their zone's signal, or are too few to tell.
   bool has_inner_structure = false;
@@ -53,6 +58,8 @@ class Estimator {
   void weigh_loadings();
   void add_drivers();
   void pin_scale();
+  Matrix without_drift(Matrix observed) const;
+  ZoneMoments moments_with(const Matrix& observed) const;
   LinkTests test_links();
   bool adopt(LinkTests outcome);
 

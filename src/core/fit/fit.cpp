@@ -30,7 +30,7 @@ class Loop {
     Index last_change = 0;
     for (Index iteration = 1;; ++iteration) {
       const bool settled = smooth(false, driven ? 0.1 : 1) && iteration > last_change + 1;
-      state_.gather(settings_.clip);
+      state_.gather();
       if (iteration == settings_.most_iterations) return settled && searches > 0;
       if (settled || (searches == 0 && 2 * iteration >= settings_.most_iterations)) {
         // The patterns' evidence does not depend on the fit's links, so one look at it is enough.
@@ -52,12 +52,19 @@ class Loop {
 
   bool fit_jointly() {
     const Model& model = state_.model;
+    // Forecasts need the record as it is.
+    state_.clip = kInfinity;
+    const bool drifts = std::exchange(state_.drift, 0) > 0;
+    if (drifts) ++weights_;
     SiteStep& site_step = state_.site_step;
     site_step.weights = (model.loadings.leftCols(site_step.weights.rows()).transpose().array() == 0)
                             .select(kInfinity, site_step.weights);
     const auto& neighbours = state_.data.neighbours;
     const bool linked = std::any_of(neighbours.begin(), neighbours.end(),
                                     [](const Indices& sites) { return !sites.empty(); });
+    // Smoothed signals absorb all that a zone's sites share, so a regression beside them cannot
+    // learn that one site leads the rest. Where that happens, the local links are fitted beside the
+    // zones' inflow alone and take over their short memory; the signals get what is left.
     const bool hands_over = linked && state_.has_inner_structure && !settings_.least_squares();
     const Matrix zones = hands_over ? state_.inflow() : state_.signals.zones;
     if (!settings_.local_lags) {
@@ -75,7 +82,8 @@ class Loop {
     LocalStep local_step(state_.record, neighbours);
     if (!settings_.least_squares()) state_.global_step.noise = GlobalStep::Noise::correlated;
     update_local(local_step, zones);
-    if (hands_over) hand_over();
+    if (hands_over) state_.forget_own_past();
+    if (hands_over || drifts) refit_memory();
     const bool converged = hands_over || descend(local_step);
     if (linked && !settings_.least_squares()) {
       fit_same_time(state_.record, state_.signals, neighbours, state_.model, settings_.workers);
@@ -108,7 +116,7 @@ class Loop {
   bool descend(LocalStep& local_step) {
     for (Index iteration = 1; iteration <= settings_.most_iterations; ++iteration) {
       const bool settled = smooth(true);
-      state_.gather(kInfinity);
+      state_.gather();
       state_.update_global();
       state_.update_sites();
       if (settled) return true;
@@ -117,16 +125,13 @@ class Loop {
     return false;
   }
 
-  // Smoothed signals absorb all that a zone's sites share, so a regression beside them cannot learn
-  // that one site leads the rest. The local links were therefore fitted beside the zones' inflow
-  // alone. They now hold the zones' short memory, and the signals are fitted to what they leave.
-  void hand_over() {
-    state_.forget_own_past();
+  void refit_memory() {
     smooth(true);
-    state_.gather(kInfinity);
+    state_.gather();
     state_.add_long_memory();
     state_.update_global();
     state_.update_sites();
+    last_ = kInfinity;
   }
 
   Estimator& state_;
@@ -171,6 +176,7 @@ Fit fit_model(const FitData& data, const Settings& settings, const std::optional
   Estimator state(data, settings,
                   settings.local_lags.value_or(total_size(data.segments) < 40 ? 1 : 2));
   fit.global_lags = state.global_lags.chosen;
+  fit.drift = state.drift;
   fit.reach = state.global_lags.reach;
   if (start) state.warm_start(*start);
   Loop loop(state, fit);

@@ -24,6 +24,7 @@ struct Fit {
   std::vector<Iteration> trace;
   Vector driver_share;   // of each zone's same-time innovation variance
   Vector outlier_share;  // of each zone's innovation variance
+  double drift = 0;      // see remove_drift()
   double local_weight = 0;
   bool converged = false;
 };

@@ -49,8 +49,8 @@ std::pair<double, Index> strongest_run(const VectorView& z) {
   std::pair<double, Index> best{0, 0};
   for (Index lag = 0; lag < z.size(); ++lag) {
     const Index width = std::min(1 + static_cast<Index>(std::sqrt(as_real(lag))), lag + 1);
-    best = std::max(best,
-                    {z.segment(lag + 1 - width, width).sum() / std::sqrt(as_real(width)), lag + 1});
+    const double run = z.segment(lag + 1 - width, width).sum() / std::sqrt(as_real(width));
+    best = std::max(best, {std::max(run, z[lag]), lag + 1});
   }
   return best;
 }
@@ -97,7 +97,9 @@ GlobalLags::GlobalLags(const MatrixView& signals, const Ranges& segments, const 
   workers.for_each(zones, [&](Index from) {
     Regressors past;
     append_lags(past, innovations, {from}, {1, longest + 1});
-    const Matrix z = sum_products(past, now, rows) * std::sqrt(as_real(total_size(rows)));
+    Matrix z = sum_products(past, now, rows) * std::sqrt(as_real(total_size(rows)));
+    // Slow shared forcing lifts every lag alike.
+    z.rowwise() -= z.colwise().mean().eval();
     for (Index to = 0; to < zones; ++to) {
       if (to != from) peaks[to][from] = strongest_run(z.col(to));
     }

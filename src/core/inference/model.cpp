@@ -8,17 +8,12 @@
 namespace msgm {
 
 Matrix input_drive(const Model& model, const MatrixView& inputs) {
-  const Index lead = longest_lag(model.forcing);
-  Matrix padded = Matrix::Zero(lead + inputs.rows(), inputs.cols());
-  padded.bottomRows(inputs.rows()) = inputs;
-  Matrix drive = Matrix::Zero(inputs.rows(), model.zones());
-  for (Index k = 0; k < model.zones(); ++k) {
-    for (const Term& term : model.forcing[k]) {
+  for (const Equation& equation : model.forcing) {
+    for (const Term& term : equation) {
       if (term.from >= inputs.cols()) throw std::invalid_argument("The model lacks an input.");
     }
-    add_terms(model.forcing[k], padded, {lead, padded.rows()}, 1, drive.col(k).data());
   }
-  return drive;
+  return apply_lags(model.forcing, inputs, {{0, inputs.rows()}});
 }
 
 ZoneSystem::ZoneSystem(const Model& model) {

@@ -32,6 +32,19 @@ void add_terms(const Equation& equation, const MatrixView& series, Range rows, d
   }
 }
 
+Matrix apply_lags(const LagGraph& graph, const MatrixView& series, const Ranges& segments) {
+  const Index lead = longest_lag(graph);
+  Matrix result = Matrix::Zero(series.rows(), count(graph));
+  for (const auto [first, end] : segments) {
+    Matrix padded = Matrix::Zero(lead + end - first, series.cols());
+    padded.bottomRows(end - first) = series.middleRows(first, end - first);
+    for (Index to = 0; to < count(graph); ++to) {
+      add_terms(graph[to], padded, {lead, padded.rows()}, 1, result.col(to).data() + first);
+    }
+  }
+  return result;
+}
+
 Indices causal_order(const LagGraph& graph) {
   Indices order;
   Indices waiting(graph.size(), 0);

@@ -22,6 +22,9 @@ Index longest_lag(const LagGraph& graph);
 void add_terms(const Equation& equation, const MatrixView& series, Range rows, double factor,
                double* out);
 
+// The graph's terms on every row of `series`, which counts as 0 before each segment.
+Matrix apply_lags(const LagGraph& graph, const MatrixView& series, const Ranges& segments);
+
 // The series in an order that puts each after those it draws on at lag 0.
 Indices causal_order(const LagGraph& graph);
 

@@ -33,13 +33,17 @@ std::vector<Basis> nuisance_bases(const Context& context, Index zone) {
   std::vector<Basis> bases;
   for (const Index face : context.faces[zone])
     bases.push_back({face, {1, own + 1}, Matrix::Identity(own, own)});
-  for (Index first = own + 1; first < lags; first *= 2) {
-    const Range block{first, std::min(2 * first, lags)};
-    bases.push_back({zone, block, Matrix::Ones(block.size(), 1)});
-  }
+  const auto add_distant_past = [&](Index node) {
+    for (Index first = own + 1; first < lags; first *= 2) {
+      const Range block{first, std::min(2 * first, lags)};
+      bases.push_back({node, block, Matrix::Ones(block.size(), 1)});
+    }
+  };
+  add_distant_past(zone);
   const Nodes& nodes = context.rules.nodes;
   for (Index driver = nodes.zones; driver < nodes.latent(); ++driver) {
     bases.push_back({driver, {0, own + 1}, Matrix::Identity(own + 1, own + 1)});
+    add_distant_past(driver);
   }
   return bases;
 }

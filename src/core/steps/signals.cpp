@@ -22,11 +22,11 @@ void Signals::rescale(const Vector& factors) {
   covariance.array().colwise() *= Eigen::Map<const Eigen::ArrayXd>(pairs.data(), pairs.size());
 }
 
-Signals smooth_record(const Model& model, const Record& record, const MatrixView& inputs,
+Signals smooth_record(const Model& model, const Record& record, const MatrixView& drive,
                       Index max_lag, bool posterior, const Workers& workers) {
   const MatrixView y = record.values();
   Signals signals(Matrix::Zero(y.rows(), model.zones()), count(record.segments()), max_lag);
-  const Matrix drive = input_drive(model, inputs);
+
   for (Index s = 0; s < count(record.segments()); ++s) {
     const auto [first, end] = record.segments()[s];
     Problem problem(model, y.middleRows(first, end - first), drive.middleRows(first, end - first),

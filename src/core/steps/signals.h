@@ -24,7 +24,8 @@ struct Signals {
 };
 
 // Smooths the record with its gaps filled. The covariance allows for the gaps on average.
-Signals smooth_record(const Model& model, const Record& record, const MatrixView& inputs,
+// `drive` is the known part of the zone equation.
+Signals smooth_record(const Model& model, const Record& record, const MatrixView& drive,
                       Index max_lag, bool posterior, const Workers& workers);
 
 }  // namespace msgm

@@ -57,26 +57,15 @@ double moment(const Vector& response, Range lobe, double about, int power) {
   return sum / response.segment(lobe.begin, lobe.size()).sum();
 }
 
-// The posterior precision of the weights into a node, with each penalty as a Gaussian prior.
-Matrix precision_of(const Inflow& inflow, const Links& links, const ZoneMoments& moments,
-                    Index node) {
+// The information on the weights into a node. The penalties add none: the shapes that they pull
+// towards came from the same data.
+Matrix precision_of(const Inflow& inflow, const ZoneMoments& moments, Index node) {
   Matrix precision = select(moments.gram, inflow.places, inflow.places);
   const Index response = moments.place(node, 0);
   const Vector score = select(moments.gram, inflow.places, {response});
   const double squares = moments.gram(response, response) -
                          inflow.weights.dot(2 * score - product(precision, inflow.weights));
   precision *= moments.observed[node] / std::max(squares, 1e-300) * moments.reliability[node];
-  Index first = 0;
-  for (const Index l : inflow.links) {
-    const Link& link = links[l];
-    if (link.shaped()) {
-      const Matrix penalty = penalty_of(link);
-      const double norm = std::sqrt(link.kernel.dot(penalty.lazyProduct(link.kernel)));
-      precision.block(first, first, penalty.rows(), penalty.rows()) +=
-          link.lambda / 2 / std::max(norm, 1e-9) * penalty;
-    }
-    first += link.lags.size();
-  }
   return precision;
 }
 
@@ -115,14 +104,23 @@ Travel travel_time(const Model& model, const Links& links, Index link, const Zon
   Travel travel;
   travel.time = moment(response, lobe, 0, 1);
 
+  // A lobe that noise has cut short would understate the error, so that is taken over at least
+  // the Gaussian's width.
+  const Range window{
+      std::min(lobe.begin,
+               std::max<Index>(std::lround(subject.shape.centre - 2 * subject.shape.width - 1), 0)),
+      std::max(lobe.end,
+               std::min<Index>(std::lround(subject.shape.centre + 2 * subject.shape.width + 3),
+                               length))};
+  const double middle = moment(response, window, 0, 1);
   Vector gradient(inflow.weights.size());
   for (Index j = 0; j < gradient.size(); ++j) {
     constexpr double kStep = 1e-7;
     const Vector moved = inflow.weights + kStep * Vector::Unit(gradient.size(), j);
-    gradient[j] = (moment(response_to(moved), lobe, 0, 1) - travel.time) / kStep;
+    gradient[j] = (moment(response_to(moved), window, 0, 1) - middle) / kStep;
   }
-  travel.error = std::sqrt(
-      gradient.dot(solve(precision_of(inflow, links, moments, subject.to), gradient).col(0)));
+  travel.error =
+      std::sqrt(gradient.dot(solve(precision_of(inflow, moments, subject.to), gradient).col(0)));
 
   Vector kernel = Vector::Zero(subject.lags.end);
   kernel.tail(subject.lags.size()) = sign * subject.kernel;
