@@ -181,7 +181,9 @@ time_call <- function(run, patience = 1) {
   best <- list(cpu = Inf)
   calls <- 1
   while (is.infinite(best$cpu) || patience > 0) {
-    used <- system.time(for (call in seq_len(calls)) value <- run(), gcFirst = FALSE)
+    start <- proc.time()
+    for (call in seq_len(calls)) value <- run()
+    used <- proc.time() - start
     cpu <- used[["user.self"]] + used[["sys.self"]]
     patience <- patience - cpu
     if (cpu < 0.02) {

@@ -2,6 +2,7 @@
 #   Rscript bench/functions.R [--quick]
 source("bench/common.R")
 library(msgm)
+options(msgm.memory_limit = 8e9)
 
 time_limit <- if (quick) 3 else 8
 sizes <- data.frame(sites = c(30, 275, 2750), steps = c(500, 4000, 4000), zones = c(3, 12, 12))
@@ -109,7 +110,7 @@ report_functions <- function() {
     record = rep(names(results), each = length(calls)), call = labels,
     error = field(unlist(results, recursive = FALSE), "problem")
   ))
-  if (nrow(errors)) print_table(errors, "Errors, refusals included.")
+  if (nrow(errors)) print_table(errors, "Errors, and refusals at a memory limit of 8 GB.")
   untimed <- setdiff(getNamespaceExports("msgm"), all.names(calls))
   if (length(untimed)) stop("Add these exports to `calls`: ", toString(untimed), call. = FALSE)
 }
