@@ -2,7 +2,7 @@
 #   Rscript bench/kernels.R [--quick]
 source("bench/common.R")
 
-gigaflops <- function(operations, run) operations / time_call(run, if (quick) 0.2 else 2)$cpu / 1e9
+gigaflops <- function(operations, run) operations / time_call(run, if (quick) 0.2 else 1)$cpu / 1e9
 
 # Each is a product of rows x inner by inner x columns. The shapes are those of a usual fit.
 products <- data.frame(
