@@ -5,6 +5,7 @@
 #include <limits>
 #include <utility>
 
+#include "core/fit/drivers.h"
 #include "core/linalg/dense.h"
 #include "core/steps/drift.h"
 #include "core/steps/zone_patterns.h"
@@ -110,7 +111,7 @@ void Estimator::add_drivers() {
   }
   // A forest's same-time links could not be told from a driver; its search allows for shared rain.
   const std::vector<Driver> drivers =
-      find_drivers(*moments, rules.forest ? settings.drivers.value_or(0) : settings.drivers);
+      find_drivers(*moments, rules.forest ? settings.drivers.value_or(0) : settings.drivers, drift);
   if (drivers.empty()) return;
   const Index zones = rules.nodes.zones;
   rules.nodes.drivers = count(drivers);
@@ -223,6 +224,8 @@ Link Estimator::link_from(const LinkTest& test) const {
   const auto kind = test.from < rules.nodes.zones ? Link::Kind::transport : Link::Kind::input;
   Link link = new_link(kind, test.from, test.to, test.fit.shape.support(test.lags));
   link.shape = test.fit.shape;
+  link.pinned =
+      std::max(1 - test.fit.correlation * test.fit.correlation / (test.fit.share + 1e-300), 0.0);
   // The automatic weight pulls the Gaussian itself in by a quarter of a standard error, and the
   // rest more.
   const double variance = model.zone_noise(link.to, link.to) * moments->kept[link.to];

@@ -10,8 +10,6 @@ namespace msgm {
 
 namespace {
 
-constexpr Index kMostDrivers = 3;
-
 // Each zone's mean of `series` over the members whose `weight` is 1 in a row, and their number.
 template <typename Series>
 Matrix zone_means(const std::vector<Indices>& members, Matrix& counts, const Workers& workers,
@@ -81,36 +79,6 @@ Initial::Initial(const Record& record, const Indices& labels, Index zones, Index
   for (Index k = 0; k < zones; ++k) {
     signals.col(k) *= std::sqrt(informed.col(k).sum() / (signals.col(k).squaredNorm() + 1e-300));
   }
-}
-
-std::vector<Driver> find_drivers(const ZoneMoments& moments, std::optional<Index> wanted) {
-  const Index zones = moments.innovations.cols();
-  const Index rows = moments.innovations.rows();
-  if (zones < 2) return {};
-  const Vector sizes = moments.innovations.colwise().norm().array() + 1e-300;
-  const Matrix unit = moments.innovations * sizes.cwiseInverse().asDiagonal();
-  Matrix same_time = cross(unit, unit);
-  Matrix lagged = cross(unit.bottomRows(rows - 1), unit.topRows(rows - 1));
-  same_time.diagonal().setZero();
-  lagged.diagonal().setZero();
-  const auto [values, vectors] = symmetric_eigen(same_time);
-  // Independent zones reach about 2 sqrt(K / T).
-  const double chance = 3 * std::sqrt(as_real(zones) / moments.observed.mean());
-  const Index most =
-      wanted ? std::min(*wanted, zones - 1) : std::clamp<Index>(zones / 3, 1, kMostDrivers);
-  std::vector<Driver> drivers;
-  for (Index d = 0; d < most && (wanted || values[d] > chance); ++d) {
-    const Vector direction = vectors.col(d) * (vectors.col(d).sum() < 0 ? -1 : 1);
-    const double strength =
-        std::max(values[d], chance) / std::max(1 - direction.array().pow(4).sum(), 0.5);
-    const Vector correlations = (direction * std::sqrt(strength)).cwiseMin(0.9).cwiseMax(-0.9);
-    const Vector deviations =
-        sizes.cwiseQuotient(moments.observed.cwiseProduct(moments.kept).cwiseSqrt());
-    const double carried =
-        direction.dot(lagged.lazyProduct(direction)) / std::max(values[d], chance);
-    drivers.push_back({correlations.cwiseProduct(deviations), std::clamp(carried, 0.0, 0.98)});
-  }
-  return drivers;
 }
 
 }  // namespace msgm

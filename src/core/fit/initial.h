@@ -16,13 +16,6 @@ struct Initial {
   Matrix informed;  // row x zone: 1 where some site of the zone has a usable row
 };
 
-// Shared drivers, from the leading factors of the zones' same-time innovations.
-struct Driver {
-  Vector gains;  // on each zone
-  double persistence = 0;
-};
-std::vector<Driver> find_drivers(const ZoneMoments& moments, std::optional<Index> wanted);
-
 }  // namespace msgm
 
 #endif

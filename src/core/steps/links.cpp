@@ -21,7 +21,7 @@ Range Shape::support(Range lags) const {
 }
 
 Link new_link(Link::Kind kind, Index from, Index to, Range lags) {
-  return {kind, from, to, lags, Vector::Zero(lags.size()), {}, 0};
+  return {kind, from, to, lags, Vector::Zero(lags.size()), {}};
 }
 
 void write_links(const Links& links, const Nodes& nodes, Model& model) {

@@ -36,6 +36,8 @@ struct Link {
   Shape shape;        // of transport and input links
   double lambda = 0;  // the weight of their penalty
 
+  double pinned = 0;  // the share of the evidence for the shape that came from patterns
+
   bool shaped() const { return kind != Kind::own && kind != Kind::driver; }
 };
 using Links = std::vector<Link>;

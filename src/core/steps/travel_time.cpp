@@ -57,15 +57,25 @@ double moment(const Vector& response, Range lobe, double about, int power) {
   return sum / response.segment(lobe.begin, lobe.size()).sum();
 }
 
-// The information on the weights into a node. The penalties add none: the shapes that they pull
-// towards came from the same data.
-Matrix precision_of(const Inflow& inflow, const ZoneMoments& moments, Index node) {
+// The information on the weights into a node. A penalty counts as a Gaussian prior only as far as
+// its shape came from the patterns rather than from these same data.
+Matrix precision_of(const Inflow& inflow, const Links& links, const ZoneMoments& moments,
+                    Index node) {
   Matrix precision = select(moments.gram, inflow.places, inflow.places);
   const Index response = moments.place(node, 0);
   const Vector score = select(moments.gram, inflow.places, {response});
   const double squares = moments.gram(response, response) -
                          inflow.weights.dot(2 * score - product(precision, inflow.weights));
   precision *= moments.observed[node] / std::max(squares, 1e-300) * moments.reliability[node];
+  Index first = 0;
+  for (const Index l : inflow.links) {
+    const Link& link = links[l];
+    const Matrix penalty = penalty_of(link);
+    const double norm = std::sqrt(link.kernel.dot(penalty.lazyProduct(link.kernel)));
+    precision.block(first, first, penalty.rows(), penalty.rows()) +=
+        link.pinned * link.lambda / 2 / std::max(norm, 1e-9) * penalty;
+    first += link.lags.size();
+  }
   return precision;
 }
 
@@ -119,8 +129,8 @@ Travel travel_time(const Model& model, const Links& links, Index link, const Zon
     const Vector moved = inflow.weights + kStep * Vector::Unit(gradient.size(), j);
     gradient[j] = (moment(response_to(moved), window, 0, 1) - middle) / kStep;
   }
-  travel.error =
-      std::sqrt(gradient.dot(solve(precision_of(inflow, moments, subject.to), gradient).col(0)));
+  travel.error = std::sqrt(
+      gradient.dot(solve(precision_of(inflow, links, moments, subject.to), gradient).col(0)));
 
   Vector kernel = Vector::Zero(subject.lags.end);
   kernel.tail(subject.lags.size()) = sign * subject.kernel;
