@@ -1,3 +1,25 @@
+#' @section Functions by task:
+#' | To | Use |
+#' |---|---|
+#' | Prepare data | [msgm_data()] |
+#' | Fit | [msgm()], [msgm_control()], [update()][update.msgm()] |
+#' | See the result | [summary()][summary.msgm()], [plot()][plot.msgm()] |
+#' | List zones and links | [zones()], [global_graph()], [input_graph()], [local_graph()] |
+#' | Follow transport | [flow_field()], [impulse_response()], [latent_states()] |
+#' | Forecast | [predict()][predict.msgm()], [fitted()][fitted.msgm()] |
+#' | Fill gaps | [impute_gaps()] |
+#' | Check a fit | [msgm_stability()], [residuals()][residuals.msgm()], [reconstruct()] |
+#' | Compare models | [cv_msgm()], [fit_var()], [logLik()][logLik.msgm()] |
+#' | Get the parameters | [coef()][coef.msgm()], [as_varma()] |
+#' | Export | [tidy()][tidy.msgm()], [as.igraph()][as.igraph.msgm()], [st_as_sf()][st_as_sf.msgm()] |
+#' | Simulate | [simulate()][simulate.msgm()], [simulate_transport()], [green_function()] |
+#' | Try it out | [aquifer] |
+#'
+#' @section Vignettes:
+#' * `vignette("msgm", package = "msgm")`: getting started.
+#' * `vignette("air", package = "msgm")`: a study of a measured record.
+#' * `vignette("method", package = "msgm")`: the method, its assumptions and troubleshooting.
+#' * `vignette("performance", package = "msgm")`: accuracy and speed.
 #' @keywords internal
 #' @useDynLib msgm, .registration = TRUE
 #' @importFrom Rcpp sourceCpp

@@ -8,6 +8,35 @@
 \description{
 Finds which sites of a sensor network form zones, which zone feeds which, and how long transport between them takes, with false discovery control and intervals. The same model forecasts and fills gaps. It extends the multi-scale graphical model of Janoos, Denli and Subrahmanya (2014, Advances in Neural Information Processing Systems 27) to shared drivers, known inputs, missing values and river networks.
 }
+\section{Functions by task}{
+\tabular{ll}{
+   To \tab Use \cr
+   Prepare data \tab \code{\link[=msgm_data]{msgm_data()}} \cr
+   Fit \tab \code{\link[=msgm]{msgm()}}, \code{\link[=msgm_control]{msgm_control()}}, \link[=update.msgm]{update()} \cr
+   See the result \tab \link[=summary.msgm]{summary()}, \link[=plot.msgm]{plot()} \cr
+   List zones and links \tab \code{\link[=zones]{zones()}}, \code{\link[=global_graph]{global_graph()}}, \code{\link[=input_graph]{input_graph()}}, \code{\link[=local_graph]{local_graph()}} \cr
+   Follow transport \tab \code{\link[=flow_field]{flow_field()}}, \code{\link[=impulse_response]{impulse_response()}}, \code{\link[=latent_states]{latent_states()}} \cr
+   Forecast \tab \link[=predict.msgm]{predict()}, \link[=fitted.msgm]{fitted()} \cr
+   Fill gaps \tab \code{\link[=impute_gaps]{impute_gaps()}} \cr
+   Check a fit \tab \code{\link[=msgm_stability]{msgm_stability()}}, \link[=residuals.msgm]{residuals()}, \code{\link[=reconstruct]{reconstruct()}} \cr
+   Compare models \tab \code{\link[=cv_msgm]{cv_msgm()}}, \code{\link[=fit_var]{fit_var()}}, \link[=logLik.msgm]{logLik()} \cr
+   Get the parameters \tab \link[=coef.msgm]{coef()}, \code{\link[=as_varma]{as_varma()}} \cr
+   Export \tab \link[=tidy.msgm]{tidy()}, \link[=as.igraph.msgm]{as.igraph()}, \link[=st_as_sf.msgm]{st_as_sf()} \cr
+   Simulate \tab \link[=simulate.msgm]{simulate()}, \code{\link[=simulate_transport]{simulate_transport()}}, \code{\link[=green_function]{green_function()}} \cr
+   Try it out \tab \link{aquifer} \cr
+}
+}
+
+\section{Vignettes}{
+
+\itemize{
+\item \code{vignette("msgm", package = "msgm")}: getting started.
+\item \code{vignette("air", package = "msgm")}: a study of a measured record.
+\item \code{vignette("method", package = "msgm")}: the method, its assumptions and troubleshooting.
+\item \code{vignette("performance", package = "msgm")}: accuracy and speed.
+}
+}
+
 \author{
 \strong{Maintainer}: The msgm authors \email{maintainers@users.noreply.msgm.example}
 
