@@ -1,8 +1,12 @@
 #' The parameters of a fit
 #'
 #' The coefficients of the model that forecasts, whose equations are in [msgm()]. They apply to
-#' standardised sites and inputs, with calendar cycles removed. [global_graph()] reports the first
-#' stage, in which each site has only its own lags, so its weights differ a little from `A`'s sums.
+#' standardised sites and inputs, with calendar cycles removed.
+#'
+#' `A` comes from the final model, and [global_graph()] from the first stage, in which each site has
+#' only its own lags. Their kernels differ where the local graph has taken over a zone's short
+#' memory. The graph's `mu` and `gamma` are those of the Gaussian that the search found, towards
+#' which the kernel is shrunk.
 #'
 #' @param object A fit made by [msgm()].
 #' @param ... Must be empty.

@@ -3,6 +3,13 @@
 #' `global_graph()` lists the links between zones, and `input_graph()` those from the known inputs
 #' in `xreg` to zones.
 #'
+#' Both come from the fit's first stage, in which each site has only its own lags. `A` in
+#' [coef()][coef.msgm()] comes from the final model, and its kernels differ where the local graph
+#' has taken over a zone's short memory.
+#'
+#' A forest (`network = "tree"`) may hold a link that is not significant by itself. Nothing bounds
+#' its travel time, so its `travel_upper` is `Inf` and it is not `resolved`.
+#'
 #' @param fit A fit made by [msgm()].
 #' @param dropped `TRUE` to list the links that were tested and dropped as well.
 #' @return A data frame with a row for each link. Lags and times are in sampling steps.
@@ -13,14 +20,16 @@
 #' | `weight` | The sum of the lag kernel, between signals of unit variance |
 #' | `travel_time` | The mean lag of the receiving zone's sites behind the sender, by this link |
 #' | `travel_lower`, `travel_upper` | Its 95% interval |
-#' | `resolved` | `FALSE` if transport takes under one step, which the sampling cannot resolve |
+#' | `resolved` | `FALSE` if the travel time is under one sampling step, or has no upper bound |
 #' | `spread` | The standard deviation of the kernel |
 #' | `peclet` | `2 * mean^2 / variance` of the kernel: convection against diffusion |
-#' | `mu`, `gamma` | The centre and inverse variance of the Gaussian that fits the kernel best |
+#' | `mu`, `gamma` | The centre and inverse variance of the link's Gaussian |
 #' | `p_value` | For no link given the others, allowing for the search over shapes |
 #' | `duration` | The travel time as a `difftime`, if the data has dates |
 #' | `distance`, `speed` | Between zone centroids, in map units (km for degrees), and that a step |
 #' | `status` | With `dropped`: `"kept"`, `"insignificant"`, or `"indirect"` for a path's echo |
+#'
+#' The link's Gaussian is the shape that the search found, and towards which the kernel is shrunk.
 #'
 #' `input_graph()` names the first two columns `input` and `zone`, and the travel time `delay`. Its
 #' `gain` is the kernel's sum for one unit of the input, and `share` is the share of the zone's
@@ -37,7 +46,7 @@ global_graph <- function(fit, dropped = FALSE) {
   graph <- data.frame(
     from = fit$labels[links$from], to = fit$labels[links$to],
     links[c("weight", "travel_time", "travel_lower", "travel_upper")],
-    resolved = (links$travel_time >= 1) %in% TRUE, spread = links$spread,
+    resolved = is.finite(links$travel_upper) & links$travel_time >= 1, spread = links$spread,
     peclet = 2 * (links$delay / links$spread)^2, mu = links$mu, gamma = 1 / links$width^2,
     p_value = links$p_value
   )

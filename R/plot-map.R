@@ -69,7 +69,7 @@ zone_arrows <- function(fit, centres, aspect, extent, links = zone_links(fit)) {
   middle <- start + (end - start) * ifelse(two_way, 0.65, 0.42)
   size <- lag_unit(fit$data)$size
   times <- short_number(links$travel_time * size)
-  brief <- ifelse(is.na(links$travel_time), "?", paste0("<", id_text(size)))
+  brief <- ifelse(unresolved_marks(links) == "?", "?", paste0("<", id_text(size)))
   data.frame(
     x = Re(start), y = Im(start) / aspect, xend = Re(end), yend = Im(end) / aspect,
     label_x = Re(middle), label_y = Im(middle) / aspect, length = Mod(end - start) / extent,
@@ -134,11 +134,13 @@ zone_colours <- function(sites, zones, aspect) {
 }
 
 map_caption <- function(fit, sites, local, arrows, labels) {
+  unknown <- arrows$label[!arrows$resolved] == "?"
+  doubts <- c(if (!all(unknown)) "take under one step", if (any(unknown)) "are not significant")
   notes <- c(
     if (is.null(fit$data$coords)) "Without coordinates, positions only follow the links.",
     if (nrow(local)) "Thin lines: the strongest local links.",
     if (anyNA(sites$zone)) "Grey sites have no zone.",
-    if (!all(arrows$resolved)) "Grey arrows take under one step.",
+    if (length(doubts)) paste0("Grey arrows ", paste(doubts, collapse = " or "), "."),
     if (sum(!labels$zone) < sum(arrows$resolved)) "Travel times are shown where they fit."
   )
   if (length(notes)) paste(strwrap(paste(notes, collapse = " "), 90), collapse = "\n")

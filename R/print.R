@@ -12,7 +12,7 @@ print.msgm <- function(x, ...) {
     paste0(
       counted(x$k, "zone"), ", ", counted(nrow(global_graph(x)), "global link"), " (p = ", x$p,
       "), ", counted(nrow(local_graph(x)), "local link"), " (q = ", x$q, ")",
-      if (x$drivers > 0) paste0(", ", counted(x$drivers, "shared driver")),
+      if (drivers_matter(x$driver_share)) paste0(", ", counted(x$drivers, "shared driver")),
       if (!is.null(x$inputs)) paste0(", ", counted(ncol(x$inputs$values), "input"))
     ),
     if (!x$converged) convergence_line(FALSE, nrow(x$trace))
@@ -89,16 +89,22 @@ link_lines <- function(x, n) {
     table_lines(c(
       list(from = shown$from, to = shown$to, weight = sprintf("%.2f", shown$weight)),
       time_cells("travel", shown[c("travel_time", "travel_lower", "travel_upper")], x$unit),
-      list(`p-value` = p_value_text(shown$p_value), ` ` = ifelse(shown$resolved, "", "*"))
+      list(`p-value` = p_value_text(shown$p_value), ` ` = unresolved_marks(shown))
     )),
     if (nrow(shown) < nrow(links)) field("", more_rows(nrow(links) - n, "global_graph()")),
-    if (!all(links$resolved)) {
-      field("", paste0(
-        "* Under one step, which the sampling cannot resolve: ",
-        counted(sum(!links$resolved), "link"), "."
-      ))
-    }
+    mark_note(links, "*", "Under one step, which the sampling cannot resolve"),
+    mark_note(links, "?", "In the forest but not significant alone, so of unknown travel time")
   )
+}
+
+# Why each link is not resolved.
+unresolved_marks <- function(links) {
+  ifelse(links$resolved, "", ifelse(is.finite(links$travel_upper), "*", "?"))
+}
+
+mark_note <- function(links, mark, meaning) {
+  marked <- sum(unresolved_marks(links) == mark)
+  if (marked > 0) field("", paste0(mark, " ", meaning, ": ", counted(marked, "link"), "."))
 }
 
 input_lines <- function(x, n) {
@@ -147,19 +153,27 @@ table_lines <- function(columns) {
   trimws(paste0("  ", do.call(paste, c(unname(cells), sep = "  "))), "right")
 }
 
+drivers_matter <- function(shares) any(shares >= 0.01)
+
 absorbed_lines <- function(x) {
   extreme <- mean(x$zones$outlier_share)
   absorbed <- c(
     sprintf("A %s cycle: %s of a site's variance", x$cycles$cycle, percent(x$cycles$share)),
-    if (x$drivers > 0) {
+    if (drivers_matter(x$zones$driver_share)) {
       paste0(
         counted(x$drivers, "shared driver"), ": ", percent(mean(x$zones$driver_share)),
         " of a zone's innovations, and at most ", percent(max(x$zones$driver_share))
       )
     },
+    if (x$drift > 0) {
+      paste(
+        "Slow drift (trends, random walks), in the search for links: a moving mean over about",
+        short_number(x$unit$size / x$drift), x$unit$name
+      )
+    },
     if (extreme > 0) paste("Down-weighted extremes:", percent(extreme), "of a zone's innovations")
   )
-  field("Absorbed", if (length(absorbed)) absorbed else "No cycle, shared driver or extreme")
+  field("Absorbed", if (length(absorbed)) absorbed else "No cycle, shared driver, drift or extreme")
 }
 
 convergence_line <- function(converged, iterations, hint = !converged) {

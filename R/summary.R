@@ -19,10 +19,13 @@
 #' | `links`, `inputs` | [global_graph()], and [input_graph()] if there are inputs |
 #' | `local_links`, `drivers` | The numbers of local links and of shared drivers |
 #' | `cycles` | Each calendar `cycle` removed, with its mean `share` of a site's variance |
+#' | `drift` | The weight of the newest value in the mean set aside as slow drift; 0 for none |
 #' | `fdr`, `converged`, `iterations` | The false discovery rate asked for, and how the loop ended |
 #'
 #' `driver_share` is the part of a zone's innovation variance that shared drivers supply, and
-#' `outlier_share` the part that was cut from extreme steps in the search for links.
+#' `outlier_share` the part that was cut from extreme steps in the search for links. Drivers that
+#' supply under 1% in every zone are not printed. Slow drift, such as a trend or a random walk, is
+#' an exponentially weighted mean of the past. It is set aside only in the search for links.
 #' @examples
 #' fit <- msgm(aquifer$series, aquifer$sites)
 #' fit
@@ -37,7 +40,8 @@ summary.msgm <- function(object, ...) {
     unzoned = fit$data$sites[sort(fit$scaling$columns[is.na(fit$zone)])],
     links = global_graph(fit), inputs = if (!is.null(fit$inputs)) input_graph(fit),
     local_links = nrow(local_graph(fit)), drivers = fit$drivers, cycles = cycle_shares(fit),
-    fdr = fit$settings$fdr, converged = fit$converged, iterations = nrow(fit$trace),
+    drift = fit$drift, fdr = fit$settings$fdr, converged = fit$converged,
+    iterations = nrow(fit$trace),
     zoning = fit$zoning, network = fit$settings$network, unit = lag_unit(fit$data),
     input_names = input_names(fit)
   ), class = "summary.msgm")

@@ -44,3 +44,31 @@ test_that("a fit without links or convergence says so", {
   expect_match(summary_text(fit), "None between zones.*Not converged")
   expect_output(print(fit), "1 site,.*Not converged")
 })
+
+test_that("a forest's link that is not significant is unresolved in every output", {
+  fit <- river_fit(data.frame(x = 1:3, y = 0))
+  fit$links$travel_se[fit$links$to == 3] <- Inf
+  links <- global_graph(fit)
+  expect_identical(links$resolved, c(TRUE, FALSE))
+  expect_identical(c(tidy(fit)$conf.low[2], tidy(fit)$conf.high[2]), c(0, Inf))
+  expect_match(summary_text(fit), "0 to Inf .* \\? .*unknown travel time: 1 link\\.")
+  expect_false(grepl("Under one step", summary_text(fit)))
+  map <- autoplot(fit)
+  expect_true("?" %in% drawn(map, "GeomLabel", "label")$label)
+  expect_identical(map$labels$caption, "Grey arrows are not significant.")
+  expect_renders(map)
+})
+
+test_that("the summary tells of slow drift, and of drivers only if they matter", {
+  set.seed(1)
+  expect_false(grepl("Slow drift", summary_text(fit_network(draw_network(chain)))))
+  fit <- fit_network(draw_network(chain, forcing = cumsum(rnorm(1500, sd = 0.2))))
+  expect_gt(summary(fit)$drift, 0)
+  fit$drift <- 0.02
+  expect_match(summary_text(fit), "Slow drift .* over about 50 steps")
+  fit <- shown_fit()
+  fit$driver_share[] <- c(0.25, 0, 0, 0, 0)
+  expect_match(summary_text(fit), "1 shared driver: 5% of a zone's innovations, and at most 25%")
+  fit$driver_share[1] <- 0.002
+  expect_false(grepl("1 shared driver", summary_text(fit)))
+})
