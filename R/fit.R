@@ -93,8 +93,8 @@ new_fit <- function(core, record, zoning, settings, control) {
 link_table <- function(core, rank, fdr) {
   links <- core$tests
   row <- match(paste(links$from, links$to), paste(core$links$from, core$links$to))
-  fitted <- lapply(core$links[c("lambda1", "travel_time", "travel_se", "delay", "spread")], `[`, row)
-  links <- as.data.frame(c(links, fitted))
+  fitted <- core$links[c("lambda1", "travel_time", "travel_se", "delay", "spread")]
+  links <- as.data.frame(c(links, subset_terms(fitted, row)))
   links$travel_se <- links$travel_se * sqrt(links$inflation)
   # A forest may hold a link that is not significant by itself; nothing then bounds its delay.
   links$travel_se[links$p_value > fdr & !is.na(links$travel_se)] <- Inf

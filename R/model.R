@@ -20,7 +20,8 @@ renumber_model <- function(model, rank) {
 
 # The terms as an array to x from x lag.
 lag_array <- function(terms, to, from, lags) {
-  kernels <- array(0, c(length(to), length(from), length(lags)), list(to = to, from = from, lag = lags))
+  axes <- list(to = to, from = from, lag = lags)
+  kernels <- array(0, lengths(axes, use.names = FALSE), axes)
   kernels[cbind(terms$to, terms$from, match(terms$lag, lags))] <- terms$weight
   kernels
 }
@@ -31,7 +32,8 @@ subset_terms <- function(terms, keep) lapply(terms, `[`, keep)
 sum_kernels <- function(terms) {
   terms <- subset_terms(terms, terms$weight != 0)
   pair <- terms$from * (max(terms$to, 0) + 1) + terms$to
-  sums <- rowsum(cbind(terms$weight, abs(terms$weight), abs(terms$weight) * terms$lag), pair, reorder = FALSE)
+  size <- abs(terms$weight)
+  sums <- rowsum(cbind(terms$weight, size, size * terms$lag), pair, reorder = FALSE)
   first <- !duplicated(pair)
   data.frame(
     from = terms$from[first], to = terms$to[first], weight = unname(sums[, 1]),

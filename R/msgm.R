@@ -52,7 +52,8 @@ msgm <- function(y, coords = NULL, k = NULL, p = NULL, q = NULL, zones = NULL, x
   control <- check_control(control)
   data <- msgm_data(y, coords)
   check_length(length(data$time), settings)
-  check_fit_size(data$values, if (identical(zones, "site")) length(data$sites) else settings$k, settings)
+  zone_count <- if (identical(zones, "site")) length(data$sites) else settings$k
+  check_fit_size(data$values, zone_count, settings)
   record <- prepare_record(data, xreg, control)
   zoning <- choose_zoning(record, settings$k, zones, control)
   fit <- fit_record(record, zoning, settings, control)
@@ -86,7 +87,7 @@ check_lambda <- function(lambda, call) {
   if (!is.null(lambda) && !valid) {
     cli::cli_abort(c(
       "{.arg lambda} must be finite numbers named from {.val {known}}.",
-      i = "{.val lambda0} must be above 0 and the others at least 0, as in {.code c(lambda0 = 0.3)}."
+      i = "{.val lambda0} must be above 0 and the rest at least 0, as in {.code c(lambda0 = 0.3)}."
     ), call = call)
   }
   lambda

@@ -1,7 +1,8 @@
 # The mean model: each site's level, size and calendar cycles.
 #
 # A scaling holds `columns`, the data's columns that are modelled, in the model's order; their
-# `centre` and `scale`; `waves`, a row for each harmonic kept; and `amplitudes`, in units of `scale`.
+# `centre` and `scale`; `waves`, a row for each harmonic kept; and `amplitudes`, in units of
+# `scale`.
 
 calendar_cycles <- data.frame(
   cycle = c("yearly", "weekly", "daily"), days = c(365.2425, 7, 1), harmonics = c(3, 3, 4)

@@ -4,16 +4,21 @@
 # for the user, or NULL while they are to be numbered by size; and how it came about.
 
 choose_zoning <- function(record, k, zones, control, random = FALSE, call = rlang::caller_env()) {
-  columns <- record$scaling$columns
-  if (is.null(zones)) {
-    if (!is.null(k) && k > length(columns)) {
-      cli::cli_abort(
-        "{.arg k} must be at most {length(columns)}, the number of usable sites, not {k}.",
-        call = call
-      )
-    }
-    return(c(start_zones(record$z, k, control$threads, random), list(kind = "found")))
+  if (!is.null(zones)) {
+    return(given_zoning(record, k, zones, control$threads, call))
   }
+  usable <- length(record$scaling$columns)
+  if (!is.null(k) && k > usable) {
+    cli::cli_abort(
+      "{.arg k} must be at most {usable}, the number of usable sites, not {k}.",
+      call = call
+    )
+  }
+  c(start_zones(record$z, k, control$threads, random), list(kind = "found"))
+}
+
+given_zoning <- function(record, k, zones, threads, call) {
+  columns <- record$scaling$columns
   by_site <- identical(zones, "site")
   given <- if (by_site) record$data$sites else match_zones(zones, record$data$sites, call)
   labels <- if (by_site) given[sort(columns)] else sort(unique(given[columns]), method = "radix")
@@ -30,7 +35,7 @@ choose_zoning <- function(record, k, zones, control, random = FALSE, call = rlan
   list(
     zone = match(zone, order), k = length(labels), labels = labels, rank = order,
     kind = if (by_site) "site" else "given",
-    embedding = if (needs_embedding) start_zones(record$z, length(labels), control$threads)$embedding
+    embedding = if (needs_embedding) start_zones(record$z, length(labels), threads)$embedding
   )
 }
 

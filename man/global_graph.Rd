@@ -21,16 +21,18 @@ A data frame with a row for each link. Lags and times are in sampling steps.\tab
    \code{weight} \tab The sum of the lag kernel, between signals of unit variance \cr
    \code{travel_time} \tab The mean lag of the receiving zone's sites behind the sender, by this link \cr
    \code{travel_lower}, \code{travel_upper} \tab Its 95\% interval \cr
-   \code{resolved} \tab \code{FALSE} if transport takes under one step, which the sampling cannot resolve \cr
+   \code{resolved} \tab \code{FALSE} if the travel time is under one sampling step, or has no upper bound \cr
    \code{spread} \tab The standard deviation of the kernel \cr
    \code{peclet} \tab \code{2 * mean^2 / variance} of the kernel: convection against diffusion \cr
-   \code{mu}, \code{gamma} \tab The centre and inverse variance of the Gaussian that fits the kernel best \cr
+   \code{mu}, \code{gamma} \tab The centre and inverse variance of the link's Gaussian \cr
    \code{p_value} \tab For no link given the others, allowing for the search over shapes \cr
    \code{duration} \tab The travel time as a \code{difftime}, if the data has dates \cr
    \code{distance}, \code{speed} \tab Between zone centroids, in map units (km for degrees), and that a step \cr
    \code{status} \tab With \code{dropped}: \code{"kept"}, \code{"insignificant"}, or \code{"indirect"} for a path's echo \cr
 }
 
+
+The link's Gaussian is the shape that the search found, and towards which the kernel is shrunk.
 
 \code{input_graph()} names the first two columns \code{input} and \code{zone}, and the travel time \code{delay}. Its
 \code{gain} is the kernel's sum for one unit of the input, and \code{share} is the share of the zone's
@@ -39,6 +41,14 @@ otherwise unexplained variance that the input explains. Each input's strongest l
 \description{
 \code{global_graph()} lists the links between zones, and \code{input_graph()} those from the known inputs
 in \code{xreg} to zones.
+}
+\details{
+Both come from the fit's first stage, in which each site has only its own lags. \code{A} in
+\link[=coef.msgm]{coef()} comes from the final model, and its kernels differ where the local graph
+has taken over a zone's short memory.
+
+A forest (\code{network = "tree"}) may hold a link that is not significant by itself. Nothing bounds
+its travel time, so its \code{travel_upper} is \code{Inf} and it is not \code{resolved}.
 }
 \examples{
 fit <- msgm(aquifer$series, aquifer$sites)

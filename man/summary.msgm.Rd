@@ -32,12 +32,15 @@ the ones shown.}
    \code{links}, \code{inputs} \tab \code{\link[=global_graph]{global_graph()}}, and \code{\link[=input_graph]{input_graph()}} if there are inputs \cr
    \code{local_links}, \code{drivers} \tab The numbers of local links and of shared drivers \cr
    \code{cycles} \tab Each calendar \code{cycle} removed, with its mean \code{share} of a site's variance \cr
+   \code{drift} \tab The weight of the newest value in the mean set aside as slow drift; 0 for none \cr
    \code{fdr}, \code{converged}, \code{iterations} \tab The false discovery rate asked for, and how the loop ended \cr
 }
 
 
 \code{driver_share} is the part of a zone's innovation variance that shared drivers supply, and
-\code{outlier_share} the part that was cut from extreme steps in the search for links.
+\code{outlier_share} the part that was cut from extreme steps in the search for links. Drivers that
+supply under 1\% in every zone are not printed. Slow drift, such as a trend or a random walk, is
+an exponentially weighted mean of the past. It is set aside only in the search for links.
 }
 \description{
 \code{print()} gives the sizes. \code{summary()} adds what was chosen and why, the zones, the links with

@@ -24,7 +24,8 @@ test_that("known zones, links and parameters are recovered over several seeds", 
     parts <- coef(fit)
     expect_lt(max(abs(diag(parts$A[, , "1"]) - 0.5)), 0.08)
     expect_lt(max(abs(parts$B$weight[parts$B$from == parts$B$to] - 0.3)), 0.08)
-    expect_equal(unname(zones(fit)$loading * parts$scale), truth$loading * sizes[truth$zone], tolerance = 0.05)
+    loading <- unname(zones(fit)$loading * parts$scale)
+    expect_equal(loading, truth$loading * sizes[truth$zone], tolerance = 0.05)
     expect_equal(unname(parts$site_variance * parts$scale^2), rep(0.25, 24), tolerance = 0.06)
     expect_gt(min(diag(cor(latent_states(fit)[, found], truth$x))), 0.96)
     expect_true(fit$converged)
@@ -46,7 +47,9 @@ test_that("at fixed weights the least-squares objective never rises", {
     truth <- draw_network(chain, rows = 500)
     lambda <- list(c(lambda0 = 0.3), c(lambda0 = 2, lambda1 = 20, lambda2 = 1, lambda3 = 5))
     control <- msgm_control(tolerance = 1e-5, max_iterations = 40)
-    fit <- suppressWarnings(msgm(truth$y, k = 4, p = 15, q = 2, lambda = lambda[[seed %% 2 + 1]], control = control))
+    fit <- suppressWarnings(
+      msgm(truth$y, k = 4, p = 15, q = 2, lambda = lambda[[seed %% 2 + 1]], control = control)
+    )
     fixed <- diff(fit$trace$weights) == 0
     expect_gt(sum(fixed), 8)
     expect_lte(max(diff(fit$trace$objective)[fixed]), 1e-9 * fit$trace$objective[1])
@@ -64,7 +67,9 @@ test_that("Theorem 3: for disjoint zones a diagonal local graph gives the same x
   share <- rowSums(full$loadings) / full$site_noise
   diagonal <- full
   diagonal$local <- list(from = rep(1:5, 2), to = rep(1:5, 2), lag = rep(1:2, each = 5))
-  diagonal$local$weight <- c(sapply(1:2, function(lag) share %*% lag_matrix(full$local, lag, 5) / share))
+  diagonal$local$weight <- c(sapply(1:2, function(lag) {
+    share %*% lag_matrix(full$local, lag, 5) / share
+  }))
   y <- random_values(60, 5)
   signals <- function(model) cpp_smooth(model, y, matrix(0, 60, 0), FALSE, 1L)$zones
   expect_true(any(full$local$from != full$local$to))
@@ -86,15 +91,20 @@ test_that("kernel sums keep their bounds, and loadings their ball", {
 test_that("a border site loads on both zones, and a noise site on none", {
   set.seed(8)
   truth <- draw_network(zones = 3)
-  y <- cbind(truth$y, border = truth$y[, 1] + 0.7 * truth$y[, 7] + rnorm(1500, sd = 0.5), noise = rnorm(1500))
+  border <- truth$y[, 1] + 0.7 * truth$y[, 7] + rnorm(1500, sd = 0.5)
+  y <- cbind(truth$y, border, noise = rnorm(1500))
   fit <- msgm(y, k = 3)
-  expect_equal(rowSums(coef(fit)$Z != 0)[c("s03", "border", "noise")], c(s03 = 1, border = 2, noise = 0))
+  memberships <- rowSums(coef(fit)$Z != 0)
+  expect_equal(memberships[c("s03", "border", "noise")], c(s03 = 1, border = 2, noise = 0))
   expect_equal(zones(fit)$zone[19:20], c(1, NA))
 })
 
 test_that("a fit of growing series is stable", {
   set.seed(9)
-  for (network in list(draw_network(chain, rows = 400, own = 1.01), draw_network(rows = 400, local = 1.01))) {
+  explosive <- list(
+    draw_network(chain, rows = 400, own = 1.01), draw_network(rows = 400, local = 1.01)
+  )
+  for (network in explosive) {
     model <- msgm(network$y, k = 4, p = 8)$model
     expect_lt(spectral_radius(model$local, 24), 1)
     expect_lt(spectral_radius(model$global, ncol(model$loadings)), 1)
@@ -137,7 +147,8 @@ test_that("a seed reproduces a fit at any number of threads, and a later fork wo
     set.seed(13)
     series <- aquifer$series
     series[-1][matrix(runif(nrow(series) * (ncol(series) - 1)) < 0.02, nrow(series))] <- NA
-    msgm(series, aquifer$sites, control = msgm_control(threads = threads))[c("model", "links", "trace")]
+    fit <- msgm(series, aquifer$sites, control = msgm_control(threads = threads))
+    fit[c("model", "links", "trace")]
   }
   one <- fit_with(1)
   expect_identical(fit_with(2), one)

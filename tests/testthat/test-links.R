@@ -4,7 +4,10 @@ false_links <- function(draws, make) {
 
 test_that("p-values of unlinked pairs allow for the search over shapes", {
   set.seed(1)
-  p <- replicate(25, global_graph(fit_network(draw_network(zones = 5, size = 3, rows = 800)), dropped = TRUE)$p_value)
+  p <- replicate(25, {
+    fit <- fit_network(draw_network(zones = 5, size = 3, rows = 800))
+    global_graph(fit, dropped = TRUE)$p_value
+  })
   expect_length(p, 500)
   expect_lt(mean(p < 0.05), 0.07)
   expect_gt(mean(p < 0.3), 0.08)
@@ -62,7 +65,8 @@ test_that("an indirect path is not a link, and dropped links can be listed", {
 test_that("travel-time intervals cover the truth", {
   set.seed(6)
   covered <- replicate(20, {
-    links <- merge(global_graph(fit_network(draw_network(chain, zones = 3), p = 20)), chain, by = c("from", "to"))
+    fit <- fit_network(draw_network(chain, zones = 3), p = 20)
+    links <- merge(global_graph(fit), chain, by = c("from", "to"))
     sum(links$travel_lower < links$lag + 1 & links$lag + 1 < links$travel_upper)
   })
   expect_gte(sum(covered), 34)
@@ -101,7 +105,8 @@ test_that("a river faster than its sampling gives a forest with unresolved times
   set.seed(9)
   flow <- as.numeric(stats::filter(rexp(3000)^2, 0.8, "recursive"))
   gauges <- Reduce(function(upstream, i) {
-    0.7 * upstream + 0.3 * c(0, upstream[-3000]) + as.numeric(stats::filter(0.2 * rexp(3000)^2, 0.8, "recursive"))
+    inflow <- as.numeric(stats::filter(0.2 * rexp(3000)^2, 0.8, "recursive"))
+    0.7 * upstream + 0.3 * c(0, upstream[-3000]) + inflow
   }, 1:3, flow, accumulate = TRUE)
   y <- do.call(cbind, setNames(gauges, c("d", "b", "a", "c")))
   links <- global_graph(msgm(y, zones = "site", network = "tree"))

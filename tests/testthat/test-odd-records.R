@@ -109,7 +109,8 @@ test_that("odd shapes and values give a finite fit or a clear error", {
     y[runif(length(y)) < sample(c(0, 0, 0.2, 0.7), 1)] <- NA
     choices <- list(
       k = 2, p = sample(4, 1), q = sample(0:3, 1), zones = "site", network = "tree",
-      xreg = odd_series(rows), lambda = c(lambda0 = 1), coords = matrix(rpois(2 * ncol(y), 1), ncol = 2)
+      xreg = odd_series(rows), lambda = c(lambda0 = 1),
+      coords = matrix(rpois(2 * ncol(y), 1), ncol = 2)
     )
     fit <- tryCatch(
       suppressWarnings(suppressMessages(do.call(msgm, c(list(y), choices[runif(8) < 0.25])))),

@@ -21,7 +21,7 @@ expect_optimal_kernel <- function(a, residual, penalty, lambda, bounds, toleranc
   }
   eta <- lambda * drop(penalty %*% a) / sqrt(sum(a * penalty %*% a)) - residual
   expect_lt(diff(range(eta)), tolerance)
-  expect_true(if (at[1]) eta[1] > -tolerance else if (at[2]) eta[1] < tolerance else abs(eta[1]) < tolerance)
+  expect_lt(if (at[1]) -eta[1] else if (at[2]) eta[1] else abs(eta[1]), tolerance)
   c("lower", "upper", "inside")[which(c(at, TRUE))[1]]
 }
 
@@ -89,6 +89,8 @@ test_that("lagged cross-products equal those of the lagged design, over several 
   columns <- sample(11)
   ranges <- rbind(c(6L, 100L), c(120L, 122L), c(150L, 300L))
   rows <- c(6:100, 120:122, 150:300)
-  design <- do.call(cbind, lapply(columns, function(j) sapply(0:5, function(lag) series[rows - lag, j])))
+  design <- do.call(cbind, lapply(columns, function(j) {
+    sapply(0:5, function(lag) series[rows - lag, j])
+  }))
   expect_close(cpp_lagged_products(series, ranges, 5, columns), crossprod(design), 1e-10)
 })
