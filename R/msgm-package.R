@@ -11,7 +11,8 @@
 #' | Check a fit | [msgm_stability()], [residuals()][residuals.msgm()], [reconstruct()] |
 #' | Compare models | [cv_msgm()], [fit_var()], [logLik()][logLik.msgm()] |
 #' | Get the parameters | [coef()][coef.msgm()], [as_varma()] |
-#' | Export | [tidy()][tidy.msgm()], [as.igraph()][as.igraph.msgm()], [st_as_sf()][st_as_sf.msgm()] |
+#' | Get tidy tables | [tidy()][tidy.msgm()], [glance()][glance.msgm()], [augment()][augment.msgm()] |
+#' | Export | [as.igraph()][as.igraph.msgm()], [st_as_sf()][st_as_sf.msgm()] |
 #' | Simulate | [simulate()][simulate.msgm()], [simulate_transport()], [green_function()] |
 #' | Try it out | [aquifer] |
 #'
@@ -20,6 +21,7 @@
 #' * `vignette("air", package = "msgm")`: a study of a measured record.
 #' * `vignette("method", package = "msgm")`: the method, its assumptions and troubleshooting.
 #' * `vignette("performance", package = "msgm")`: accuracy and speed.
+#' @aliases msgm-package NULL
 #' @keywords internal
 #' @useDynLib msgm, .registration = TRUE
 #' @importFrom Rcpp sourceCpp

@@ -2,5 +2,5 @@
 #   Rscript tools/make-map.R
 library(msgm)
 set.seed(1)
-fit <- msgm(aquifer$series, aquifer$sites)
-ggplot2::ggsave("man/figures/map.png", autoplot(fit), width = 6, height = 4, dpi = 100, bg = "white")
+map <- autoplot(msgm(aquifer$series, aquifer$sites))
+ggplot2::ggsave("man/figures/map.png", map, width = 6, height = 4, dpi = 100, bg = "white")
