@@ -11,7 +11,7 @@
 #' | Check a fit | [msgm_stability()], [residuals()][residuals.msgm()], [reconstruct()] |
 #' | Compare models | [cv_msgm()], [fit_var()], [logLik()][logLik.msgm()] |
 #' | Get the parameters | [coef()][coef.msgm()], [as_varma()] |
-#' | Get tidy tables | [tidy()][tidy.msgm()], [glance()][glance.msgm()], [augment()][augment.msgm()] |
+#' | Tabulate | [tidy()][tidy.msgm()], [glance()][glance.msgm()], [augment()][augment.msgm()] |
 #' | Export | [as.igraph()][as.igraph.msgm()], [st_as_sf()][st_as_sf.msgm()] |
 #' | Simulate | [simulate()][simulate.msgm()], [simulate_transport()], [green_function()] |
 #' | Try it out | [aquifer] |

@@ -20,7 +20,7 @@ Finds which sites of a sensor network form zones, which zone feeds which, and ho
    Check a fit \tab \code{\link[=msgm_stability]{msgm_stability()}}, \link[=residuals.msgm]{residuals()}, \code{\link[=reconstruct]{reconstruct()}} \cr
    Compare models \tab \code{\link[=cv_msgm]{cv_msgm()}}, \code{\link[=fit_var]{fit_var()}}, \link[=logLik.msgm]{logLik()} \cr
    Get the parameters \tab \link[=coef.msgm]{coef()}, \code{\link[=as_varma]{as_varma()}} \cr
-   Get tidy tables \tab \link[=tidy.msgm]{tidy()}, \link[=glance.msgm]{glance()}, \link[=augment.msgm]{augment()} \cr
+   Tabulate \tab \link[=tidy.msgm]{tidy()}, \link[=glance.msgm]{glance()}, \link[=augment.msgm]{augment()} \cr
    Export \tab \link[=as.igraph.msgm]{as.igraph()}, \link[=st_as_sf.msgm]{st_as_sf()} \cr
    Simulate \tab \link[=simulate.msgm]{simulate()}, \code{\link[=simulate_transport]{simulate_transport()}}, \code{\link[=green_function]{green_function()}} \cr
    Try it out \tab \link{aquifer} \cr
