@@ -16,10 +16,11 @@ constexpr Index kMostDrivers = 3;
 std::vector<Driver> factors_of(const Matrix& series, const Vector& deviations, double chance,
                                Index fewest, Index most) {
   const Index rows = series.rows();
-  const Matrix unit =
-      series * (series.colwise().norm().array() + 1e-300).inverse().matrix().asDiagonal();
-  Matrix same_time = cross(unit, unit);
-  Matrix lagged = cross(unit.bottomRows(rows - 1), unit.topRows(rows - 1));
+  Matrix same_time = cross(series, series);
+  const Vector scale = (same_time.diagonal().array() + 1e-300).rsqrt();
+  const Matrix scales = outer(scale, scale);
+  same_time.array() *= scales.array();
+  Matrix lagged = cross(series.bottomRows(rows - 1), series.topRows(rows - 1)).cwiseProduct(scales);
   same_time.diagonal().setZero();
   lagged.diagonal().setZero();
   const auto [values, vectors] = symmetric_eigen(same_time);
