@@ -25,8 +25,9 @@
 #'   [msgm_data()] takes, or `NULL`.
 #' @param k,p,q Whole numbers: the number of zones (at most 500), the longest global lag (at most
 #'   1000) and the longest local lag (at most 100), in sampling steps. `NULL` chooses from the data.
-#' @param zones Known zones: a vector named by site, with `NA` for none, or `"site"` for one zone a
-#'   site. `NULL` finds them.
+#' @param zones Known zones: a data frame with `site` and `zone`, as [zones()] returns, or a vector
+#'   named by site, with `NA` for none; or `"site"` for one zone a site. A vector without names
+#'   follows the sites of `y`, not the rows of `coords`. `NULL` finds the zones.
 #' @param xreg Known inputs over time, such as injection rates or rain: a table like `y`, or `NULL`.
 #'   See [input_graph()].
 #' @param network A string. `"tree"` makes every zone drain into at most one other, without cycles,

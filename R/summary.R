@@ -7,7 +7,7 @@
 #' @param x A fit, or its summary.
 #' @param n A whole number, or `Inf`: the most rows to print of each table. The strongest links are
 #'   the ones shown.
-#' @param ... Must be empty.
+#' @param ... Must be empty for `summary()`. `print()` ignores it.
 #' @return `print()` returns `x` invisibly. `summary()` returns a list of class `summary.msgm`:
 #'
 #' | Element | Meaning |

@@ -39,9 +39,17 @@ given_zoning <- function(record, k, zones, threads, call) {
   )
 }
 
+zone_vector <- function(zones) {
+  is_table <- is.data.frame(zones) && all(c("site", "zone") %in% names(zones))
+  if (is_table) stats::setNames(zones$zone, id_text(zones$site)) else zones
+}
+
 match_zones <- function(zones, sites, call) {
+  zones <- zone_vector(zones)
   if (!is.atomic(zones) || is.null(names(zones)) && length(zones) != length(sites)) {
-    required <- paste0("\"site\", or a vector named by site, or one of length ", length(sites))
+    required <- paste0(
+      "\"site\", a table of site and zone, a vector named by site, or one of length ", length(sites)
+    )
     abort_argument(zones, required, "zones", call)
   }
   if (is.null(names(zones))) {

@@ -28,8 +28,9 @@ msgm(
 \item{k, p, q}{Whole numbers: the number of zones (at most 500), the longest global lag (at most
 1000) and the longest local lag (at most 100), in sampling steps. \code{NULL} chooses from the data.}
 
-\item{zones}{Known zones: a vector named by site, with \code{NA} for none, or \code{"site"} for one zone a
-site. \code{NULL} finds them.}
+\item{zones}{Known zones: a data frame with \code{site} and \code{zone}, as \code{\link[=zones]{zones()}} returns, or a vector
+named by site, with \code{NA} for none; or \code{"site"} for one zone a site. A vector without names
+follows the sites of \code{y}, not the rows of \code{coords}. \code{NULL} finds the zones.}
 
 \item{xreg}{Known inputs over time, such as injection rates or rain: a table like \code{y}, or \code{NULL}.
 See \code{\link[=input_graph]{input_graph()}}.}

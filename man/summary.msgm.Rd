@@ -15,7 +15,7 @@
 \arguments{
 \item{x}{A fit, or its summary.}
 
-\item{...}{Must be empty.}
+\item{...}{Must be empty for \code{summary()}. \code{print()} ignores it.}
 
 \item{n}{A whole number, or \code{Inf}: the most rows to print of each table. The strongest links are
 the ones shown.}

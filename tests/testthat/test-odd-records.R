@@ -59,6 +59,7 @@ test_that("given zones are matched by name and keep their labels", {
   fit <- msgm(truth$y, zones = given)
   expect_equal(zones(fit)$zone, unname(rev(given)))
   expect_equal(link_names(global_graph(fit)), c("middle lower", "upper middle"))
+  expect_identical(zones(msgm(truth$y, zones = zones(fit)[24:1, ])), zones(fit))
   expect_error(msgm(truth$y, zones = given[-1]), "lacks \"s24\"")
   expect_error(msgm(truth$y, zones = given, k = 2), "It gives 3")
 })
