@@ -72,7 +72,7 @@ Measurement::Measurement(const Evidence& evidence, const ZoneSystem& zones, Inde
   const Matrix factor = invert_lower(fresh_root).transpose();
   const Matrix shared = product(information.topRightCorner(size, fresh), factor);
   RankFactor left = pivoted_cholesky(information.topLeftCorner(size, size) - outer(shared, shared),
-                                     information.diagonal().head(size));
+                                     Vector(information.diagonal()).head(size));
   const Index rank = count(left.pivots);
   const Matrix unmix = invert_lower(select(left.factor, left.pivots)).transpose();
 
