@@ -23,6 +23,8 @@ fit_record <- function(record, zoning, settings, control, start = NULL,
     fixed_zones = zoning$kind != "found", prior = distance_prior(centres), forest = forest$to
   ))
   earlier <- if (is.null(start)) list() else renumber_model(start$zonal, order(start$rank))
+  # R does not know what the core is about to allocate, and would keep its own garbage.
+  if (length(record$z) > 2e7) gc()
   tick <- progress_ticker(control$progress)
   core <- cpp_fit(
     record$z, record$x, record$segments, zoning$zone, neighbours, core_settings, earlier, tick
@@ -46,7 +48,7 @@ lag_reasons <- function(core, settings) {
   list(
     p_reason = if (is.null(settings$p)) {
       if (core$reach > 0) {
-        sprintf("The clearest delays between zones reach %d steps, which it covers.", core$reach)
+        sprintf("It covers the clearest delays between zones, the longest at lag %d.", core$reach)
       } else {
         "No longer delay stands out, so it is the least of 40, steps / 25 and 1000 / k."
       }

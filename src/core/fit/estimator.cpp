@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <tuple>
 #include <utility>
 
 #include "core/fit/drivers.h"
@@ -110,8 +111,17 @@ void Estimator::add_drivers() {
     gather();
   }
   // A forest's same-time links could not be told from a driver; its search allows for shared rain.
-  const std::vector<Driver> drivers =
-      find_drivers(*moments, rules.forest ? settings.drivers.value_or(0) : settings.drivers, drift);
+  const auto wanted = rules.forest ? settings.drivers.value_or(0) : settings.drivers;
+  std::vector<Driver> drivers = find_drivers(*moments, wanted, drift);
+  if (!drivers.empty() && !wanted && drift == 0) {
+    // Zones with one source correlate too. A driver's correlation is still there beside the links.
+    const auto before = std::make_tuple(links, model, global_penalty);
+    adopt(search_links(*moments, links, rules, {}, settings.workers));
+    update_global();
+    gather();
+    drivers.resize(std::min(drivers.size(), find_drivers(*moments, wanted, drift).size()));
+    std::tie(links, model, global_penalty) = before;
+  }
   if (drivers.empty()) return;
   const Index zones = rules.nodes.zones;
   rules.nodes.drivers = count(drivers);
@@ -168,6 +178,7 @@ void Estimator::warm_start(const Model& earlier) {
 
 double Estimator::smooth() {
   settings.tick();
+  moments.reset();
   record.fill(model, signals.zones, settings.workers);
   Matrix drive = input_drive(model, without_drift(data.inputs));
   if (drift > 0) {
@@ -177,6 +188,7 @@ double Estimator::smooth() {
     level = signals.zones - level;
     drive += level - apply_lags(model.global, level, data.segments);
   }
+  signals = {};
   signals = smooth_record(model, record, drive, global_lags.chosen, !settings.least_squares(),
                           settings.workers);
   return signals.squares + (settings.least_squares() ? 0 : signals.log_determinant);

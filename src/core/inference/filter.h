@@ -35,7 +35,6 @@ class Filter {
   // Of the last row read.
   const std::shared_ptr<const Gain>& gain() const { return gain_; }
   const std::vector<double>& innovation() const { return innovation_; }
-  const std::vector<double>& predicted_zones() const { return predicted_; }
 
   // -2 log likelihood = squares + log_determinant + log(2 pi) for each observed value.
   double squares() const { return squares_; }

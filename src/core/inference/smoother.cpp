@@ -32,7 +32,6 @@ Stretch filter_stretch(Filter& filter, const Problem& problem, Index most_double
                                filter.innovation().end());
     for (Index k = 0; k < zones; ++k) {
       result.zones(k, row) = filter.mean()[problem.zones.heads[k]];
-      result.predicted(k, row) = filter.predicted_zones()[k];
     }
     const Index fresh = filter.gain()->measurement->fresh;
     result.gaps.segment(problem.evidence.gaps_before(row), fresh) = filter.mean().tail(fresh);
@@ -131,7 +130,7 @@ Smoothed smooth(const Problem& problem, bool variances, Index most_doubles) {
   const Index zones = count(problem.zones.heads);
   Smoothed result;
   result.zones.resize(zones, evidence.rows());
-  result.predicted.resize(zones, evidence.rows());
+
   result.gaps.resize(count(evidence.gaps()));
   result.zone_variances.resize(variances ? evidence.rows() : 0, zones);
   result.gap_variances.resize(variances ? count(evidence.gaps()) : 0);
@@ -181,7 +180,7 @@ Smoothed smooth(const Problem& problem, bool variances, Index most_doubles) {
   }
   result.start = Eigen::Map<const Vector>(adjoint.values().data(), count(adjoint.values()));
   result.zones.transposeInPlace();
-  result.predicted.transposeInPlace();
+
   return result;
 }
 

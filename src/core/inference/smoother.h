@@ -7,10 +7,9 @@ namespace msgm {
 
 // The posterior of one segment's unknowns: Appendix D's x-step, with gaps as further unknowns.
 struct Smoothed {
-  Matrix zones;      // row x zone
-  Matrix predicted;  // the same given earlier rows only
-  Vector start;      // the ZoneSystem's state before the first row
-  Vector gaps;       // in the order of Evidence::gaps()
+  Matrix zones;  // row x zone
+  Vector start;  // the ZoneSystem's state before the first row
+  Vector gaps;   // in the order of Evidence::gaps()
   Matrix zone_variances;
   Vector gap_variances;
   double squares = 0;

@@ -10,13 +10,13 @@ namespace msgm {
 
 Signals::Signals(Matrix values, Index segments, Index max_lag)
     : zones(std::move(values)),
-      predicted(Matrix::Zero(zones.rows(), zones.cols())),
+
       past(segments, Matrix::Zero(max_lag, zones.cols())),
       covariance(Matrix::Zero(zones.cols() * zones.cols(), max_lag + 1)) {}
 
 void Signals::rescale(const Vector& factors) {
   zones *= factors.asDiagonal();
-  predicted *= factors.asDiagonal();
+
   for (Matrix& rows : past) rows *= factors.asDiagonal();
   const Matrix pairs = outer(factors, factors);
   covariance.array().colwise() *= Eigen::Map<const Eigen::ArrayXd>(pairs.data(), pairs.size());
@@ -34,7 +34,7 @@ Signals smooth_record(const Model& model, const Record& record, const MatrixView
     if (posterior) problem.tolerance = 1e-4;
     const Smoothed smoothed = smooth(problem, false);
     signals.zones.middleRows(first, end - first) = smoothed.zones;
-    signals.predicted.middleRows(first, end - first) = smoothed.predicted;
+
     for (Index k = 0; k < model.zones(); ++k) {
       const Index depth = problem.zones.depth(k);
       signals.past[s].col(k).tail(depth) =

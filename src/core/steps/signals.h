@@ -8,7 +8,6 @@ namespace msgm {
 // The x-step's result over a whole record.
 struct Signals {
   Matrix zones;
-  Matrix predicted;          // from earlier rows only
   std::vector<Matrix> past;  // for each segment, the `max_lag` rows before it
   Matrix covariance;         // see steady_covariance(); zero for least squares
   double squares = 0;

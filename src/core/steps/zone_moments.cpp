@@ -101,6 +101,7 @@ ZoneMoments::ZoneMoments(const Model& model, const Signals& signals, const Matri
     reliability[k] = std::max(raw / (raw + hidden + 1e-300), 0.01) * observed[k] / size;
   }
   offsets -= innovations;
+  mask = Matrix();
   for (const Range& range : rows) {
     remove_response(model, offsets.middleRows(range.begin, range.size()),
                     series.block(range.begin, 0, range.size(), latent));
