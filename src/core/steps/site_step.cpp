@@ -100,8 +100,9 @@ double SiteStep::run(const Record& record, const Signals& signals, Model& model,
       Regressors regressors(own.begin() + first, own.begin() + first + own_size);
       Matrix gram(own_size + size, own_size + size);
       gram.topLeftCorner(own_size, own_size) = sum_products(regressors, regressors, record.rows());
-      gram.topRightCorner(own_size, size) = select(with_zones, sequence(own_size, first), zones);
-      gram.bottomLeftCorner(size, own_size) = gram.topRightCorner(own_size, size).transpose();
+      const Matrix mixed = select(with_zones, sequence(own_size, first), zones);
+      gram.topRightCorner(own_size, size) = mixed;
+      gram.bottomLeftCorner(size, own_size) = mixed.transpose();
       const double rows = as_real(record.usable(i));
       gram.bottomRightCorner(size, size) =
           select(among_zones, zones, zones) + rows * select(signals.covariance_at(0), zones, zones);
