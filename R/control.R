@@ -3,7 +3,8 @@
 #' The defaults suit most records.
 #'
 #' @param bounds Two numbers: the least and the greatest sum of a lag kernel between zones, with
-#'   zone signals at unit variance. They must enclose 0, and may be infinite.
+#'   zone signals at unit variance. They must enclose 0, and may be infinite. The search looks only
+#'   for links that raise the receiving zone, whatever the bounds.
 #' @param mask A string: which sites may be linked locally. `"near"` is each site's nearest zone
 #'   mates and nearest neighbours, or without coordinates its most correlated zone mates. `"zone"`
 #'   is zone mates only, and `"none"` leaves each site its own lags.
@@ -14,7 +15,8 @@
 #' @param clip A number: in the search for links, an innovation counts as at most this many robust
 #'   standard deviations. `Inf` gives floods and spikes their full weight.
 #' @param tolerance A number. The loop has converged when an iteration lowers -2 log likelihood by
-#'   less than this for each value, or the least-squares objective by less than this share.
+#'   less than this for each value or by less than ten times this share of all its gains, or lowers
+#'   the least-squares objective by less than this share.
 #' @param max_iterations A whole number: the most iterations of each of the two stages.
 #' @param threads A whole number of threads. Results are identical at any number.
 #' @param progress `TRUE` to show a progress bar once a fit has run for two seconds.

@@ -47,7 +47,10 @@ fit_candidate <- function(record, settings, last, shared) {
   }
   same_scale <- ("lambda0" %in% names(before$lambda)) == ("lambda0" %in% names(settings$lambda))
   start <- if (same_zones && same_scale && identical(before$q, settings$q)) last$fit
-  fit <- fit_record(record, zoning, settings, shared$control, start, shared$call)
+  # Forecast errors settle long before the likelihood does.
+  control <- shared$control
+  control$tolerance <- 10 * control$tolerance
+  fit <- fit_record(record, zoning, settings, control, start, shared$call)
   list(zoning = zoning, fit = fit)
 }
 

@@ -33,6 +33,7 @@
 #' @param network A string. `"tree"` makes every zone drain into at most one other, without cycles,
 #'   as rivers do, and allows transport within one step.
 #' @param fdr A number between 0 and 1: the expected share of false links among those reported.
+#'   With `network = "tree"` each tree is kept or dropped whole, by its strongest links.
 #' @param lambda A named numeric vector with any of the objective's weights in place of the
 #'   automatic ones: `lambda1` on the shape of global kernels, `lambda2` on local links and
 #'   `lambda3` on loadings. `lambda0`, the weight of the zones' squares against the sites', fixes

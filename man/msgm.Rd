@@ -38,7 +38,8 @@ See \code{\link[=input_graph]{input_graph()}}.}
 \item{network}{A string. \code{"tree"} makes every zone drain into at most one other, without cycles,
 as rivers do, and allows transport within one step.}
 
-\item{fdr}{A number between 0 and 1: the expected share of false links among those reported.}
+\item{fdr}{A number between 0 and 1: the expected share of false links among those reported.
+With \code{network = "tree"} each tree is kept or dropped whole, by its strongest links.}
 
 \item{lambda}{A named numeric vector with any of the objective's weights in place of the
 automatic ones: \code{lambda1} on the shape of global kernels, \code{lambda2} on local links and

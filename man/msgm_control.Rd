@@ -19,7 +19,8 @@ msgm_control(
 }
 \arguments{
 \item{bounds}{Two numbers: the least and the greatest sum of a lag kernel between zones, with
-zone signals at unit variance. They must enclose 0, and may be infinite.}
+zone signals at unit variance. They must enclose 0, and may be infinite. The search looks only
+for links that raise the receiving zone, whatever the bounds.}
 
 \item{mask}{A string: which sites may be linked locally. \code{"near"} is each site's nearest zone
 mates and nearest neighbours, or without coordinates its most correlated zone mates. \code{"zone"}
@@ -36,7 +37,8 @@ up to 3, as the zones' same-time correlation calls for.}
 standard deviations. \code{Inf} gives floods and spikes their full weight.}
 
 \item{tolerance}{A number. The loop has converged when an iteration lowers -2 log likelihood by
-less than this for each value, or the least-squares objective by less than this share.}
+less than this for each value or by less than ten times this share of all its gains, or lowers
+the least-squares objective by less than this share.}
 
 \item{max_iterations}{A whole number: the most iterations of each of the two stages.}
 

@@ -175,3 +175,13 @@ test_that("an interrupt stops a threaded fit", {
   session$wait(60000)
   expect_identical(session$get_result(), "interrupted")
 })
+
+test_that("zones split far too finely still forecast as well as the right ones", {
+  error <- function(k) {
+    set.seed(14)
+    fit <- msgm(aquifer$series[1:1200, ], aquifer$sites, k = k)
+    errors <- residuals(fit, newdata = aquifer$series)[-(1:1200), ]
+    sqrt(mean((t(errors) / coef(fit)$scale)^2))
+  }
+  expect_lt(max(error(12), error(25)) / error(5), 1.05)
+})

@@ -173,7 +173,7 @@ void Estimator::warm_start(const Model& earlier) {
         link->kernel[term.lag - link->lags.begin] = term.weight;
     }
   }
-  write_links(links, rules.nodes, model);
+  write_stable_links(links, rules.nodes, model, settings.workers);
 }
 
 double Estimator::smooth() {
@@ -253,7 +253,7 @@ LinkTests Estimator::test_links() {
       (kLargestGram / (global_lags.chosen + 1) - rules.nodes.all()) / rules.nodes.zones;
   const ZonePatterns patterns(record, model, signals, data.labels, rules.nodes.zones,
                               std::clamp<Index>(room, 1, 3), settings.workers);
-  has_inner_structure = 2 * patterns.plain_zones <= rules.nodes.zones;
+  has_inner_structure = 4 * patterns.plain_zones <= 3 * rules.nodes.zones;
   has_patterns = !patterns.zone.empty() && room > 0;
   if (!has_patterns) return search_links(*moments, links, rules, {}, settings.workers);
   Matrix observed(data.inputs.rows(), data.inputs.cols() + patterns.series.cols());
@@ -289,7 +289,7 @@ void Estimator::forget_own_past() {
     link.kernel = kernel.topRows(link.lags.size());
   }
   for (Index k = 0; k < rules.nodes.zones; ++k) links[k].kernel.setZero();
-  write_links(links, rules.nodes, model);
+  write_stable_links(links, rules.nodes, model, settings.workers);
 }
 
 void Estimator::add_long_memory() {

@@ -51,7 +51,8 @@ class Estimator {
   double clip = std::numeric_limits<double>::infinity();
   double drift = 0;
   bool has_patterns = false;
-  // Whether the sites of most zones share more than their zone's signal, or are too few to tell.
+  // Whether the sites of a good part of the zones share more than their zone's signal, or are too
+  // few to tell.
   bool has_inner_structure = false;
 
  private:

@@ -83,8 +83,8 @@ class Loop {
     if (!settings_.least_squares()) state_.global_step.noise = GlobalStep::Noise::correlated;
     update_local(local_step, zones);
     if (hands_over) state_.forget_own_past();
-    if (hands_over || drifts) refit_memory();
-    const bool converged = hands_over || descend(local_step);
+    const bool converged =
+        (!(hands_over || drifts) || refit_memory()) && (hands_over || descend(local_step));
     if (linked && !settings_.least_squares()) {
       fit_same_time(state_.record, state_.signals, neighbours, state_.model, settings_.workers);
     }
@@ -125,13 +125,21 @@ class Loop {
     return false;
   }
 
-  void refit_memory() {
-    smooth(true);
-    state_.gather();
-    state_.add_long_memory();
-    state_.update_global();
-    state_.update_sites();
-    last_ = kInfinity;
+  // Refits all but the local links. One pass is enough from a start that already beats the first
+  // stage; from any other it goes on until it settles.
+  bool refit_memory() {
+    const double first_stage = std::exchange(last_, kInfinity);
+    for (Index iteration = 1; iteration <= settings_.most_iterations; ++iteration) {
+      const bool settled = smooth(true) || (iteration == 1 && last_ < first_stage);
+      state_.gather();
+      if (iteration == 1) state_.add_long_memory();
+      state_.update_global();
+      state_.update_sites();
+      if (!settled) continue;
+      last_ = kInfinity;
+      return true;
+    }
+    return false;
   }
 
   Estimator& state_;

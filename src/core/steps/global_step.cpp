@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "core/linalg/dense.h"
-#include "core/linalg/stability.h"
+
 #include "core/prox/group_solver.h"
 
 namespace msgm {
@@ -90,9 +90,7 @@ double GlobalStep::run(const ZoneMoments& moments, Links& links, Model& model,
     penalties[node] =
         fit_node(*this, moments, node, model.zone_noise(node, node) * moments.kept[node], links);
   });
-  write_links(links, nodes, model);
-  stabilise(model.global, Damping::uniform, workers);
-  read_links(model, links);
+  write_stable_links(links, nodes, model, workers);
   if (noise != Noise::fixed) model.zone_noise = innovation_covariance(*this, moments, links);
   return penalties.sum();
 }

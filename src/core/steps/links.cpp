@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/linalg/stability.h"
+
 namespace msgm {
 
 Vector Shape::over(Range lags) const {
@@ -37,7 +39,9 @@ void write_links(const Links& links, const Nodes& nodes, Model& model) {
   }
 }
 
-void read_links(const Model& model, Links& links) {
+void write_stable_links(Links& links, const Nodes& nodes, Model& model, const Workers& workers) {
+  write_links(links, nodes, model);
+  stabilise(model.global, Damping::uniform, workers);
   Indices next(model.zones(), 0);
   for (Link& link : links) {
     if (link.kind == Link::Kind::input) continue;

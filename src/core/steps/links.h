@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "core/inference/model.h"
+#include "core/linalg/parallel.h"
 
 namespace msgm {
 
@@ -46,8 +47,8 @@ Link new_link(Link::Kind kind, Index from, Index to, Range lags);
 
 // Rewrites the model's global and forcing graphs.
 void write_links(const Links& links, const Nodes& nodes, Model& model);
-// Takes the kernels back from the model's global graph, as write_links() laid it out.
-void read_links(const Model& model, Links& links);
+// The same, after shrinking the kernels as far as stability needs.
+void write_stable_links(Links& links, const Nodes& nodes, Model& model, const Workers& workers);
 
 }  // namespace msgm
 
