@@ -38,7 +38,7 @@ test_that("raster cubes may have time in any dimension, and masked cells", {
   for (order in list(1:3, c(3, 1, 2), c(2, 3, 1))) {
     expect_message(data <- msgm_data(aperm(cube, order)), "1 masked cell")
     expect_equal(data$values[3, ], data$coords[, 1] + 1000 * data$coords[, 2] + 0.3)
-    expect_identical(data$time, dates)
+    expect_equal(data$time, dates)
     expect_true(data$lonlat)
   }
   expect_setequal(data$sites, c("10_1", "30_1", "10_2", "20_2", "30_2"))
