@@ -14,6 +14,14 @@ if ! diff -ru msgm generated; then
   exit 1
 fi
 
+# The search for dependency cycles would fetch four repositories' indexes, so it gets an empty one.
+mkdir -p repository/src/contrib
+touch repository/src/contrib/PACKAGES
+export R_PROFILE_USER="$scratch/Rprofile"
+cat > "$R_PROFILE_USER" <<PROFILE
+options(repos = sapply(c("CRAN", "BioCsoft", "BioCann", "BioCexp"), \(.) "file://$PWD/repository"))
+PROFILE
+
 export _R_CHECK_CRAN_INCOMING_=false _R_CHECK_CRAN_INCOMING_REMOTE_=false
 export _R_CHECK_SYSTEM_CLOCK_=false
 R CMD build msgm
