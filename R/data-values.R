@@ -27,10 +27,13 @@ record_values <- function(record, grid, na) {
   codes <- codes[!is.na(codes)]
   check_extremes(record, codes, detect = !isFALSE(na))
   shape <- list(dim = c(n_times, record$n_sites), dimnames = list(NULL, record_sites(record)))
+  is_ready <- is.null(record$site_index) && is.double(record$columns) && !length(codes) &&
+    is_every_row(grid$rows, n_times)
+  if (!is_ready) check_memory(8 * prod(shape$dim), "A matrix of the records", call = NULL)
   values <- if (!is.null(record$site_index)) {
     cells <- grid$rows + n_times * (record$site_index - 1L)
     cpp_gather_columns(record$columns, cells, n_times * record$n_sites, codes)
-  } else if (is.double(record$columns) && !length(codes) && is_every_row(grid$rows, n_times)) {
+  } else if (is_ready) {
     record$columns
   } else {
     cpp_gather_columns(record$columns, grid$rows, n_times, codes)

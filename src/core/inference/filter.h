@@ -15,7 +15,7 @@ struct Problem {
   Matrix drive;  // zone x row, through the same-time links
   Workers workers;
   // The covariance is steady once no variance moves by more than this share in a row.
-  double tolerance = 1e-13;
+  double tolerance = 1e-11;
 };
 
 // The exact Kalman filter. While the pattern of gaps repeats, the covariance settles and is then

@@ -8,11 +8,13 @@ namespace msgm {
 namespace {
 
 // Each zone's values move one place back, and its new value takes the front.
-void predict(Matrix& covariance, const ZoneSystem& zones, const Workers& workers) {
+void predict(Matrix& covariance, const ZoneSystem& zones) {
   const Index size = covariance.rows();
   const Index lagged = zones.size();
   if (lagged == 0) return;
-  Matrix with_new = product(covariance.leftCols(lagged), zones.transition, workers);
+  Matrix with_new = Matrix::Zero(size, count(zones.heads));
+  for (Index k = 0; k < with_new.cols(); ++k)
+    add_terms(zones.sources[k], covariance, {0, size}, 1, with_new.col(k).data());
   const Matrix among_new = cross(zones.transition, with_new.topRows(lagged)) + zones.noise;
   const auto shift = [&](const double* from, double* to) {
     std::copy_backward(from, from + lagged - 1, to + lagged);
@@ -101,7 +103,7 @@ Indices kept_places(const ZoneSystem& zones, const Measurement& measurement, Ind
 
 Gain advance_covariance(Matrix& covariance, const ZoneSystem& zones,
                         std::shared_ptr<const Measurement> measurement, const Workers& workers) {
-  predict(covariance, zones, workers);
+  predict(covariance, zones);
   const Matrix& observe = measurement->observe;
   const Matrix with_data = product(select_columns(covariance, measurement->active), observe);
   Matrix variance = cross(observe, select(with_data, measurement->active));

@@ -39,6 +39,12 @@ ZoneSystem::ZoneSystem(const Model& model) {
       }
     }
   }
+  sources.resize(zones);
+  for (Index to = 0; to < zones; ++to) {
+    for (Index place = 0; place < size; ++place) {
+      if (transition(place, to) != 0) sources[to].push_back({place, 0, transition(place, to)});
+    }
+  }
   noise = outer(product(mixing, model.zone_noise), mixing);
 }
 

@@ -47,6 +47,7 @@ struct ZoneSystem {
 
   Indices heads;  // where each zone's newest value is
   Matrix transition;
+  LagGraph sources;  // the nonzeros of each column of `transition`
   Matrix mixing;
   Matrix noise;  // the covariance of mixing u
 };
