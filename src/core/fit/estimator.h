@@ -24,8 +24,10 @@ class Estimator {
   void gather();
   // Tests all links. Where the outcome differs from the model's links, adopts it and returns true.
   bool search();
-  // Hands each zone's own memory to the local graph, and returns the inflow that is left of it.
+  // What each zone receives from earlier rows of other zones, and from the inputs.
   Matrix inflow() const;
+  // Empties the zones' own kernels, for a local graph that has taken them over. The links between
+  // zones then start from signals without that memory, so their kernels gain its tail.
   void forget_own_past();
   // Lets each zone draw on its own distant past, as a drifting level calls for.
   void add_long_memory();
@@ -63,7 +65,6 @@ class Estimator {
   ZoneMoments moments_with(const Matrix& observed) const;
   LinkTests test_links();
   bool adopt(LinkTests outcome);
-
   Link link_from(const LinkTest& test) const;
 
   Matrix informed_;
