@@ -90,7 +90,9 @@ void Estimator::forget_own_past() {
 }
 
 void Estimator::add_long_memory() {
-  const Range lags{rules.own_lags + 1, global_lags.chosen + 1};
+  // Every lag of every zone joins the filter's state, whose square sets the cost of a row.
+  const Index longest = std::min({global_lags.chosen, Index{40}, 600 / rules.nodes.latent()});
+  const Range lags{rules.own_lags + 1, longest + 1};
   for (Index k = 0; k < rules.nodes.latent() && lags.size() > 0; ++k) {
     Link link = new_link(Link::Kind::memory, k, k, lags);
     link.shape = {0, as_real(lags.end) * 0.5};
