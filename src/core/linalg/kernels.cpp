@@ -99,8 +99,8 @@ MSGM_INLINE void cross_columns(const Cross& job, Range left, Size j, Size begin,
 
 template <Size Width, Size Cols>
 MSGM_INLINE void run(const Cross& job) {
-  constexpr Size kCachedSteps = 1024;
-  constexpr Size kCachedSeries = 24;
+  constexpr Size kCachedSteps = 512;
+  constexpr Size kCachedSeries = 96;
   for (Size begin = 0; begin < job.length; begin += kCachedSteps) {
     const Size end = std::min(begin + kCachedSteps, job.length);
     for (Size i = 0; i < job.n_left; i += kCachedSeries) {
