@@ -20,7 +20,7 @@ double Estimator::smooth() {
     level = signals.zones - level;
     drive += level - apply_lags(model.global, level, data.segments);
   }
-  signals = {};
+  signals = {};  // frees the old ones before the new are made
   signals = smooth_record(model, record, drive, global_lags.chosen, !settings.least_squares(),
                           settings.workers);
   return signals.squares + (settings.least_squares() ? 0 : signals.log_determinant);

@@ -1,8 +1,6 @@
 #ifndef MSGM_CORE_FIT_ESTIMATOR_H
 #define MSGM_CORE_FIT_ESTIMATOR_H
 
-#include <limits>
-
 #include "core/fit/initial.h"
 #include "core/fit/lag_choice.h"
 #include "core/steps/global_step.h"
@@ -50,7 +48,7 @@ class Estimator {
   double local_penalty = 0;
   GlobalLags global_lags{1};
   // How the signals are edited for the search for links: see ZoneMoments and remove_drift().
-  double clip = std::numeric_limits<double>::infinity();
+  double clip = kInfinity;
   double drift = 0;
   bool has_patterns = false;
   // Whether the sites of a good part of the zones share more than their zone's signal, or are too

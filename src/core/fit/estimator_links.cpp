@@ -74,16 +74,16 @@ Matrix Estimator::inflow() const {
 void Estimator::forget_own_past() {
   for (Link& link : links) {
     if (link.kind != Link::Kind::transport) continue;
-    Matrix kernel = Matrix::Zero(global_lags.chosen + 1 - link.lags.begin, 1);
-    kernel.topRows(link.lags.size()) = link.kernel;
+    Vector kernel = Vector::Zero(global_lags.chosen + 1 - link.lags.begin);
+    kernel.head(link.lags.size()) = link.kernel;
     Equation own;
     append_kernel(own, 0, links[link.from].kernel);
-    recurse({own}, kernel);
+    kernel = recurse(own, kernel);
     const double memory = std::clamp(links[link.from].kernel.sum(), 0.0, 0.9);
     const double delay = memory / (1 - memory);
     link.shape = {link.shape.centre + 0.6 * delay, std::hypot(link.shape.width, 0.8 * delay)};
     link.lags.end = std::max(link.lags.end, link.shape.support({0, global_lags.chosen + 1}).end);
-    link.kernel = kernel.topRows(link.lags.size());
+    link.kernel = kernel.head(link.lags.size());
   }
   for (Index k = 0; k < rules.nodes.zones; ++k) links[k].kernel.setZero();
   write_stable_links(links, rules.nodes, model, settings.workers);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <utility>
 
 #include "core/fit/estimator.h"
@@ -15,7 +14,6 @@ namespace msgm {
 
 namespace {
 
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
 constexpr Index kMostSearches = 6;
 
 class Loop {
@@ -83,8 +81,9 @@ class Loop {
     if (!settings_.least_squares()) state_.global_step.noise = GlobalStep::Noise::correlated;
     update_local(local_step, zones);
     if (hands_over) state_.forget_own_past();
-    const bool converged =
-        (!(hands_over || drifts) || refit_memory()) && (hands_over || descend(local_step));
+    bool converged = true;
+    if (hands_over || drifts) converged = refit_memory();
+    if (converged && !hands_over) converged = descend(local_step);
     if (linked && !settings_.least_squares()) {
       fit_same_time(state_.record, state_.signals, neighbours, state_.model, settings_.workers);
     }

@@ -29,12 +29,8 @@ Ranges rows_after(const Ranges& segments, Index lead, Index most) {
 Matrix compressed_innovations(const MatrixView& signals, const Ranges& rows) {
   Matrix result = Matrix::Zero(rows.back().end, signals.cols());
   for (Index k = 0; k < signals.cols(); ++k) {
-    Regressors lags;
-    append_lags(lags, signals, {k}, {0, kWhiteningLags + 1});
     Equation own{{k, 0, -1}};
-    append_kernel(
-        own, k,
-        Partialled(sum_products(lags, lags, rows), sequence(kWhiteningLags, 1), {0}, 1e-9).slopes);
+    append_kernel(own, k, autoregress(signals.col(k), kWhiteningLags, rows).slopes);
     auto column = result.col(k);
     for (const Range& range : rows) add_terms(own, signals, range, -1, &column[range.begin]);
     const double limit = 4 * column.cwiseAbs().mean();

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <utility>
 
 #include "core/fit/var_regression.h"
@@ -80,7 +79,7 @@ double choose_lambda(const MatrixView& y, const MatrixView& filled, const Ranges
   Vector scores(probes);
   double lambda = 5 / std::sqrt(as_real(total_size(parts.first)));
   double best = lambda;
-  double least = std::numeric_limits<double>::infinity();
+  double least = kInfinity;
   for (int step = 0; step < kMostLambdas; ++step, lambda *= kLambdaRatio) {
     settings.workers.for_each(probes, [&](Index probe) {
       const Index site = (2 * probe + 1) * y.cols() / (2 * probes);

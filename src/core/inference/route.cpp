@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 namespace msgm {
 
@@ -40,8 +39,7 @@ bool try_iterating(const Problem& problem, Route route, Index origins,
   const Index rows = problem.evidence.rows();
   const double expected = kPassesOnce * equations.cost({0, rows}) +
                           kPassesRolling * equations.cost({rows + 1 - origins, rows});
-  const double budget =
-      route == Route::iterative ? std::numeric_limits<double>::infinity() : filter_cost(problem);
+  const double budget = route == Route::iterative ? kInfinity : filter_cost(problem);
   if (expected > budget) return false;
   GapSolver solver(equations, origins > 1 ? 1e-7 : 1e-10, budget);
   try {

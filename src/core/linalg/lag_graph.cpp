@@ -66,17 +66,13 @@ Indices causal_order(const LagGraph& graph) {
   return order;
 }
 
-void recurse(const LagGraph& graph, MatrixSpan series) {
-  const Indices order = causal_order(graph);
-  for (Index t = 0; t < series.rows(); ++t) {
-    for (const Index to : order) {
-      double sum = 0;
-      for (const Term& term : graph[to]) {
-        if (term.lag <= t) sum += term.weight * series(t - term.lag, term.from);
-      }
-      series(t, to) += sum;
+Vector recurse(const Equation& own, Vector forcing) {
+  for (Index t = 0; t < forcing.size(); ++t) {
+    for (const Term& term : own) {
+      if (term.lag <= t) forcing[t] += term.weight * forcing[t - term.lag];
     }
   }
+  return forcing;
 }
 
 }  // namespace msgm

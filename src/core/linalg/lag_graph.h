@@ -28,8 +28,8 @@ Matrix apply_lags(const LagGraph& graph, const MatrixView& series, const Ranges&
 // The series in an order that puts each after those it draws on at lag 0.
 Indices causal_order(const LagGraph& graph);
 
-// Runs the recursion down `series`, which holds its forcing on entry and is zero before row 0.
-void recurse(const LagGraph& graph, MatrixSpan series);
+// What one series' own lags make of `forcing`, starting from rest. The terms' `from` is ignored.
+Vector recurse(const Equation& own, Vector forcing);
 
 }  // namespace msgm
 

@@ -2,6 +2,7 @@
 #define MSGM_CORE_LINALG_TYPES_H
 
 #include <Eigen/Core>
+#include <limits>
 #include <numeric>
 #include <vector>
 
@@ -11,6 +12,8 @@ using Index = Eigen::Index;
 using Matrix = Eigen::MatrixXd;
 using Vector = Eigen::VectorXd;
 using Indices = std::vector<Index>;
+
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 // Views without copies. A series is a column, with time running down the rows and NaN for a gap.
 using MatrixView = Eigen::Ref<const Matrix>;

@@ -104,7 +104,7 @@ GroupSolver::Solution GroupSolver::solve(const Vector& score, const Vector& lamb
   }
   const Vector turned_score = residual;
   if (!b.isZero(0)) add_product(gram_, -b, residual);
-  double last = std::numeric_limits<double>::infinity();
+  double last = kInfinity;
   for (int sweeps = 1; sweeps <= kMostSweeps; ++sweeps) {
     sweep(lambdas, b, residual);
     if (sweeps % 3 != 0) continue;

@@ -1,15 +1,13 @@
 #ifndef MSGM_CORE_PROX_KERNEL_PROX_H
 #define MSGM_CORE_PROX_KERNEL_PROX_H
 
-#include <limits>
-
 #include "core/linalg/types.h"
 
 namespace msgm {
 
 struct Bounds {
-  double lower = -std::numeric_limits<double>::infinity();
-  double upper = std::numeric_limits<double>::infinity();
+  double lower = -kInfinity;
+  double upper = kInfinity;
 };
 
 // Appendix E.2 in any metric. For a kernel a, minimises

@@ -39,9 +39,7 @@ double deviance_at(double rate, const MatrixView& signals, const MatrixView& inf
   for (Index k = 0; k < signals.cols(); ++k) {
     series = signals.col(k).head(series.size());
     remove_drift(series, informed.col(k), segments, rate);
-    Regressors lags;
-    append_lags(lags, series, {0}, {0, kLags + 1});
-    const Partialled fit(sum_products(lags, lags, rows), sequence(kLags, 1), {0}, 1e-9);
+    const Partialled fit = autoregress(series, kLags, rows);
     deviance += as_real(total_size(rows)) * std::log(std::max(fit.gram(0, 0), 1e-100));
   }
   return deviance;

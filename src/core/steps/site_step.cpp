@@ -62,6 +62,12 @@ Partialled::Partialled(const Matrix& gram, const Indices& fixed, const Indices& 
   add_product(shared, -slopes, this->gram);
 }
 
+Partialled autoregress(const VectorView& series, Index lags, const Ranges& rows) {
+  Regressors regressors;
+  for (Index lag = 0; lag <= lags; ++lag) regressors.push_back({series.data(), lag});
+  return {sum_products(regressors, regressors, rows), sequence(lags, 1), {0}, 1e-9};
+}
+
 void append_kernel(Equation& equation, Index from, const VectorView& kernel) {
   for (Index i = 0; i < kernel.size(); ++i) equation.push_back({from, i + 1, kernel[i]});
 }

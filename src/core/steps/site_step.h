@@ -26,6 +26,9 @@ struct Partialled {
   Matrix gram;    // of the rest
 };
 
+// A series regressed on its own lags 1 to `lags` over `rows`.
+Partialled autoregress(const VectorView& series, Index lags, const Ranges& rows);
+
 // The terms that weigh lags 1, 2, ... of one series by `kernel`.
 void append_kernel(Equation& equation, Index from, const VectorView& kernel);
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "core/linalg/dense.h"
 
@@ -10,30 +9,18 @@ namespace msgm {
 
 namespace {
 
-constexpr double kUnknown = std::numeric_limits<double>::infinity();
-
-// The series that `equation`'s recursion makes of `forcing`.
-Vector filtered(Vector forcing, const Equation& equation) {
-  for (Index t = 0; t < forcing.size(); ++t) {
-    for (const Term& term : equation) {
-      if (term.lag <= t) forcing[t] += term.weight * forcing[t - term.lag];
-    }
-  }
-  return forcing;
-}
-
 // The recursion whose impulse response is the zone's sites' mean response to its signal.
 Equation local_recursion(const Model& model, Index zone, Index length) {
   Vector mean = Vector::Zero(length);
   for (Index i = 0; i < model.sites(); ++i) {
     const double loading = std::abs(model.loadings(i, zone));
     if (loading == 0 || loading < model.loadings.row(i).cwiseAbs().maxCoeff()) continue;
-    mean += loading * filtered(Vector::Unit(length, 0), model.local[i]);
+    mean += loading * recurse(model.local[i], Vector::Unit(length, 0));
   }
   Equation negated;
   for (Index lag = 1; lag < length && mean[0] > 0; ++lag)
     negated.push_back({0, lag, -mean[lag] / mean[0]});
-  const Vector inverse = filtered(Vector::Unit(length, 0), negated);
+  const Vector inverse = recurse(negated, Vector::Unit(length, 0));
   Equation recursion;
   for (Index lag = 1; lag < length; ++lag) recursion.push_back({0, lag, -inverse[lag]});
   return recursion;
@@ -91,7 +78,7 @@ Travel travel_time(const Model& model, const Links& links, Index link, const Zon
     for (const Term& term : local_recursion(model, subject.from, length))
       pulse[term.lag] = -term.weight;
   }
-  pulse = filtered(pulse, receiver);
+  pulse = recurse(receiver, pulse);
   const double sign = subject.kernel.dot(subject.shape.over(subject.lags)) < 0 ? -1 : 1;
 
   const auto response_to = [&](const Vector& weights) {
@@ -105,10 +92,10 @@ Travel travel_time(const Model& model, const Links& links, Index link, const Zon
         if (links[l].kind == Link::Kind::own) own.push_back({0, lag, weights[next]});
       }
     }
-    return filtered(arriving, own);
+    return recurse(own, arriving);
   };
   if (!(sign * subject.kernel.sum() > 1e-6))
-    return {subject.shape.centre, kUnknown, subject.shape.centre, subject.shape.width};
+    return {subject.shape.centre, kInfinity, subject.shape.centre, subject.shape.width};
   const Vector response = response_to(inflow.weights);
   const Range lobe = main_lobe(response, subject.lags);
   Travel travel;
