@@ -1,6 +1,6 @@
 #' Find which zone drains into which
 #'
-#' The method is described in `src/core/fit/drainage.h`.
+#' The method is described in `src/core/links/drainage.h`.
 #'
 #' @param signals A double matrix with a row for each step, a column for each zone and `NA` in gaps.
 #' @param positions A double matrix of Euclidean coordinates with a row for each zone, or `NULL`.

@@ -1,5 +1,5 @@
 # A model as plain data, in standardised units and the order of `scaling$columns`.
-# src/core/inference/model.h has its equations.
+# src/core/model/model.h has its equations.
 #
 # `global`, `forcing`, `local` and `same_time` are lists of equally long `from`, `to`, `lag` and
 # `weight`. The columns of `loadings` and `zone_noise` are the zones, then the shared drivers.

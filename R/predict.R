@@ -71,7 +71,7 @@ check_local_past <- function(model, rows, call = rlang::caller_env()) {
   }
 }
 
-# See src/core/inference/calibration.h. `se` is NA if it was too costly to find.
+# See src/core/analysis/calibration.h. `se` is NA if it was too costly to find.
 calibrated_half_width <- function(fit, record, se, level, call = rlang::caller_env()) {
   history <- min(nrow(record$z), 1000, max(100, 5e5 %/% ncol(record$z)))
   recent <- recent_record(fit, record, nrow(record$z) - history, call)

@@ -1,7 +1,7 @@
 #include <cmath>
 
-#include "core/fit/var.h"
-#include "core/inference/reconstruction.h"
+#include "core/analysis/reconstruction.h"
+#include "core/var/var.h"
 #include "model_bridge.h"
 
 // `lambda` is NA to choose it.

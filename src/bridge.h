@@ -4,8 +4,8 @@
 #include <Rcpp/Lightest>
 #include <chrono>
 
-#include "core/linalg/parallel.h"
-#include "core/linalg/types.h"
+#include "core/base/parallel.h"
+#include "core/base/types.h"
 
 // Conversions between R's vectors and the core's types.
 namespace msgm {

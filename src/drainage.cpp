@@ -1,4 +1,4 @@
-#include "core/fit/drainage.h"
+#include "core/links/drainage.h"
 
 #include "bridge.h"
 

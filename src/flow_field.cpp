@@ -1,5 +1,5 @@
 #include "bridge.h"
-#include "core/inference/velocity_field.h"
+#include "core/analysis/velocity_field.h"
 
 // The velocity at each site, as a row of x and y. `drifts` has a row of offset x, y, velocity x, y
 // and noise for each measurement. A site uses its column of `rows`, each moved by `east`, `north`.

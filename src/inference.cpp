@@ -1,4 +1,4 @@
-#include "core/inference/calibration.h"
+#include "core/analysis/calibration.h"
 #include "core/inference/forecast.h"
 #include "core/inference/steady_covariance.h"
 #include "model_bridge.h"

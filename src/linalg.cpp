@@ -1,7 +1,7 @@
 #include "bridge.h"
-#include "core/linalg/dense.h"
-#include "core/linalg/kernels.h"
-#include "core/linalg/lagged_products.h"
+#include "core/base/dense.h"
+#include "core/base/kernels.h"
+#include "core/series/lagged_products.h"
 
 // [[Rcpp::export(rng = false)]]
 std::vector<std::string> cpp_kernel_paths() { return msgm::kernels::available(); }

@@ -1,4 +1,4 @@
-#include "core/fit/mean_model.h"
+#include "core/series/mean_model.h"
 
 #include "bridge.h"
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "bridge.h"
-#include "core/inference/model.h"
+#include "core/model/model.h"
 
 // A Model as plain R data: see R/model.R.
 

@@ -1,6 +1,6 @@
-#include "core/inference/simulation.h"
+#include "core/analysis/simulation.h"
 
-#include "core/inference/varma.h"
+#include "core/analysis/varma.h"
 #include "model_bridge.h"
 
 namespace {

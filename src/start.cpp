@@ -1,7 +1,7 @@
-#include "core/fit/start.h"
+#include "core/zoning/zoning.h"
 
 #include "bridge.h"
-#include "core/linalg/truncated.h"
+#include "core/base/truncated.h"
 
 namespace {
 

@@ -1,5 +1,5 @@
 # Small random models, and their joint Gaussian distribution written out from the equations in
-# src/core/inference/model.h with no use of the package's code.
+# src/core/model/model.h with no use of the package's code.
 
 # A random share of the possible terms, shrunk so that no series receives more than `total`.
 random_terms <- function(from, to, lags, total, share = 0.6) {

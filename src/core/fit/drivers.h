@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "core/steps/zone_moments.h"
+#include "core/em/zone_moments.h"
 
 namespace msgm {
 

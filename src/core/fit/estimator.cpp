@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/linalg/dense.h"
-#include "core/steps/drift.h"
+#include "core/base/dense.h"
+#include "core/em/drift.h"
 
 namespace msgm {
 

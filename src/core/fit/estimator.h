@@ -1,10 +1,10 @@
 #ifndef MSGM_CORE_FIT_ESTIMATOR_H
 #define MSGM_CORE_FIT_ESTIMATOR_H
 
+#include "core/em/global_step.h"
+#include "core/em/site_step.h"
 #include "core/fit/initial.h"
 #include "core/fit/lag_choice.h"
-#include "core/steps/global_step.h"
-#include "core/steps/site_step.h"
 
 namespace msgm {
 

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <utility>
 
+#include "core/base/dense.h"
 #include "core/fit/estimator.h"
-#include "core/linalg/dense.h"
-#include "core/steps/zone_patterns.h"
+#include "core/links/zone_patterns.h"
 
 namespace msgm {
 

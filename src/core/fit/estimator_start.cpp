@@ -5,9 +5,9 @@
 #include <tuple>
 #include <utility>
 
+#include "core/em/drift.h"
 #include "core/fit/drivers.h"
 #include "core/fit/estimator.h"
-#include "core/steps/drift.h"
 
 namespace msgm {
 

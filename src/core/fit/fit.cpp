@@ -4,11 +4,11 @@
 #include <cmath>
 #include <utility>
 
+#include "core/em/local_step.h"
+#include "core/em/same_time_step.h"
 #include "core/fit/estimator.h"
 #include "core/fit/lag_choice.h"
-#include "core/linalg/stability.h"
-#include "core/steps/local_step.h"
-#include "core/steps/same_time_step.h"
+#include "core/model/stability.h"
 
 namespace msgm {
 

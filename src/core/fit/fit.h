@@ -2,7 +2,7 @@
 #define MSGM_CORE_FIT_FIT_H
 
 #include "core/fit/settings.h"
-#include "core/steps/travel_time.h"
+#include "core/links/travel_time.h"
 
 namespace msgm {
 

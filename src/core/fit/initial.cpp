@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/linalg/dense.h"
-#include "core/steps/site_step.h"
+#include "core/base/dense.h"
+#include "core/em/site_step.h"
 
 namespace msgm {
 

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <utility>
 
-#include "core/linalg/dense.h"
-#include "core/steps/site_step.h"
+#include "core/base/dense.h"
+#include "core/em/site_step.h"
 
 namespace msgm {
 

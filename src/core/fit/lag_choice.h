@@ -1,7 +1,7 @@
 #ifndef MSGM_CORE_FIT_LAG_CHOICE_H
 #define MSGM_CORE_FIT_LAG_CHOICE_H
 
-#include "core/steps/record.h"
+#include "core/em/record.h"
 
 namespace msgm {
 

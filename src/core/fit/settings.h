@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
+#include "core/links/link_search.h"
 #include "core/prox/kernel_prox.h"
-#include "core/steps/link_search.h"
 
 namespace msgm {
 

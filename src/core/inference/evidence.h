@@ -1,8 +1,8 @@
 #ifndef MSGM_CORE_INFERENCE_EVIDENCE_H
 #define MSGM_CORE_INFERENCE_EVIDENCE_H
 
+#include "core/base/parallel.h"
 #include "core/inference/site_system.h"
-#include "core/linalg/parallel.h"
 
 namespace msgm {
 

@@ -3,8 +3,8 @@
 
 #include <memory>
 
+#include "core/base/operator.h"
 #include "core/inference/evidence.h"
-#include "core/linalg/operator.h"
 
 // The filter's covariance side, which depends on where the gaps are but not on the data.
 // The state is the ZoneSystem's, followed by the gaps that local lags still reach, oldest first.

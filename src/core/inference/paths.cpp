@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/linalg/dense.h"
-#include "core/linalg/kernels.h"
+#include "core/base/dense.h"
+#include "core/base/kernels.h"
 
 namespace msgm {
 

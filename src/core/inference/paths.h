@@ -1,7 +1,7 @@
 #ifndef MSGM_CORE_INFERENCE_PATHS_H
 #define MSGM_CORE_INFERENCE_PATHS_H
 
-#include "core/inference/model.h"
+#include "core/model/model.h"
 
 namespace msgm {
 

@@ -1,7 +1,7 @@
 #ifndef MSGM_CORE_INFERENCE_SITE_SYSTEM_H
 #define MSGM_CORE_INFERENCE_SITE_SYSTEM_H
 
-#include "core/inference/model.h"
+#include "core/model/model.h"
 
 namespace msgm {
 

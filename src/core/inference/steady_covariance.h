@@ -1,8 +1,8 @@
 #ifndef MSGM_CORE_INFERENCE_STEADY_COVARIANCE_H
 #define MSGM_CORE_INFERENCE_STEADY_COVARIANCE_H
 
-#include "core/inference/model.h"
-#include "core/linalg/parallel.h"
+#include "core/base/parallel.h"
+#include "core/model/model.h"
 
 namespace msgm {
 

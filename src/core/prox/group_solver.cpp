@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "core/linalg/dense.h"
+#include "core/base/dense.h"
 
 namespace msgm {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/linalg/dense.h"
+#include "core/base/dense.h"
 
 namespace msgm {
 

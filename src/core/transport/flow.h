@@ -1,7 +1,7 @@
 #ifndef MSGM_CORE_TRANSPORT_FLOW_H
 #define MSGM_CORE_TRANSPORT_FLOW_H
 
-#include "core/linalg/types.h"
+#include "core/base/types.h"
 
 namespace msgm::transport {
 

@@ -1,7 +1,7 @@
 #ifndef MSGM_CORE_TRANSPORT_GRID_H
 #define MSGM_CORE_TRANSPORT_GRID_H
 
-#include "core/linalg/types.h"
+#include "core/base/types.h"
 
 // A grid of unit square cells. A field is a matrix with x down the rows and y across the columns;
 // a cell's number is its position in that matrix. The grid's outer faces are closed.

@@ -1,8 +1,8 @@
 #ifndef MSGM_CORE_TRANSPORT_TRACER_H
 #define MSGM_CORE_TRANSPORT_TRACER_H
 
-#include "core/linalg/parallel.h"
-#include "core/linalg/types.h"
+#include "core/base/parallel.h"
+#include "core/base/types.h"
 #include "core/transport/flow.h"
 
 namespace msgm::transport {

@@ -1,0 +1,125 @@
+#include "core/analysis/varma.h"
+
+#include <algorithm>
+
+#include "core/inference/gain.h"
+#include "core/inference/paths.h"
+
+namespace msgm {
+
+namespace {
+
+constexpr Index kMostRows = 200'000;
+
+// factor * the graph's terms.
+Polynomial polynomial_of(const LagGraph& graph, Index sources, Index order, double factor) {
+  Polynomial result(order + 1, Matrix::Zero(count(graph), sources));
+  for (Index to = 0; to < count(graph); ++to) {
+    for (const Term& term : graph[to]) result[term.lag](to, term.from) += factor * term.weight;
+  }
+  return result;
+}
+
+// The lags up to `order` of a(L) b(L).
+Polynomial multiply(const Polynomial& a, const Polynomial& b, Index order, const Workers& workers) {
+  Polynomial result(order + 1, Matrix::Zero(a[0].rows(), b[0].cols()));
+  workers.for_each(order + 1, [&](Index lag) {
+    for (Index i = std::max<Index>(lag - count(b) + 1, 0); i <= lag && i < count(a); ++i) {
+      add_product(a[i], b[lag - i], result[lag]);
+    }
+  });
+  return result;
+}
+
+// Multiplies by the scalar polynomial 1 - the equation's terms.
+void apply_autoregression(Polynomial& polynomial, const Equation& equation) {
+  const Matrix zero = Matrix::Zero(polynomial[0].rows(), polynomial[0].cols());
+  polynomial.resize(polynomial.size() + longest_lag({equation}), zero);
+  for (Index lag = count(polynomial) - 1; lag > 0; --lag) {
+    for (const Term& term : equation) {
+      if (term.lag <= lag) polynomial[lag] -= term.weight * polynomial[lag - term.lag];
+    }
+  }
+}
+
+// The covariance of the zone state given an endless past without gaps.
+Matrix settled_covariance(const Model& model, const ZoneSystem& zones, const Workers& workers) {
+  const Evidence evidence(model, Matrix::Zero(model.local_lags + 1, model.sites()), workers);
+  const auto measurement = std::make_shared<const Measurement>(evidence, zones, model.local_lags);
+  Matrix covariance = Matrix::Identity(zones.size(), zones.size());
+  for (Index row = 0; row < kMostRows; ++row) {
+    workers.poll();
+    const Vector before = covariance.diagonal();
+    advance_covariance(covariance, zones, measurement, workers);
+    if ((covariance.diagonal() - before).norm() <= 1e-14 * before.norm()) break;
+  }
+  return covariance;
+}
+
+// Cov(x[t + lag], x[t]) given the rows before t.
+Polynomial predictive_covariances(const Model& model, const ZoneSystem& zones, Index order,
+                                  const Workers& workers) {
+  Matrix with_state = product(settled_covariance(model, zones, workers), zones.transition);
+  Polynomial result{cross(zones.transition, with_state) + zones.noise};
+  for (Index lag = 1; lag <= order; ++lag) {
+    for (Index k = 0; k < model.zones(); ++k) {
+      zones.push(result.back().col(k).data(), with_state.col(k).data());
+    }
+    result.push_back(cross(zones.transition, with_state));
+  }
+  return result;
+}
+
+// C(L) right(L) = right(L) + Z (A(L) - I) Z+ right(L), up to `order`. `zonal` is (A(L) - I) Z+.
+Polynomial filter_sites(Polynomial right, const Polynomial& zonal, const Matrix& loadings,
+                        Index order, const Workers& workers) {
+  const Polynomial reduced = multiply(zonal, right, order, workers);
+  right.resize(order + 1, Matrix::Zero(loadings.rows(), loadings.rows()));
+  workers.for_each(order + 1, [&](Index lag) { add_product(loadings, reduced[lag], right[lag]); });
+  return right;
+}
+
+}  // namespace
+
+Varma to_varma(const Model& model, Index drivers, Index inputs, const Workers& workers) {
+  const ZoneSystem zones(model);
+  const Index shown = model.zones() - drivers;
+  const Index sites = model.sites();
+  const Index p = longest_lag(model.global);
+  const Matrix loadings = model.loadings.leftCols(shown);
+  const Matrix recover = solve(cross(loadings, loadings), loadings.transpose());
+  Polynomial zonal = polynomial_of(model.global, model.zones(), p, -1);
+  zonal[0].setZero();
+  for (Matrix& lag : zonal) {
+    lag = product(product(zones.mixing, lag).topLeftCorner(shown, shown), recover);
+  }
+
+  Varma varma;
+  Polynomial local = polynomial_of(model.local, sites, model.local_lags, -1);
+  local[0].setIdentity();
+  varma.ar = filter_sites(std::move(local), zonal, loadings, p + model.local_lags, workers);
+  const Index input_lags = longest_lag(model.forcing);
+  varma.inputs = multiply({product(model.loadings, zones.mixing)},
+                          polynomial_of(model.forcing, inputs, input_lags, 1), input_lags, workers);
+
+  Index order = p;
+  for (Index d = shown; d < model.zones(); ++d) order += longest_lag({model.global[d]});
+  Polynomial response = predictive_covariances(model, zones, order, workers);
+  const Matrix colour = colour_site_noise(model, Matrix::Identity(sites, sites));
+  varma.noise =
+      cross(colour, colour, workers) + outer(product(model.loadings, response[0]), model.loadings);
+  const Matrix weigh = solve(varma.noise, model.loadings).transpose();
+  for (Matrix& lag : response) lag = product(model.loadings, product(lag, weigh));
+  response[0].setIdentity();
+  varma.ma = filter_sites(std::move(response), zonal, loadings, order, workers);
+
+  for (Index d = shown; d < model.zones(); ++d) {
+    for (Polynomial* side : {&varma.ar, &varma.ma, &varma.inputs}) {
+      apply_autoregression(*side, model.global[d]);
+    }
+    varma.ma.resize(order + 1);
+  }
+  return varma;
+}
+
+}  // namespace msgm

@@ -1,0 +1,50 @@
+#ifndef MSGM_CORE_BASE_DENSE_H
+#define MSGM_CORE_BASE_DENSE_H
+
+#include "core/base/parallel.h"
+#include "core/base/types.h"
+
+// Dense products on the vector kernels, and the decompositions, compiled once.
+namespace msgm {
+
+using Columns = std::vector<const double*>;
+
+// Where each column starts, at `row`.
+Columns columns_of(const MatrixView& matrix, Index row = 0);
+
+void add_product(const MatrixView& a, const MatrixView& b, MatrixSpan out);     // out += a b
+void add_outer(const MatrixView& a, const MatrixView& b, MatrixSpan out);       // out += a b'
+void add_cross(const MatrixView& a, const MatrixView& b, MatrixSpan out);       // out += a' b
+Matrix product(const MatrixView& a, const MatrixView& b, const Workers& = {});  // a b
+Matrix outer(const MatrixView& a, const MatrixView& b, const Workers& = {});    // a b'
+Matrix cross(const MatrixView& a, const MatrixView& b, const Workers& = {});    // a' b
+
+// The lower factor L of a positive semi-definite matrix L L'. A singular matrix gets the smallest
+// ridge, in powers of 100, that lets it factor.
+Matrix cholesky(const MatrixView& matrix);
+Matrix invert_lower(const MatrixView& lower);
+// matrix^-1 right, for a positive semi-definite matrix, by cholesky().
+Matrix solve(const MatrixView& matrix, const MatrixView& right);
+
+// The factor F of F F' with as many columns as the matrix has rank, and the row at which each
+// column starts: F is lower triangular in those rows. A direction counts while it keeps more than
+// a tiny share of its entry in `reference`.
+struct RankFactor {
+  Matrix factor;
+  Indices pivots;
+};
+RankFactor pivoted_cholesky(const MatrixView& matrix, const Vector& reference);
+
+Matrix select(const MatrixView& matrix, const Indices& rows, const Indices& columns);
+Matrix select(const MatrixView& matrix, const Indices& rows);
+Matrix select_columns(const MatrixView& matrix, const Indices& columns);
+
+struct Spectrum {
+  Vector values;  // falling
+  Matrix vectors;
+};
+Spectrum symmetric_eigen(const MatrixView& matrix);
+
+}  // namespace msgm
+
+#endif

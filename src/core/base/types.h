@@ -1,0 +1,65 @@
+#ifndef MSGM_CORE_BASE_TYPES_H
+#define MSGM_CORE_BASE_TYPES_H
+
+#include <Eigen/Core>
+#include <limits>
+#include <numeric>
+#include <vector>
+
+namespace msgm {
+
+using Index = Eigen::Index;
+using Matrix = Eigen::MatrixXd;
+using Vector = Eigen::VectorXd;
+using Indices = std::vector<Index>;
+
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
+// Views without copies. A series is a column, with time running down the rows and NaN for a gap.
+using MatrixView = Eigen::Ref<const Matrix>;
+using MatrixSpan = Eigen::Ref<Matrix>;
+using VectorView = Eigen::Ref<const Vector>;
+
+// The rows begin, ..., end - 1.
+struct Range {
+  Index begin = 0;
+  Index end = 0;
+  Index size() const { return end - begin; }
+};
+using Ranges = std::vector<Range>;
+
+template <typename Container>
+Index count(const Container& items) {
+  return static_cast<Index>(items.size());
+}
+
+template <typename Number>
+double as_real(Number number) {
+  return static_cast<double>(number);
+}
+
+// first, ..., first + size - 1
+inline Indices sequence(Index size, Index first = 0) {
+  Indices items(size);
+  std::iota(items.begin(), items.end(), first);
+  return items;
+}
+
+// Appends a range that ends no earlier than the last, merging the two where they touch.
+inline void extend(Ranges& ranges, Range next) {
+  if (!ranges.empty() && ranges.back().end >= next.begin) {
+    ranges.back().end = next.end;
+  } else {
+    ranges.push_back(next);
+  }
+}
+
+inline Index total_size(const Ranges& ranges) {
+  Index size = 0;
+  for (const Range& range : ranges) size += range.size();
+  return size;
+}
+
+}  // namespace msgm
+
+#endif

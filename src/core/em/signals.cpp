@@ -1,0 +1,58 @@
+#include "core/em/signals.h"
+
+#include <cmath>
+#include <utility>
+
+#include "core/inference/smoother.h"
+#include "core/inference/steady_covariance.h"
+
+namespace msgm {
+
+Signals::Signals(Matrix values, Index segments, Index max_lag)
+    : zones(std::move(values)),
+
+      past(segments, Matrix::Zero(max_lag, zones.cols())),
+      covariance(Matrix::Zero(zones.cols() * zones.cols(), max_lag + 1)) {}
+
+void Signals::rescale(const Vector& factors) {
+  zones *= factors.asDiagonal();
+
+  for (Matrix& rows : past) rows *= factors.asDiagonal();
+  const Matrix pairs = outer(factors, factors);
+  covariance.array().colwise() *= Eigen::Map<const Eigen::ArrayXd>(pairs.data(), pairs.size());
+}
+
+Signals smooth_record(const Model& model, const Record& record, const MatrixView& drive,
+                      Index max_lag, bool posterior, const Workers& workers) {
+  const MatrixView y = record.values();
+  Signals signals(Matrix::Zero(y.rows(), model.zones()), count(record.segments()), max_lag);
+
+  for (Index s = 0; s < count(record.segments()); ++s) {
+    const auto [first, end] = record.segments()[s];
+    Problem problem(model, y.middleRows(first, end - first), drive.middleRows(first, end - first),
+                    workers);
+    if (posterior) problem.tolerance = 1e-4;
+    const Smoothed smoothed = smooth(problem, false);
+    signals.zones.middleRows(first, end - first) = smoothed.zones;
+
+    for (Index k = 0; k < model.zones(); ++k) {
+      const Index depth = problem.zones.depth(k);
+      signals.past[s].col(k).tail(depth) =
+          smoothed.start.segment(problem.zones.heads[k], depth).reverse();
+    }
+    signals.squares += smoothed.squares;
+    signals.log_determinant += smoothed.log_determinant;
+  }
+  if (!posterior) return signals;
+
+  Matrix loadings = SiteSystem(model, SiteSystem::Row::regular).loadings();
+  const double rows = as_real(total_size(record.rows()));
+  for (Index i = 0; i < model.sites(); ++i) {
+    signals.log_determinant -= as_real(record.gaps(i)) * std::log(model.site_noise[i]);
+    loadings.row(i) *= std::sqrt(1 - as_real(record.gaps(i)) / rows);
+  }
+  signals.covariance = steady_covariance(model, cross(loadings, loadings), max_lag, workers);
+  return signals;
+}
+
+}  // namespace msgm

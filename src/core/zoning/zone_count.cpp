@@ -1,0 +1,121 @@
+#include "core/zoning/zone_count.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace msgm::start {
+namespace {
+
+constexpr Index kMostZones = 64;
+constexpr double kWideGap = 1.65;
+// Sites that all join above these similarities are one zone for certain, or possibly.
+constexpr double kOneSignal = 0.8;
+constexpr double kLooseSignal = 0.55;
+// Without a gap: the similarity that a zone must keep.
+constexpr double kLevel = 0.75;
+constexpr Index kRowsPerZone = 20;
+constexpr double kJoined = -2;
+
+// Average linkage, by chains of nearest neighbours.
+class Linkage {
+ public:
+  explicit Linkage(const Core& core)
+      : similarity_(core.similarity), weight_(core.weight), size_(core.size(), 1) {
+    similarity_.diagonal().setConstant(kJoined);
+  }
+
+  // The similarities, rising, at which two groups join. A lone site is not a group.
+  std::vector<double> levels() {
+    std::vector<double> levels;
+    Indices chain;
+    for (Index groups = count(size_); groups > 1;) {
+      if (chain.empty()) {
+        chain.push_back(std::max_element(size_.begin(), size_.end()) - size_.begin());
+      }
+      const Index last = chain.back();
+      Index nearest = 0;
+      const double level = similarity_.col(last).maxCoeff(&nearest);
+      if (count(chain) < 2 || level > similarity_(chain[chain.size() - 2], last)) {
+        chain.push_back(nearest);
+        continue;
+      }
+      const Index previous = chain[chain.size() - 2];
+      chain.resize(chain.size() - 2);
+      if (size_[last] > 1 && size_[previous] > 1) levels.push_back(std::max(level, 0.0));
+      join(previous, last);
+      --groups;
+    }
+    std::sort(levels.begin(), levels.end());
+    return levels;
+  }
+
+ private:
+  void join(Index kept, Index gone) {
+    size_[kept] += size_[gone];
+    size_[gone] = 0;
+    for (Index i = 0; i < count(size_); ++i) {
+      const double total = weight_(i, kept) + weight_(i, gone);
+      if (size_[i] > 0 && i != kept && total > 0) {
+        similarity_(i, kept) +=
+            weight_(i, gone) / total * (similarity_(i, gone) - similarity_(i, kept));
+        similarity_(kept, i) = similarity_(i, kept);
+        weight_(kept, i) = weight_(i, kept) = total;
+      }
+      similarity_(gone, i) = kJoined;
+    }
+  }
+
+  Matrix similarity_;
+  Matrix weight_;
+  Indices size_;
+};
+
+// The ratio of the distances between and within zones. Both get an offset, so that fine structure
+// in a zone is no gap. It shrinks with the distances when a shared driver lifts the `lowest` level.
+double gap(const ZoneCount& cut, double lowest) {
+  const double offset = std::max(0.2, 0.5 * (1 - lowest));
+  return (1 + offset - cut.between) / (1 + offset - cut.within);
+}
+
+// Wider than the steps in a continuous field, which are largest between its last few groups and
+// between small groups of close neighbours.
+double clear_gap(const ZoneCount& cut) {
+  return 1 + std::max({0.15, 0.5 / std::sqrt(static_cast<double>(cut.zones)), 0.5 * cut.between});
+}
+
+// One zone has no level between zones to stand out from, so a loosely joined one gives way to any
+// wide gap inside it: those are zones under a shared driver.
+double gap_for_one_zone(double within) {
+  if (within >= kOneSignal) return HUGE_VAL;
+  return within >= kLooseSignal ? kWideGap : 0;
+}
+
+}  // namespace
+
+ZoneCount count_zones(const Core& core, Index sites, Index rows) {
+  if (core.size() < 2) return {1, CountRule::kUnrelated};
+  const std::vector<double> levels = Linkage(core).levels();
+  const auto cut = [&](Index zones, CountRule rule) {
+    return ZoneCount{zones, rule, zones <= count(levels) ? levels[zones - 1] : 1,
+                     zones > 1 ? levels[zones - 2] : 0};
+  };
+  ZoneCount best = cut(1, CountRule::kGap);
+  double widest = gap_for_one_zone(best.within);
+  for (Index zones = 2; zones <= std::min(kMostZones, count(levels) + 1); ++zones) {
+    const ZoneCount candidate = cut(zones, CountRule::kGap);
+    const double width = gap(candidate, levels.front());
+    if (width <= std::max(widest, clear_gap(candidate))) continue;
+    best = candidate;
+    widest = width;
+  }
+  if (widest > 0) return best;
+  const Index at_level =
+      1 + std::lower_bound(levels.begin(), levels.end(), kLevel) - levels.begin();
+  const Index limit =
+      std::clamp<Index>(std::min<Index>(std::lround(std::sqrt(0.5 * static_cast<double>(sites))),
+                                        rows / kRowsPerZone),
+                        1, kMostZones);
+  return at_level <= limit ? cut(at_level, CountRule::kLevel) : cut(limit, CountRule::kLimit);
+}
+
+}  // namespace msgm::start
