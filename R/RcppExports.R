@@ -33,10 +33,6 @@ cpp_inference_bytes <- function(model, z) {
     .Call(`_msgm_cpp_inference_bytes`, model, z)
 }
 
-cpp_filter_seconds <- function(model, z, inputs) {
-    .Call(`_msgm_cpp_filter_seconds`, model, z, inputs)
-}
-
 cpp_smooth <- function(model, z, inputs, variances, threads, most_doubles = 30000000L, route = "quickest") {
     .Call(`_msgm_cpp_smooth`, model, z, inputs, variances, threads, most_doubles, route)
 }
@@ -45,8 +41,8 @@ cpp_steady_covariance <- function(model, information, max_lag) {
     .Call(`_msgm_cpp_steady_covariance`, model, information, max_lag)
 }
 
-cpp_deviance <- function(model, z, inputs, threads) {
-    .Call(`_msgm_cpp_deviance`, model, z, inputs, threads)
+cpp_deviance <- function(model, z, inputs, threads, route = "quickest") {
+    .Call(`_msgm_cpp_deviance`, model, z, inputs, threads, route)
 }
 
 cpp_forecast <- function(model, z, inputs, first_origin, last_origin, first_step, last_step, variances, threads, route = "quickest") {

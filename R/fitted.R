@@ -6,7 +6,7 @@
 #' the effect of any inputs. `residuals()` is the data less these forecasts.
 #'
 #' With hundreds of gaps in neighbouring rows the filter gives way to conjugate gradients, whose
-#' time and memory are linear in the gaps. They agree with it to about 1e-6 standard deviations.
+#' time and memory are linear in the record. They agree with it to about 0.01 standard deviations.
 #'
 #' @param object A fit made by [msgm()].
 #' @inheritParams latent_states
@@ -44,7 +44,7 @@ residuals.msgm <- function(object, newdata = NULL, h = 1, xreg = NULL, ...) {
 rolling_forecasts <- function(fit, record, h, call = rlang::caller_env()) {
   rows <- nrow(record$z)
   h <- min(h, rows)
-  route <- route_for_means(fit$model, record$z, "filter", call)
+  route <- choose_route(fit$model, record$z, "filter", call)
   forecast <- function(last_origin, first_step, last_step) {
     cpp_forecast(
       fit$model, record$z, record$x, 0L, last_origin, first_step, last_step, FALSE,

@@ -4,9 +4,10 @@
 #' and the past and future of every site. Long outages, sites that start late and times without any
 #' value need nothing special.
 #'
-#' The values take time and memory linear in the number of gaps. Standard errors take time cubic in
-#' the gaps of neighbouring rows, and are refused if they cannot fit in memory. They are the model's
-#' exact Gaussian ones, with the parameters taken as known, so they are too small during a flood.
+#' Standard errors are the model's Gaussian ones, with the parameters taken as known, so they are
+#' too small during a flood. They are exact unless very many gaps lie in neighbouring rows. Then
+#' they come from random perturbations with a fixed seed, in time that is linear in the record, and
+#' are right to between 5% and 10%.
 #'
 #' @inheritParams latent_states
 #' @param se `TRUE` to add standard errors.
@@ -14,7 +15,8 @@
 #'   data leaves out. `FALSE` returns the data's own rows.
 #' @return A numeric matrix with a named column for each site, and observed values untouched. Its
 #'   attribute `filled` is a logical matrix that marks the estimates. With `se = TRUE`, its
-#'   attribute `se` is a matrix of standard errors, 0 where the value was observed. A constant site
+#'   attribute `se` is a matrix of standard errors, 0 where the value was observed, and
+#'   `se_error` is their relative Monte Carlo error, 0 if they are exact. A constant site
 #'   keeps its value, and a site that had none in the fit stays `NA`.
 #'
 #'   The class `msgm_filled` lets [plot()][plot.msgm_filled()] draw it. Subsetting, arithmetic and
@@ -34,7 +36,7 @@ impute_gaps <- function(fit, newdata = NULL, xreg = NULL, se = FALSE, absent = F
   data <- record$data
   if (absent) data$rows <- seq_along(data$time)
   smoothed <- smooth_record(fit, record, se)
-  cells <- cbind(smoothed$gap_rows, smoothed$gap_sites)
+  cells <- is.na(record$z)
   gaps <- is.na(data$values)
   values <- to_user_units(replace(record$z, cells, smoothed$gaps), fit$scaling, data)
   values[!gaps] <- data$values[!gaps]
@@ -45,8 +47,8 @@ impute_gaps <- function(fit, newdata = NULL, xreg = NULL, se = FALSE, absent = F
   structure(
     as_input_rows(values, data),
     filled = as_input_rows(gaps & !is.na(values), data),
-    se = if (se) as_input_rows(errors, data), time = data$time[data$rows],
-    class = c("msgm_filled", "matrix", "array")
+    se = if (se) as_input_rows(errors, data), se_error = if (se) smoothed$variance_error,
+    time = data$time[data$rows], class = c("msgm_filled", "matrix", "array")
   )
 }
 

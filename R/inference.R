@@ -6,59 +6,22 @@ check_model <- function(object, arg = rlang::caller_arg(object), call = rlang::c
   invisible(object)
 }
 
-# How to find means: src/core/inference/route.h. `pass` is "filter" or "smoother".
-route_for_means <- function(model, z, pass, call) {
-  if (!anyNA(z)) {
-    return("filter")
-  }
+# The way through the gaps: see src/core/inference/route.h. `pass` is "filter" or "smoother".
+choose_route <- function(model, z, pass, call) {
   bytes <- cpp_inference_bytes(model, z)
-  if (fits_in_memory(max(bytes[[pass]], bytes$iterative))) {
-    return("quickest")
-  }
-  check_memory(bytes$iterative, "Estimating the values in the gaps", call = call)
-  "iterative"
-}
-
-# Only the filter gives variances. `what` and `hint` are as for check_memory().
-route_for_variances <- function(model, record, pass, what, hint, call) {
-  if (anyNA(record$z)) {
-    check_memory(cpp_inference_bytes(model, record$z)[[pass]], what, hint, call)
-    passes <- if (pass == "smoother") 4 else 1
-    minutes <- passes * cpp_filter_seconds(model, record$z, record$x) / 60
-    if (minutes >= 2) {
-      cli::cli_inform(c("{what} may take {signif(minutes, 1)} minutes.", i = hint))
-    }
-  }
-  "filter"
-}
-
-variances_are_cheap <- function(model, record) {
-  !anyNA(record$z) || fits_in_memory(cpp_inference_bytes(model, record$z)$filter) &&
-    cpp_filter_seconds(model, record$z, record$x) < 30
+  fitting <- vapply(bytes[c(pass, "iterative")], fits_in_memory, NA)
+  check_memory(min(bytes[[pass]], bytes$iterative), "Filtering this record", call = call)
+  if (all(fitting)) "quickest" else c("filter", "iterative")[fitting]
 }
 
 smooth_record <- function(fit, record, variances = FALSE, call = rlang::caller_env()) {
-  route <- if (variances) {
-    route_for_variances(
-      fit$model, record, "smoother", "Standard errors with this many gaps at once",
-      "Use `se = FALSE`, or give a shorter stretch as `newdata`.", call
-    )
-  } else {
-    route_for_means(fit$model, record$z, "smoother", call)
-  }
+  route <- choose_route(fit$model, record$z, "smoother", call)
   cpp_smooth(fit$model, record$z, record$x, variances, fit$control$threads, route = route)
 }
 
 # The `means` and, on request, `variances` of steps 1 to `h` from the end of `record$z`.
 forecast_ahead <- function(fit, record, h, variances = FALSE, call = rlang::caller_env()) {
-  route <- if (variances) {
-    route_for_variances(
-      fit$model, record, "filter", "Gaussian intervals with this many gaps at once",
-      "Use `interval = \"calibrated\"` or `interval = \"none\"`.", call
-    )
-  } else {
-    route_for_means(fit$model, record$z, "filter", call)
-  }
+  route <- choose_route(fit$model, record$z, "filter", call)
   rows <- nrow(record$z)
   ahead <- cpp_forecast(
     fit$model, record$z, record$x, rows, rows, 1L, h, variances, fit$control$threads, route
@@ -87,7 +50,7 @@ recent_record <- function(fit, record, origin = nrow(record$z), call = rlang::ca
     plain <- wild <- cut_record(record, origin - span, origin)
     wild$z[opening, ] <- 3 + 2 * cos(seq_len(length(opening) * ncol(wild$z))^2)
     ahead <- lapply(list(plain, wild), forecast_ahead, fit = fit, h = lags, call = call)
-    if (max(abs(ahead[[1]]$means - ahead[[2]]$means)) < 1e-8) {
+    if (max(abs(ahead[[1]]$means - ahead[[2]]$means)) < 1e-7) {
       return(cut_record(record, max(origin - span - max(model$forcing$lag, 0), 0)))
     }
     span <- 3 * span

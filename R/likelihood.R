@@ -1,15 +1,18 @@
 #' The likelihood of a fit
 #'
-#' The exact Gaussian log likelihood of the observed values, in the data's units, so that
+#' The Gaussian log likelihood of the observed values, in the data's units, so that
 #' [AIC()] and [BIC()] compare fits of the same data. Sites that are constant or almost empty are
 #' outside the model and do not count.
+#'
+#' It is exact unless very many gaps lie in neighbouring rows. Then its determinant is estimated
+#' from random perturbations with a fixed seed, and `error` is the standard error that this leaves.
 #'
 #' `df` counts each weight that is not 0, the noise variances, the levels and the calendar cycles.
 #' Penalties shrink the weights, so this overstates the freedom that the fit had.
 #'
 #' @inheritParams fitted.msgm
-#' @return `logLik()` gives a number of class `logLik`, with attributes `df` and `nobs`. `nobs()`
-#'   gives the number of observed values.
+#' @return `logLik()` gives a number of class `logLik`, with attributes `df`, `nobs` and `error`.
+#'   `nobs()` gives the number of observed values.
 #' @examples
 #' fit <- msgm(aquifer$series, aquifer$sites)
 #' logLik(fit)
@@ -20,15 +23,12 @@ logLik.msgm <- function(object, newdata = NULL, xreg = NULL, ...) {
   rlang::check_dots_empty()
   check_model(object)
   record <- conform_record(object, newdata, xreg)
-  route_for_variances(
-    object$model, record, "filter", "The likelihood with this many gaps at once", NULL,
-    rlang::current_env()
-  )
+  route <- choose_route(object$model, record$z, "filter", rlang::current_env())
   observed <- colSums(!is.na(record$z))
-  deviance <- cpp_deviance(object$model, record$z, record$x, object$control$threads)
+  deviance <- cpp_deviance(object$model, record$z, record$x, object$control$threads, route)
   structure(
-    -deviance / 2 - sum(observed * (log(object$scaling$scale) + log(2 * pi) / 2)),
-    df = count_parameters(object), nobs = sum(observed), class = "logLik"
+    -deviance[1] / 2 - sum(observed * (log(object$scaling$scale) + log(2 * pi) / 2)),
+    df = count_parameters(object), nobs = sum(observed), error = deviance[2] / 2, class = "logLik"
   )
 }
 

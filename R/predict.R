@@ -3,7 +3,7 @@
 #' Forecasts every site for steps 1 to `h`, with intervals, in the data's units and time class.
 #'
 #' @details
-#' `se` is the model's exact Gaussian standard error, with the parameters taken as known. It grows
+#' `se` is the model's Gaussian standard error, with the parameters taken as known. It grows
 #' where the latest values are missing.
 #'
 #' Real errors have heavy tails, and calm and stormy spells, so by default the intervals are
@@ -14,11 +14,9 @@
 #' beyond it, the multiple approaches the Gaussian one. Coverage holds on average over sites and
 #' times, and not at the onset of a flood. Intervals are symmetric, so they can reach below zero.
 #'
-#' The time for `se` is cubic in the gaps of neighbouring rows. When those run to thousands,
-#' calibrated intervals do without it, say so, and leave it `NA`. A site's steps ahead then count
-#' from its own last value, up to 20 rows back.
-#'
-#' Early rows that cannot move the forecasts by 1e-8 standard deviations are skipped.
+#' When very many of the latest values are missing, the part of `se` that is due to them comes from
+#' random perturbations with a fixed seed, and is right to 10%. Early rows that cannot move the
+#' forecasts by 1e-7 standard deviations are skipped.
 #'
 #' @inheritParams fitted.msgm
 #' @param h A whole number: forecasts are made for steps 1 to `h`.
@@ -47,13 +45,8 @@ predict.msgm <- function(object, newdata = NULL, h = 1, level = 0.95, xreg = NUL
   record <- conform_record(object, newdata, xreg, extra = h)
   check_local_past(object$model, nrow(record$z))
   recent <- recent_record(object, record)
-  exact <- switch(interval,
-    calibrated = variances_are_cheap(object$model, recent),
-    gaussian = TRUE,
-    none = FALSE
-  )
-  ahead <- forecast_ahead(object, recent, h, variances = exact)
-  se <- if (exact) sqrt(ahead$variances) else NA * ahead$means
+  ahead <- forecast_ahead(object, recent, h, variances = interval != "none")
+  se <- if (interval == "none") NA * ahead$means else sqrt(ahead$variances)
   half_width <- if (interval == "calibrated") {
     calibrated_half_width(object, record, se, level)
   } else {
@@ -71,35 +64,16 @@ check_local_past <- function(model, rows, call = rlang::caller_env()) {
   }
 }
 
-# See src/core/analysis/calibration.h. `se` is NA if it was too costly to find.
+# See src/core/analysis/calibration.h.
 calibrated_half_width <- function(fit, record, se, level, call = rlang::caller_env()) {
   history <- min(nrow(record$z), 1000, max(100, 5e5 %/% ncol(record$z)))
   recent <- recent_record(fit, record, nrow(record$z) - history, call)
   rows <- nrow(recent$z)
-  errors <- if (anyNA(se)) {
-    errors_since_last_value(fit, recent, nrow(se))
-  } else {
-    list(now = se, gap_free = if (anyNA(recent$z)) gap_free_se(fit, recent, nrow(se)) else se)
-  }
+  gap_free <- if (anyNA(recent$z)) gap_free_se(fit, recent, nrow(se)) else se
   is_fitted <- utils::tail(as.double(record$data$time), rows) %in% as.double(fit$data$time)
-  errors$now * cpp_calibrate(
-    fit$model, recent$z, recent$x, rows - history, errors$gap_free, ifelse(is_fitted, 0.1, 1),
-    level, fit$control$threads, route_for_means(fit$model, recent$z, "filter", call)
-  )
-}
-
-# Each site counts its steps ahead from its own last value, up to `most` rows back.
-errors_since_last_value <- function(fit, record, h, most = 20) {
-  cli::cli_inform(c(
-    "{.field se} is NA, as it is costly with this many gaps at once. The intervals do without it.",
-    i = "{.code interval = \"gaussian\"} computes it."
-  ), class = "msgm_no_se")
-  latest <- record$z[rev(utils::tail(seq_len(nrow(record$z)), most)), , drop = FALSE]
-  silent <- max.col(cbind(t(!is.na(latest)), TRUE), "first") - 1
-  se <- gap_free_se(fit, record, h + max(silent))
-  steps <- outer(seq_len(h), silent, "+")
-  list(
-    now = matrix(se[cbind(c(steps), c(col(steps)))], h), gap_free = se[seq_len(h), , drop = FALSE]
+  se * cpp_calibrate(
+    fit$model, recent$z, recent$x, rows - history, gap_free, ifelse(is_fitted, 0.1, 1),
+    level, fit$control$threads, choose_route(fit$model, recent$z, "filter", call)
   )
 }
 

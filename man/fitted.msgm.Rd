@@ -35,7 +35,7 @@ the effect of any inputs. \code{residuals()} is the data less these forecasts.
 }
 \details{
 With hundreds of gaps in neighbouring rows the filter gives way to conjugate gradients, whose
-time and memory are linear in the gaps. They agree with it to about 1e-6 standard deviations.
+time and memory are linear in the record. They agree with it to about 0.01 standard deviations.
 }
 \examples{
 fit <- msgm(aquifer$series[1:600, ], aquifer$sites)

@@ -23,7 +23,8 @@ data leaves out. \code{FALSE} returns the data's own rows.}
 \value{
 A numeric matrix with a named column for each site, and observed values untouched. Its
 attribute \code{filled} is a logical matrix that marks the estimates. With \code{se = TRUE}, its
-attribute \code{se} is a matrix of standard errors, 0 where the value was observed. A constant site
+attribute \code{se} is a matrix of standard errors, 0 where the value was observed, and
+\code{se_error} is their relative Monte Carlo error, 0 if they are exact. A constant site
 keeps its value, and a site that had none in the fit stays \code{NA}.
 
 The class \code{msgm_filled} lets \link[=plot.msgm_filled]{plot()} draw it. Subsetting, arithmetic and
@@ -35,9 +36,10 @@ and the past and future of every site. Long outages, sites that start late and t
 value need nothing special.
 }
 \details{
-The values take time and memory linear in the number of gaps. Standard errors take time cubic in
-the gaps of neighbouring rows, and are refused if they cannot fit in memory. They are the model's
-exact Gaussian ones, with the parameters taken as known, so they are too small during a flood.
+Standard errors are the model's Gaussian ones, with the parameters taken as known, so they are
+too small during a flood. They are exact unless very many gaps lie in neighbouring rows. Then
+they come from random perturbations with a fixed seed, in time that is linear in the record, and
+are right to between 5\% and 10\%.
 }
 \examples{
 series <- aquifer$series

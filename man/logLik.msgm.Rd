@@ -21,15 +21,18 @@ or already holds them.}
 \item{...}{Must be empty.}
 }
 \value{
-\code{logLik()} gives a number of class \code{logLik}, with attributes \code{df} and \code{nobs}. \code{nobs()}
-gives the number of observed values.
+\code{logLik()} gives a number of class \code{logLik}, with attributes \code{df}, \code{nobs} and \code{error}.
+\code{nobs()} gives the number of observed values.
 }
 \description{
-The exact Gaussian log likelihood of the observed values, in the data's units, so that
+The Gaussian log likelihood of the observed values, in the data's units, so that
 \code{\link[=AIC]{AIC()}} and \code{\link[=BIC]{BIC()}} compare fits of the same data. Sites that are constant or almost empty are
 outside the model and do not count.
 }
 \details{
+It is exact unless very many gaps lie in neighbouring rows. Then its determinant is estimated
+from random perturbations with a fixed seed, and \code{error} is the standard error that this leaves.
+
 \code{df} counts each weight that is not 0, the noise variances, the levels and the calendar cycles.
 Penalties shrink the weights, so this overstates the freedom that the fit had.
 }

@@ -42,7 +42,7 @@ site keeps its value, and a site that had none in the fit is \code{NA}.
 Forecasts every site for steps 1 to \code{h}, with intervals, in the data's units and time class.
 }
 \details{
-\code{se} is the model's exact Gaussian standard error, with the parameters taken as known. It grows
+\code{se} is the model's Gaussian standard error, with the parameters taken as known. It grows
 where the latest values are missing.
 
 Real errors have heavy tails, and calm and stormy spells, so by default the intervals are
@@ -53,11 +53,9 @@ the model was fitted on count a tenth as much as new ones. With little history, 
 beyond it, the multiple approaches the Gaussian one. Coverage holds on average over sites and
 times, and not at the onset of a flood. Intervals are symmetric, so they can reach below zero.
 
-The time for \code{se} is cubic in the gaps of neighbouring rows. When those run to thousands,
-calibrated intervals do without it, say so, and leave it \code{NA}. A site's steps ahead then count
-from its own last value, up to 20 rows back.
-
-Early rows that cannot move the forecasts by 1e-8 standard deviations are skipped.
+When very many of the latest values are missing, the part of \code{se} that is due to them comes from
+random perturbations with a fixed seed, and is right to 10\%. Early rows that cannot move the
+forecasts by 1e-7 standard deviations are skipped.
 }
 \examples{
 fit <- msgm(aquifer$series, aquifer$sites)

@@ -119,18 +119,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_filter_seconds
-double cpp_filter_seconds(const Rcpp::List& model, const Rcpp::NumericMatrix& z, const Rcpp::NumericMatrix& inputs);
-RcppExport SEXP _msgm_cpp_filter_seconds(SEXP modelSEXP, SEXP zSEXP, SEXP inputsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type z(zSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type inputs(inputsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_filter_seconds(model, z, inputs));
-    return rcpp_result_gen;
-END_RCPP
-}
 // cpp_smooth
 Rcpp::List cpp_smooth(const Rcpp::List& model, const Rcpp::NumericMatrix& z, const Rcpp::NumericMatrix& inputs, bool variances, int threads, int most_doubles, const std::string& route);
 RcppExport SEXP _msgm_cpp_smooth(SEXP modelSEXP, SEXP zSEXP, SEXP inputsSEXP, SEXP variancesSEXP, SEXP threadsSEXP, SEXP most_doublesSEXP, SEXP routeSEXP) {
@@ -160,15 +148,16 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_deviance
-double cpp_deviance(const Rcpp::List& model, const Rcpp::NumericMatrix& z, const Rcpp::NumericMatrix& inputs, int threads);
-RcppExport SEXP _msgm_cpp_deviance(SEXP modelSEXP, SEXP zSEXP, SEXP inputsSEXP, SEXP threadsSEXP) {
+Rcpp::NumericVector cpp_deviance(const Rcpp::List& model, const Rcpp::NumericMatrix& z, const Rcpp::NumericMatrix& inputs, int threads, const std::string& route);
+RcppExport SEXP _msgm_cpp_deviance(SEXP modelSEXP, SEXP zSEXP, SEXP inputsSEXP, SEXP threadsSEXP, SEXP routeSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
     Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type z(zSEXP);
     Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type inputs(inputsSEXP);
     Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_deviance(model, z, inputs, threads));
+    Rcpp::traits::input_parameter< const std::string& >::type route(routeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_deviance(model, z, inputs, threads, route));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -446,10 +435,9 @@ static const R_CallMethodDef CallEntries[] = {
     {"_msgm_cpp_fit", (DL_FUNC) &_msgm_cpp_fit, 8},
     {"_msgm_cpp_krige_velocities", (DL_FUNC) &_msgm_cpp_krige_velocities, 6},
     {"_msgm_cpp_inference_bytes", (DL_FUNC) &_msgm_cpp_inference_bytes, 2},
-    {"_msgm_cpp_filter_seconds", (DL_FUNC) &_msgm_cpp_filter_seconds, 3},
     {"_msgm_cpp_smooth", (DL_FUNC) &_msgm_cpp_smooth, 7},
     {"_msgm_cpp_steady_covariance", (DL_FUNC) &_msgm_cpp_steady_covariance, 3},
-    {"_msgm_cpp_deviance", (DL_FUNC) &_msgm_cpp_deviance, 4},
+    {"_msgm_cpp_deviance", (DL_FUNC) &_msgm_cpp_deviance, 5},
     {"_msgm_cpp_forecast", (DL_FUNC) &_msgm_cpp_forecast, 10},
     {"_msgm_cpp_calibrate", (DL_FUNC) &_msgm_cpp_calibrate, 9},
     {"_msgm_cpp_kernel_paths", (DL_FUNC) &_msgm_cpp_kernel_paths, 0},

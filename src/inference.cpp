@@ -13,6 +13,7 @@ struct Request {
   Request(const Rcpp::List& list, const Rcpp::NumericMatrix& z, const Rcpp::NumericMatrix& inputs,
           int threads)
       : model(msgm::model_from(list)),
+        system(model),
         y(msgm::view(z)),
         drive(msgm::input_drive(model, msgm::view(inputs))),
         workers(msgm::r_workers(threads)) {
@@ -20,9 +21,10 @@ struct Request {
       Rcpp::stop("The fit does not match its data.");
   }
 
-  msgm::Problem problem() const { return {model, y, drive.topRows(y.rows()), workers}; }
+  msgm::Problem problem(Index rows) const { return {system, y.topRows(rows), drive, workers}; }
 
   msgm::Model model;
+  msgm::System system;
   Eigen::Map<Matrix> y;
   Matrix drive;
   msgm::Workers workers;
@@ -38,7 +40,8 @@ msgm::Route route_named(const std::string& name) {
 // The bytes that each way of inference needs.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_inference_bytes(const Rcpp::List& model, const Rcpp::NumericMatrix& z) {
-  const msgm::Needs needs = msgm::memory_needs(msgm::model_from(model), msgm::view(z));
+  const msgm::Needs needs =
+      msgm::memory_needs(msgm::System(msgm::model_from(model)), msgm::view(z));
   return msgm::ListBuilder()
       .add("filter", Rcpp::wrap(needs.filter))
       .add("smoother", Rcpp::wrap(needs.smoother))
@@ -46,29 +49,20 @@ Rcpp::List cpp_inference_bytes(const Rcpp::List& model, const Rcpp::NumericMatri
       .list();
 }
 
-// A rough count of the filter's work, the same on every machine.
-// [[Rcpp::export(rng = false)]]
-double cpp_filter_seconds(const Rcpp::List& model, const Rcpp::NumericMatrix& z,
-                          const Rcpp::NumericMatrix& inputs) {
-  return 1e-9 * msgm::filter_cost(Request(model, z, inputs, 1).problem());
-}
-
-// The gaps come row by row, with their `gap_rows` and `gap_sites`.
+// The `gaps` come in the order of which(is.na(z)).
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_smooth(const Rcpp::List& model, const Rcpp::NumericMatrix& z,
                       const Rcpp::NumericMatrix& inputs, bool variances, int threads,
                       int most_doubles = 30000000, const std::string& route = "quickest") {
-  const msgm::Problem problem = Request(model, z, inputs, threads).problem();
-  const msgm::Smoothed smoothed =
-      msgm::posterior(problem, variances, route_named(route), most_doubles);
-  const auto& gaps = problem.evidence.gaps();
+  const Request request(model, z, inputs, threads);
+  const msgm::Problem problem = request.problem(z.nrow());
+  const msgm::Posterior posterior =
+      msgm::posterior(problem, route_named(route), {variances, msgm::kExactlySteady, most_doubles});
   return msgm::ListBuilder()
-      .add("zones", msgm::to_matrix(smoothed.zones))
-      .add("zone_variances", msgm::to_matrix(smoothed.zone_variances))
-      .add("gaps", msgm::to_vector(smoothed.gaps))
-      .add("gap_variances", msgm::to_vector(smoothed.gap_variances))
-      .column("gap_rows", gaps, [](const msgm::Cell& gap) { return gap.row + 1; })
-      .column("gap_sites", gaps, [](const msgm::Cell& gap) { return gap.site + 1; })
+      .add("zones", msgm::to_matrix(msgm::zone_signals(problem, posterior)))
+      .add("gaps", msgm::to_vector(posterior.gaps))
+      .add("gap_variances", msgm::to_vector(posterior.gap_variances))
+      .add("variance_error", Rcpp::wrap(posterior.variance_error))
       .list();
 }
 
@@ -79,14 +73,14 @@ Rcpp::NumericMatrix cpp_steady_covariance(const Rcpp::List& model,
       msgm::steady_covariance(msgm::model_from(model), msgm::view(information), max_lag, {}));
 }
 
-// -2 log likelihood, without log(2 pi) for each observed value.
+// -2 log likelihood, without log(2 pi) for each observed value, and its Monte Carlo error.
 // [[Rcpp::export(rng = false)]]
-double cpp_deviance(const Rcpp::List& model, const Rcpp::NumericMatrix& z,
-                    const Rcpp::NumericMatrix& inputs, int threads) {
-  const msgm::Problem problem = Request(model, z, inputs, threads).problem();
-  msgm::Filter filter(problem);
-  while (!filter.done()) filter.advance();
-  return filter.squares() + filter.log_determinant();
+Rcpp::NumericVector cpp_deviance(const Rcpp::List& model, const Rcpp::NumericMatrix& z,
+                                 const Rcpp::NumericMatrix& inputs, int threads,
+                                 const std::string& route = "quickest") {
+  const Request request(model, z, inputs, threads);
+  const msgm::Estimate deviance = msgm::deviance(request.problem(z.nrow()), route_named(route));
+  return {deviance.value, deviance.error};
 }
 
 // Forecasts `first_step` to `last_step` rows ahead from the origins that use `first_origin` to
@@ -106,13 +100,13 @@ Rcpp::List cpp_forecast(const Rcpp::List& model, const Rcpp::NumericMatrix& z,
   Rcpp::NumericVector means(Rcpp::Dimension(origins.size(), z.ncol(), last_step - first_step + 1));
   Eigen::Map<Matrix> table(means.begin(), origins.size(), means.size() / origins.size());
   const Matrix spread = msgm::forecast(
-      request.model, request.y, request.drive, origins, last_step, variances,
+      request.problem(last_origin), first_origin, last_step, variances,
       [&](msgm::Range batch, Index step, const Matrix& values) {
         if (step < first_step) return;
         table.block(batch.begin - origins.begin, (step - first_step) * values.cols(), batch.size(),
                     values.cols()) = values;
       },
-      request.workers, route_named(route));
+      route_named(route));
   return msgm::ListBuilder().add("means", means).add("variances", msgm::to_matrix(spread)).list();
 }
 
@@ -132,11 +126,11 @@ Rcpp::NumericMatrix cpp_calibrate(const Rcpp::List& model, const Rcpp::NumericMa
   const msgm::Range origins{first_origin, z.nrow() + 1};
   msgm::Calibration calibration(request.y, origins, msgm::view(errors), msgm::view(trust));
   msgm::forecast(
-      request.model, request.y, request.drive, origins,
-      std::min<Index>(errors.nrow(), origins.size()), false,
+      request.problem(z.nrow()), first_origin, std::min<Index>(errors.nrow(), origins.size()),
+      false,
       [&](msgm::Range batch, Index step, const Matrix& values) {
         calibration.add(batch, step, values);
       },
-      request.workers, route_named(route));
+      route_named(route));
   return msgm::to_matrix(calibration.reach(level, R::qnorm((1 + level) / 2, 0, 1, 1, 0)));
 }

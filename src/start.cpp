@@ -39,7 +39,7 @@ Rcpp::List cpp_start_zones(const Rcpp::NumericMatrix& z, int k, bool random, int
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_leading_eigen(const Rcpp::NumericMatrix& matrix, int rank, int seed) {
-  msgm::UniformDraws draws(seed);
+  msgm::Draws draws(seed);
   const msgm::Spectrum found = msgm::leading_eigen(msgm::view(matrix), rank, draws, {});
   return Rcpp::List::create(Rcpp::Named("values") = msgm::to_vector(found.values),
                             Rcpp::Named("vectors") = msgm::to_matrix(found.vectors));

@@ -85,6 +85,39 @@ dense_prior <- function(model, rows, inputs = matrix(0, rows, 0)) {
   )
 }
 
+# Three zones that are each one site, in another order.
+observed_model <- function() {
+  model <- random_model(3, 3, p = 6, q = 0, inputs = 2, instant = TRUE, correlated = TRUE)
+  replace(model, c("loadings", "site_noise"), list(diag(3)[, c(2, 3, 1)], numeric(3)))
+}
+
+# As dense_prior(), for a record whose `first` row has NA in its gaps.
+observed_prior <- function(model, rows, inputs, first) {
+  k <- ncol(model$loadings)
+  x <- matrix(seq_len(rows * k), rows, k, byrow = TRUE)
+  seen <- drop(as.double(!is.na(first)) %*% model$loadings)
+  links <- matrix(0, length(x), length(x))
+  noise <- diag(length(x))
+  drive <- numeric(length(x))
+  for (t in 2:rows) {
+    noise[x[t, ], x[t, ]] <- model$zone_noise
+    for (lag in unique(model$global$lag)) {
+      from <- x[max(t - lag, 1), ]
+      weights <- lag_matrix(model$global, lag, k) %*% diag(pmax(seen, lag < t))
+      links[x[t, ], from] <- links[x[t, ], from] + weights
+    }
+    for (lag in intersect(model$forcing$lag, seq_len(t) - 1)) {
+      gains <- lag_matrix(model$forcing, lag, k, ncol(inputs))
+      drive[x[t, ]] <- drive[x[t, ]] + gains %*% inputs[t - lag, ]
+    }
+  }
+  response <- solve(diag(length(x)) - links)
+  list(
+    mean = drop(response %*% drive), covariance = response %*% tcrossprod(noise, response),
+    zones = x, sites = x[, max.col(model$loadings)]
+  )
+}
+
 # The distribution given the values of `y` that are not NA. `zones`, `sites` and their variances
 # are shaped as the data, and `deviance` is -2 log likelihood without its log(2 pi) terms.
 dense_posterior <- function(model, y, inputs = matrix(0, nrow(y), 0),

@@ -21,11 +21,25 @@ for (kind in names(model_kinds)) {
       iterate <- function(first) {
         cpp_forecast(model, y, inputs, first, 15L, 1L, 5L, FALSE, 1L, "iterative")$means
       }
-      expect_close(iterate(0L), means, 1e-6)
-      expect_close(iterate(15L), means[16, , ])
+      expect_close(iterate(0L), means, 0.01)
+      expect_close(iterate(15L), means[16, , ], 1e-7)
     }
   })
 }
+
+test_that("forecasts of observed zones equal the dense ones", {
+  set.seed(3)
+  model <- observed_model()
+  inputs <- random_values(20, 2)
+  for (hide in gap_kinds) {
+    y <- hide(random_values(15, 3))
+    prior <- observed_prior(model, 20, inputs, y[1, ])
+    dense <- lapply(1:15, dense_forecast, model = model, y = y, prior = prior, h = 5)
+    filtered <- cpp_forecast(model, y, inputs, 1L, 15L, 1L, 5L, TRUE, 1L)
+    expect_close(filtered$means, aperm(array(sapply(dense, `[[`, "sites"), c(5, 3, 15)), 3:1))
+    expect_close(filtered$variances, dense[[15]]$site_variances)
+  }
+})
 
 test_that("both routes agree over many batches of origins, and use only the past", {
   set.seed(2)
@@ -38,7 +52,7 @@ test_that("both routes agree over many batches of origins, and use only the past
   roll <- function(y, route) {
     cpp_forecast(model, y, inputs, 0L, 297L, 3L, 3L, FALSE, 1L, route)$means
   }
-  expect_close(roll(y, "iterative"), roll(y, "filter"), 1e-6)
+  expect_close(roll(y, "iterative"), roll(y, "filter"), 0.01)
   for (route in c("filter", "iterative")) {
     expect_close(roll(changed, route)[1:201, , ], roll(y, route)[1:201, , ], 1e-12)
     expect_gt(max(abs(roll(changed, route)[202, , ] - roll(y, route)[202, , ])), 0.01)

@@ -57,7 +57,7 @@ test_that("filled values are drawn between the observations around them", {
   expect_error(autoplot(filled, rows = 0), "from 1 to 1000")
 })
 
-test_that("means are found where the filter cannot fit, and variances are refused", {
+test_that("where the filter cannot fit, results agree with it within their stated errors", {
   set.seed(6)
   values <- apply(random_values(60, 300) + rnorm(60), 2, stats::filter, 0.6, "recursive")
   fit <- msgm(values, k = 1, p = 1, q = 1)
@@ -70,13 +70,14 @@ test_that("means are found where the filter cannot fit, and variances are refuse
   }
   unlimited <- results()
   exact <- predict(fit, values, h = 2)
-  expect_close(impute_gaps(fit, values), impute_gaps(fit, values, se = TRUE))
+  errors <- attr(impute_gaps(fit, values, se = TRUE), "se")[30, ]
+  likelihood <- logLik(fit, values)
   withr::local_options(msgm.memory_limit = 4e6)
-  expect_close(results(), unlimited, 1e-5)
-  expect_error(impute_gaps(fit, values, se = TRUE), "se = FALSE", class = "msgm_memory")
-  expect_error(predict(fit, values, interval = "gaussian"), "interval", class = "msgm_memory")
-  expect_message(ahead <- predict(fit, values, h = 2), class = "msgm_no_se")
-  expect_true(all(is.na(ahead$se)))
-  expect_close(ahead$upper, exact$upper, 1e-4)
-  expect_error(logLik(fit, values), class = "msgm_memory")
+  expect_close(results(), unlimited, 0.01)
+  filled <- impute_gaps(fit, values, se = TRUE)
+  expect_gt(attr(filled, "se_error"), 0)
+  expect_close(mean(attr(filled, "se")[30, ] / errors), 1, 0.15)
+  expect_close(mean(predict(fit, values, h = 2)$se / exact$se), 1, 0.05)
+  estimate <- logLik(fit, values)
+  expect_lt(abs(estimate - likelihood), 4 * attr(estimate, "error"))
 })

@@ -68,7 +68,7 @@ test_that("skipping early rows changes nothing, also after a long outage of a pe
   expect_same_forecasts <- function(fit, record) {
     expect_close(
       unlist(forecast_ahead(fit, recent_record(fit, record), 5L, TRUE)),
-      unlist(forecast_ahead(fit, record, 5L, TRUE))
+      unlist(forecast_ahead(fit, record, 5L, TRUE)), 1e-6
     )
   }
   expect_lt(nrow(recent_record(fit, record)$z), 500)

@@ -1,10 +1,9 @@
 expect_dense_smoothing <- function(model, y, inputs, dense, ...) {
   smoothed <- cpp_smooth(model, y, inputs, TRUE, 1L, ...)
-  gaps <- cbind(smoothed$gap_rows, smoothed$gap_sites)
-  testthat::expect_identical(nrow(gaps), sum(is.na(y)))
+  gaps <- is.na(y)
   expect_close(
-    c(unlist(smoothed[c("zones", "zone_variances", "gaps", "gap_variances")])),
-    c(dense$zones, dense$zone_variances, dense$sites[gaps], dense$site_variances[gaps])
+    c(unlist(smoothed[c("zones", "gaps", "gap_variances")])),
+    c(dense$zones, dense$sites[gaps], dense$site_variances[gaps])
   )
 }
 
@@ -19,7 +18,7 @@ for (kind in names(model_kinds)) {
       dense <- dense_posterior(model, y, prior = prior)
       expect_dense_smoothing(model, y, inputs, dense)
       expect_dense_smoothing(model, y, inputs, dense, most_doubles = 1)
-      expect_close(cpp_deviance(model, y, inputs, 1L), dense$deviance)
+      expect_close(cpp_deviance(model, y, inputs, 1L), c(dense$deviance, 0))
     }
   })
 }
@@ -46,7 +45,7 @@ test_that("the steady state is exact on every kernel path, with and without gaps
       cpp_select_kernels(path)
       expect_dense_smoothing(model, y, inputs, dense)
       expect_dense_smoothing(model, y, inputs, dense, most_doubles = 2000)
-      expect_close(cpp_deviance(model, y, inputs, 2L), dense$deviance)
+      expect_close(cpp_deviance(model, y, inputs, 2L), c(dense$deviance, 0))
     }
   }
 })
@@ -72,8 +71,39 @@ test_that("conjugate gradients give the dense means", {
       y <- hide(random_values(24, nrow(model$loadings)))
       dense <- dense_posterior(model, y, prior = prior)
       solved <- cpp_smooth(model, y, inputs, FALSE, 1L, route = "iterative")
-      gaps <- cbind(solved$gap_rows, solved$gap_sites)
-      expect_close(c(solved$zones, solved$gaps), c(dense$zones, dense$sites[gaps]))
+      expect_close(c(solved$zones, solved$gaps), c(dense$zones, dense$sites[is.na(y)]), 1e-7)
     }
+  }
+})
+
+test_that("perturbed solves give variances and a likelihood within their stated errors", {
+  set.seed(6)
+  model <- do.call(random_model, c(model_kinds$everything, sites = 10))
+  inputs <- random_values(400, 2)
+  for (hide in gap_kinds[c("scattered", "outage", "empty_rows")]) {
+    y <- hide(random_values(400, 10))
+    exact <- cpp_smooth(model, y, inputs, TRUE, 1L, route = "filter")
+    drawn <- cpp_smooth(model, y, inputs, TRUE, 1L, route = "iterative")
+    errors <- sqrt(drawn$gap_variances / exact$gap_variances) - 1
+    expect_lt(abs(mean(errors)), 0.02)
+    expect_lt(drawn$variance_error, 0.11)
+    expect_equal(sqrt(mean(errors^2)), drawn$variance_error, tolerance = 0.2)
+    deviance <- cpp_deviance(model, y, inputs, 1L, "iterative")
+    expect_lt(abs(deviance[1] - cpp_deviance(model, y, inputs, 1L, "filter")[1]), 4 * deviance[2])
+    expect_lt(deviance[2], 30)
+  }
+})
+
+test_that("observed zones equal the dense solution on both routes", {
+  set.seed(7)
+  model <- observed_model()
+  inputs <- random_values(24, 2)
+  for (hide in gap_kinds) {
+    y <- hide(random_values(24, 3))
+    dense <- dense_posterior(model, y, prior = observed_prior(model, 24, inputs, y[1, ]))
+    expect_dense_smoothing(model, y, inputs, dense)
+    expect_close(cpp_deviance(model, y, inputs, 1L)[1], dense$deviance)
+    solved <- cpp_smooth(model, y, inputs, FALSE, 1L, route = "iterative")
+    expect_close(solved$gaps, dense$sites[is.na(y)], 1e-7)
   }
 })

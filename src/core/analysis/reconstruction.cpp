@@ -8,6 +8,7 @@
 #include "core/analysis/reconstruction_filter.h"
 #include "core/analysis/site_sweep.h"
 #include "core/base/dense.h"
+#include "core/inference/route.h"
 
 namespace msgm {
 
@@ -39,16 +40,11 @@ class Operators {
         precision_(variance_ *
                    solve(model.zone_noise, Matrix::Identity(model.zones(), model.zones()))),
         counted_((!y.array().isNaN()).cast<double>().transpose()),
-        receivers_(model.zones()),
+        receivers_(transposed(model.global, model.zones())),
         sweep_(model, workers),
         filter_(model, precision_, counted_.rowwise().mean(), rows_, workers) {
     counted_.leftCols(opening_).setOnes();
     start_curvature_ = probe_start();
-    for (Index to = 0; to < model.zones(); ++to) {
-      for (const Term& term : model.global[to]) {
-        receivers_[term.from].push_back({to, -term.lag, term.weight});
-      }
-    }
   }
 
   Unknowns zero() const {
@@ -140,6 +136,13 @@ class Operators {
 
 Reconstruction reconstruct(const Model& model, const MatrixView& y, const MatrixView& drive,
                            double tolerance, Index most_iterations, const Workers& workers) {
+  if (model.zones_are_observed()) {
+    // The signals are the sites, so any record obeys the constraint.
+    const System system(model);
+    const Problem problem{system, y, drive, workers};
+    const Posterior filled = posterior(problem, Route::quickest, {});
+    return {with_gaps(y, filled.gaps), zone_signals(problem, filled), 0, 0, 0, true};
+  }
   const Operators operators(model, y, workers);
   Matrix path = y.array().isNaN().select(0, y).transpose();
   const double size = std::max(path.norm() + drive.norm(), 1e-300);

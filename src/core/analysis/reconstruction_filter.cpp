@@ -62,8 +62,8 @@ void add_innovations(const Model& model, const Matrix& precision, Autocovariance
 void add_sites(Model model, const Vector& observed, Index rows, Autocovariance& sums,
                const Workers& workers) {
   model.global.assign(model.zones(), {});
-  const ZoneSystem system(model);
-  Paths paths(model, system, model.zones());
+  const System system(model);
+  Paths paths(system, model.zones());
   paths.advance(Matrix::Identity(model.zones(), model.zones()), Matrix());
   const double negligible = 1e-3 * paths.sites().squaredNorm();
   for (Index t = 0, quiet = 0; t < 5 * rows && quiet <= model.local_lags; ++t) {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/base/dense.h"
 #include "core/inference/paths.h"
 #include "core/model/stability.h"
 
@@ -27,25 +26,22 @@ Index forgetting_steps(const LagGraph& graph, const Workers& workers) {
 
 void simulate(const Model& model, const MatrixView& drive, const std::function<double()>& draw,
               MatrixSpan records, const Workers& workers) {
-  const ZoneSystem system(model);
-  const Matrix root = cholesky(model.zone_noise);
+  const System system(model);
   const Index sites = model.sites();
   const Index warm_up =
       forgetting_steps(model.global, workers) + forgetting_steps(model.local, workers);
-  const auto white = [&](Index rows, Index columns) {
-    Matrix values(rows, columns);
-    std::generate_n(values.data(), values.size(), draw);
-    return values;
-  };
   Workers{1, workers.poll}.for_blocks(records.cols() / sites, kRuns, [&](Range runs) {
-    Paths paths(model, system, runs.size());
+    Paths paths(system, runs.size());
+    Matrix residuals(runs.size(), system.size());
     for (Index row = -warm_up; row < records.rows(); ++row) {
       workers.poll();
-      Matrix shocks = outer(white(runs.size(), model.zones()), root);
-      if (row >= 0) shocks.rowwise() += drive.row(row);
-      paths.advance(shocks, colour_site_noise(model, white(runs.size(), sites)));
-      for (Index run = 0; run < runs.size() && row >= 0; ++run) {
-        records.row(row).segment((runs.begin + run) * sites, sites) = paths.sites().row(run);
+      std::generate_n(residuals.data(), residuals.size(), draw);
+      system.regular().colour(residuals);
+      paths.advance(row < 0 ? Matrix() : drive.row(row).replicate(runs.size(), 1), residuals);
+      if (row < 0) continue;
+      const Matrix values = paths.sites();
+      for (Index run = 0; run < runs.size(); ++run) {
+        records.row(row).segment((runs.begin + run) * sites, sites) = values.row(run);
       }
     }
   });
@@ -53,12 +49,14 @@ void simulate(const Model& model, const MatrixView& drive, const std::function<d
 
 Response respond(const Model& model, const MatrixView& drive, const VectorView& site_pulse,
                  const Workers& workers) {
-  const ZoneSystem system(model);
-  Paths paths(model, system, 1);
+  const System system(model);
+  Paths paths(system, 1);
+  Matrix pulse = Matrix::Zero(1, system.size());
+  pulse.rightCols(system.sites()) = site_pulse.transpose();
   Response response{Matrix(drive.rows(), model.zones()), Matrix(drive.rows(), model.sites())};
   for (Index row = 0; row < drive.rows(); ++row) {
     workers.poll();
-    paths.advance(drive.middleRows(row, 1), row == 0 ? Matrix(site_pulse.transpose()) : Matrix());
+    paths.advance(drive.middleRows(row, 1), row == 0 ? pulse : Matrix());
     response.zones.row(row) = paths.zones();
     response.sites.row(row) = paths.sites();
   }

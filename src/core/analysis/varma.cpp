@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include "core/inference/gain.h"
-#include "core/inference/paths.h"
+#include "core/inference/forecast.h"
 
 namespace msgm {
 
@@ -42,32 +41,40 @@ void apply_autoregression(Polynomial& polynomial, const Equation& equation) {
   }
 }
 
-// The covariance of the zone state given an endless past without gaps.
-Matrix settled_covariance(const Model& model, const ZoneSystem& zones, const Workers& workers) {
-  const Evidence evidence(model, Matrix::Zero(model.local_lags + 1, model.sites()), workers);
-  const auto measurement = std::make_shared<const Measurement>(evidence, zones, model.local_lags);
-  Matrix covariance = Matrix::Identity(zones.size(), zones.size());
+// Cov(x[t + lag], x[t]) given an endless past without gaps before t.
+Polynomial predictive_covariances(const System& system, Index order, const Workers& workers) {
+  const Index zones = count(system.zone_series);
+  const Matrix y = Matrix::Zero(system.opening + 1, system.sites());
+  const Matrix drive = Matrix::Zero(y.rows(), zones);
+  const Problem problem{system, y, drive, workers};
+  Filter filter(problem);
+  while (!filter.done()) filter.advance();
+  Matrix covariance = filter.covariance();
   for (Index row = 0; row < kMostRows; ++row) {
-    workers.poll();
     const Vector before = covariance.diagonal();
-    advance_covariance(covariance, zones, measurement, workers);
+    const Gain gain(filter.gain()->measurement, covariance, workers);
     if ((covariance.diagonal() - before).norm() <= 1e-14 * before.norm()) break;
   }
-  return covariance;
+  Polynomial result(order + 1, Matrix::Zero(zones, zones));
+  Matrix first;
+  const auto add = [&](Index lag, const Paths& paths, bool) {
+    if (lag == 0) first = paths.zones();
+    add_cross(paths.zones(), first, result[lag]);
+  };
+  trace_errors(system, filter.cells(), pivoted_cholesky(covariance, covariance.diagonal()).factor,
+               order + 1, add, workers);
+  return result;
 }
 
-// Cov(x[t + lag], x[t]) given the rows before t.
-Polynomial predictive_covariances(const Model& model, const ZoneSystem& zones, Index order,
-                                  const Workers& workers) {
-  Matrix with_state = product(settled_covariance(model, zones, workers), zones.transition);
-  Polynomial result{cross(zones.transition, with_state) + zones.noise};
-  for (Index lag = 1; lag <= order; ++lag) {
-    for (Index k = 0; k < model.zones(); ++k) {
-      zones.push(result.back().col(k).data(), with_state.col(k).data());
+// (I - the same-time links between zones)^-1
+Matrix mixing_of(const Model& model) {
+  Matrix mixing = Matrix::Identity(model.zones(), model.zones());
+  for (const Index to : causal_order(model.global)) {
+    for (const Term& term : model.global[to]) {
+      if (term.lag == 0) mixing.row(to) += term.weight * mixing.row(term.from);
     }
-    result.push_back(cross(zones.transition, with_state));
   }
-  return result;
+  return mixing;
 }
 
 // C(L) right(L) = right(L) + Z (A(L) - I) Z+ right(L), up to `order`. `zonal` is (A(L) - I) Z+.
@@ -82,7 +89,8 @@ Polynomial filter_sites(Polynomial right, const Polynomial& zonal, const Matrix&
 }  // namespace
 
 Varma to_varma(const Model& model, Index drivers, Index inputs, const Workers& workers) {
-  const ZoneSystem zones(model);
+  const System system(model);
+  const Matrix mixing = mixing_of(model);
   const Index shown = model.zones() - drivers;
   const Index sites = model.sites();
   const Index p = longest_lag(model.global);
@@ -91,7 +99,7 @@ Varma to_varma(const Model& model, Index drivers, Index inputs, const Workers& w
   Polynomial zonal = polynomial_of(model.global, model.zones(), p, -1);
   zonal[0].setZero();
   for (Matrix& lag : zonal) {
-    lag = product(product(zones.mixing, lag).topLeftCorner(shown, shown), recover);
+    lag = product(product(mixing, lag).topLeftCorner(shown, shown), recover);
   }
 
   Varma varma;
@@ -99,15 +107,17 @@ Varma to_varma(const Model& model, Index drivers, Index inputs, const Workers& w
   local[0].setIdentity();
   varma.ar = filter_sites(std::move(local), zonal, loadings, p + model.local_lags, workers);
   const Index input_lags = longest_lag(model.forcing);
-  varma.inputs = multiply({product(model.loadings, zones.mixing)},
+  varma.inputs = multiply({product(model.loadings, mixing)},
                           polynomial_of(model.forcing, inputs, input_lags, 1), input_lags, workers);
 
   Index order = p;
   for (Index d = shown; d < model.zones(); ++d) order += longest_lag({model.global[d]});
-  Polynomial response = predictive_covariances(model, zones, order, workers);
-  const Matrix colour = colour_site_noise(model, Matrix::Identity(sites, sites));
-  varma.noise =
-      cross(colour, colour, workers) + outer(product(model.loadings, response[0]), model.loadings);
+  Polynomial response = predictive_covariances(system, order, workers);
+  Matrix noises = Matrix::Identity(system.size(), system.size());
+  system.regular().colour(noises);
+  const auto colour = noises.rightCols(model.zones_are_observed() ? 0 : sites);
+  varma.noise = outer(product(model.loadings, response[0]), model.loadings);
+  if (colour.size() > 0) add_cross(colour, colour, varma.noise);
   const Matrix weigh = solve(varma.noise, model.loadings).transpose();
   for (Matrix& lag : response) lag = product(model.loadings, product(lag, weigh));
   response[0].setIdentity();

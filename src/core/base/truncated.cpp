@@ -18,14 +18,7 @@ Spectrum truncated(const Spectrum& spectrum, Index rank) {
 
 }  // namespace
 
-Matrix UniformDraws::centred(Index rows, Index columns) {
-  Matrix matrix(rows, columns);
-  for (Index i = 0; i < matrix.size(); ++i) matrix(i) = 2 * next() - 1;
-  return matrix;
-}
-
-Spectrum leading_eigen(const MatrixView& matrix, Index rank, UniformDraws& draws,
-                       const Workers& workers) {
+Spectrum leading_eigen(const MatrixView& matrix, Index rank, Draws& draws, const Workers& workers) {
   const Index width = rank + kSpareColumns;
   if (matrix.rows() <= 2 * width) return truncated(symmetric_eigen(matrix), rank);
   const double shift = kRelativeShift * matrix.norm() + 1e-100;

@@ -2,6 +2,7 @@
 #define MSGM_CORE_BASE_TYPES_H
 
 #include <Eigen/Core>
+#include <algorithm>
 #include <limits>
 #include <numeric>
 #include <vector>
@@ -58,6 +59,21 @@ inline Index total_size(const Ranges& ranges) {
   Index size = 0;
   for (const Range& range : ranges) size += range.size();
   return size;
+}
+
+// Copies the `ranges` of `values` end to end into `packed`, and returns where they end there.
+inline double* pack(const double* values, const Ranges& ranges, double* packed) {
+  for (const Range& range : ranges)
+    packed = std::copy_n(values + range.begin, range.size(), packed);
+  return packed;
+}
+
+// Undoes pack().
+inline void unpack(const double* packed, const Ranges& ranges, double* values) {
+  for (const Range& range : ranges) {
+    std::copy_n(packed, range.size(), values + range.begin);
+    packed += range.size();
+  }
 }
 
 }  // namespace msgm

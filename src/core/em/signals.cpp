@@ -26,26 +26,21 @@ Signals smooth_record(const Model& model, const Record& record, const MatrixView
                       Index max_lag, bool posterior, const Workers& workers) {
   const MatrixView y = record.values();
   Signals signals(Matrix::Zero(y.rows(), model.zones()), count(record.segments()), max_lag);
-
+  const System system(model);
   for (Index s = 0; s < count(record.segments()); ++s) {
     const auto [first, end] = record.segments()[s];
-    Problem problem(model, y.middleRows(first, end - first), drive.middleRows(first, end - first),
-                    workers);
-    if (posterior) problem.tolerance = 1e-4;
-    const Smoothed smoothed = smooth(problem, false);
-    signals.zones.middleRows(first, end - first) = smoothed.zones;
-
-    for (Index k = 0; k < model.zones(); ++k) {
-      const Index depth = problem.zones.depth(k);
-      signals.past[s].col(k).tail(depth) =
-          smoothed.start.segment(problem.zones.heads[k], depth).reverse();
-    }
+    const Problem problem{system, y.middleRows(first, end - first),
+                          drive.middleRows(first, end - first), workers};
+    const Smoothed smoothed = smooth(problem, {false, posterior ? 1e-4 : kExactlySteady});
+    signals.zones.middleRows(first, end - first) = smoothed.hidden.bottomRows(end - first);
+    const Index depth = std::min(system.lead, max_lag);
+    signals.past[s].bottomRows(depth) = smoothed.hidden.middleRows(system.lead - depth, depth);
     signals.squares += smoothed.squares;
     signals.log_determinant += smoothed.log_determinant;
   }
   if (!posterior) return signals;
 
-  Matrix loadings = SiteSystem(model, SiteSystem::Row::regular).loadings();
+  Matrix loadings = model.site_noise.cwiseSqrt().cwiseInverse().asDiagonal() * model.loadings;
   const double rows = as_real(total_size(record.rows()));
   for (Index i = 0; i < model.sites(); ++i) {
     signals.log_determinant -= as_real(record.gaps(i)) * std::log(model.site_noise[i]);

@@ -43,13 +43,14 @@ double innovation_variance(const Equation& equation, Index node, const Signals& 
 // Subtracts from `series` the zone equation's response to `offsets`.
 void remove_response(const Model& model, const MatrixView& offsets, MatrixSpan series) {
   if (offsets.isZero(0)) return;
-  const ZoneSystem system(model);
-  const Operator transition(system.transition);
-  Matrix response = outer(offsets, system.mixing).transpose();
-  Vector state = Vector::Zero(system.size());
+  const Indices order = causal_order(model.global);
+  Matrix response = offsets.transpose();
   for (Index t = 0; t < response.cols(); ++t) {
-    transition.add_transposed(state.data(), response.col(t).data());
-    system.push(response.col(t).data(), state.data());
+    for (const Index to : order) {
+      for (const Term& term : model.global[to]) {
+        if (term.lag <= t) response(to, t) += term.weight * response(term.from, t - term.lag);
+      }
+    }
   }
   series -= response.transpose();
 }

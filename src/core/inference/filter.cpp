@@ -1,86 +1,114 @@
 #include "core/inference/filter.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace msgm {
 
-Problem::Problem(const Model& model, const MatrixView& y, const MatrixView& drive,
-                 const Workers& workers)
-    : zones(model),
-      transition(zones.transition),
-      evidence(model, y, workers),
-      drive(outer(drive, zones.mixing).transpose()),
-      workers(workers) {}
+namespace {
 
-Filter::Filter(const Problem& problem)
-    : problem_(&problem),
-      covariance_(Matrix::Identity(problem.zones.size(), problem.zones.size())),
-      mean_(problem.zones.size(), 0.0),
-      predicted_(problem.zones.heads.size()) {}
+constexpr Index kCachedRows = 128;
+// A wide record reads this many cached parts at once, for the threads to share.
+constexpr Index kWideRecord = 1000;
+constexpr Index kWideParts = 4;
+
+double sum_terms(const Equation& terms, const double* values, Index stride) {
+  double sum = 0;
+  for (const Term& term : terms) sum += term.weight * values[term.from * stride];
+  return sum;
+}
+
+}  // namespace
+
+Filter::Block::Block(const Problem& problem, Index first) {
+  const System& system = problem.system;
+  const Index width = std::max(kCachedRows, system.lead);
+  const Index parts = system.size() > kWideRecord ? kWideParts : 1;
+  rows = system.split({first, std::min(first + parts * width, problem.y.rows())}).front();
+  pull.resize(rows.size() + 8, system.size());  // so that a row does not share one cache set
+  squares.setZero(rows.size());
+  gaps.resize(rows.size());
+  problem.workers.for_blocks(rows.size(), width, [&](Range part) {
+    Matrix values(system.lead + part.size(), system.size());
+    problem.load({first + part.begin - system.lead, first + part.end}, values);
+    auto out = pull.middleRows(part.begin, part.size());
+    problem.residuals(values, {first + part.begin, first + part.end}, true, out);
+    system.equations(first).whiten(out);
+    for (Index i = 0; i < out.cols(); ++i) {
+      squares.segment(part.begin, part.size()) += out.col(i).cwiseAbs2();
+    }
+    system.equations(first).whiten_transposed(out);
+    for (Index site = 0; site < system.sites(); ++site) {
+      const auto column = problem.y.col(site).segment(first + part.begin, part.size());
+      for (Index t = 0, end = std::isnan(column.sum()) ? part.size() : 0; t < end; ++t) {
+        if (std::isnan(column[t])) gaps[part.begin + t].push_back(system.hidden + site);
+      }
+    }
+  });
+}
+
+Filter::Filter(const Problem& problem, double steady) : problem_(&problem), tolerance_(steady) {
+  const System& system = problem.system;
+  for (Index age = system.lead; age > 0; --age) {
+    for (Index series = 0; series < system.hidden; ++series) {
+      if (age <= system.depth[series]) start_.push_back({series, age});
+    }
+  }
+  mean_.setZero(count(start_));
+  covariance_.setIdentity(count(start_), count(start_));
+}
 
 void Filter::advance() {
-  advance_gain();
-  predict();
-  update();
+  if (!block_ || row_ == block_->rows.end) block_ = std::make_shared<const Block>(*problem_, row_);
+  advance_gain(block_->gaps[row_ - block_->rows.begin]);
+  advance_mean();
   ++row_;
 }
 
-void Filter::advance_gain() {
-  const bool repeats = problem_->evidence.repeats_design(row_);
-  if (repeats && steady_) {
-    if (row_ % 1024 == 0) problem_->workers.poll();
-    return;
-  }
+void Filter::advance_gain(const Indices& gaps) {
+  const System& system = problem_->system;
+  const bool repeats = same_cells_ && row_ > system.opening && gaps == last_gaps_;
+  if (repeats && steady_) return;
   problem_->workers.poll();
-  const Vector before = covariance_.diagonal();
-  gain_ = std::make_shared<const Gain>(advance_covariance(
-      covariance_, problem_->zones,
-      repeats ? gain_->measurement
-              : std::make_shared<const Measurement>(problem_->evidence, problem_->zones, row_),
-      problem_->workers));
-  steady_ = repeats && ((covariance_.diagonal() - before).array().abs() <=
-                        problem_->tolerance * before.array() + 1e-16)
-                           .all();
+  const auto measurement = repeats
+                               ? gain_->measurement
+                               : std::make_shared<const Measurement>(system, row_, cells(), gaps);
+  same_cells_ = repeats || measurement->next == cells();
+  last_gaps_ = gaps;
+  const Eigen::ArrayXd before = covariance_.diagonal();
+  gain_ = std::make_shared<const Gain>(measurement, covariance_, problem_->workers);
+  steady_ = repeats &&
+            ((covariance_.diagonal().array() - before).abs() <= tolerance_ * before + 1e-16).all();
 }
 
-void Filter::predict() {
-  std::copy_n(problem_->drive.col(row_).data(), predicted_.size(), predicted_.begin());
-  problem_->transition.add_transposed(mean_.data(), predicted_.data());
-  problem_->zones.push(predicted_.data(), mean_.data());
-}
+void Filter::advance_mean() {
+  const Measurement& m = *gain_->measurement;
+  const Index row = row_ - block_->rows.begin;
+  information_.resize(count(m.effects));
+  for (Index i = 0; i < information_.size(); ++i) {
+    information_[i] = -sum_terms(m.effects[i], &block_->pull(row, 0), block_->pull.rows());
+  }
+  reduced_.setZero(m.rank() + m.fresh());
+  m.reduce.add_transposed(information_.data(), reduced_.data());
+  channels_.resize(count(m.channels));
+  for (Index i = 0; i < channels_.size(); ++i) {
+    channels_[i] = sum_terms(m.channels[i], mean_.data(), 1);
+  }
 
-void Filter::update() {
-  const Measurement& measurement = *gain_->measurement;
-  const Index active = count(measurement.active);
-  const Index rank = measurement.observe.cols();
-  const auto gather_negated = [&] {
-    for (Index i = 0; i < active; ++i) scratch_[i] = -mean_[measurement.active[i]];
-  };
-  scratch_.resize(active + measurement.fresh);
-  problem_->evidence.information(row_, scratch_.data());
-  reduced_.assign(rank + measurement.fresh, 0.0);
-  measurement.reduce.add_transposed(scratch_.data(), reduced_.data());
-
-  innovation_.assign(rank, 0.0);
+  next_.resize(count(m.next));
+  next_.tail(m.fresh()).setZero();
+  double* fresh = pack(mean_.data(), m.kept, next_.data());
+  m.factor.add(reduced_.data() + m.rank(), fresh);
+  m.slope.add(channels_.data(), fresh);
+  channels_ = -channels_;
+  innovation_.setZero(m.rank());
   gain_->whiten.add_transposed(reduced_.data(), innovation_.data());
-  gather_negated();
-  gain_->observe.add_transposed(scratch_.data(), innovation_.data());
-  gain_->update.add(innovation_.data(), mean_.data());
+  gain_->observe.add_transposed(channels_.data(), innovation_.data());
+  gain_->update.add(innovation_.data(), next_.data());
+  mean_.swap(next_);
 
-  double squares = problem_->evidence.squares(row_);
-  for (const double value : reduced_) squares -= value * value;
-  for (const double value : innovation_) squares += value * value;
-  squares_ += squares;
+  squares_ += block_->squares[row] - reduced_.squaredNorm() + innovation_.squaredNorm();
   log_determinant_ += gain_->log_determinant;
-
-  if (measurement.fresh + measurement.expired == 0) return;
-  gather_negated();
-  const auto oldest = mean_.begin() + problem_->zones.size();
-  mean_.erase(oldest, oldest + measurement.expired);
-  mean_.resize(mean_.size() + measurement.fresh, 0.0);
-  double* fresh = mean_.data() + mean_.size() - measurement.fresh;
-  measurement.fresh_factor.add(reduced_.data() + rank, fresh);
-  measurement.fresh_slope.add(scratch_.data(), fresh);
 }
 
 }  // namespace msgm

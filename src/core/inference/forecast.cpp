@@ -3,125 +3,160 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "core/inference/gap_solver.h"
-#include "core/inference/paths.h"
-
 namespace msgm {
 
 namespace {
 
 constexpr Index kRuns = 64;
+// For a run of origins, conjugate gradients solve again over the latest rows only. They leave this
+// error in posterior standard deviations, and take about this many passes over a row.
+constexpr double kRollingTolerance = 1e-4;
+constexpr double kPassesForOrigin = 1000;
+constexpr Index kFirstWindow = 8;
 
-// Writes one value of the filter's state at `origin` into a run.
-void load_state(Paths& paths, Index run, const Problem& problem, Index origin,
-                const VectorView& state) {
-  const Evidence& evidence = problem.evidence;
-  paths.zone_state().row(run) = state.head(problem.zones.size());
-  Index place = problem.zones.size();
-  for (Index g = evidence.gaps_before(origin - evidence.memory()); place < state.size(); ++g) {
-    const Cell& gap = evidence.gaps()[g];
-    paths.sites(origin - 1 - gap.row)(run, gap.site) = state[place++];
-  }
-}
-
-void load_data(Paths& paths, const MatrixView& y, Range origins) {
-  for (Index lag = 0; lag < paths.depth(); ++lag) {
-    const Index runs = std::min(origins.size(), origins.end - 1 - lag);
-    if (runs > 0)
-      paths.sites(lag).bottomRows(runs) = y.middleRows(origins.end - 1 - lag - runs, runs);
-  }
-}
-
-// Sums the squared responses to each independent source of error: the state, and each noise.
-Matrix forecast_variances(const Model& model, const Problem& problem, const Filter& filter,
-                          Index horizon) {
-  const Matrix state = pivoted_cholesky(filter.covariance(), filter.covariance().diagonal()).factor;
-  const Matrix zone_shocks = cholesky(model.zone_noise).transpose();
-  const auto squares = [&](Index sources, const std::function<void(Paths&, Range)>& first_step) {
-    Matrix sums = Matrix::Zero(horizon, model.sites());
-    Workers{1, problem.workers.poll}.for_blocks(sources, kRuns, [&](Range batch) {
-      Paths paths(model, problem.zones, batch.size());
-      first_step(paths, batch);
-      for (Index step = 0; step < horizon; ++step) {
-        if (step > 0) paths.advance(Matrix(), Matrix());
-        sums.row(step) += paths.sites().colwise().squaredNorm();
-      }
-    });
-    return sums;
-  };
-  Matrix noise = squares(model.zones(), [&](Paths& paths, Range batch) {
-    paths.advance(zone_shocks.middleRows(batch.begin, batch.size()), Matrix());
-  });
-  noise += squares(model.sites(), [&](Paths& paths, Range batch) {
-    Matrix white = Matrix::Zero(batch.size(), model.sites());
-    white.middleCols(batch.begin, batch.size()).setIdentity();
-    paths.advance(Matrix(), colour_site_noise(model, white));
-  });
-  for (Index step = 1; step < horizon; ++step) noise.row(step) += noise.row(step - 1);
-  return noise + squares(state.cols(), [&](Paths& paths, Range batch) {
-           for (Index run = 0; run < batch.size(); ++run) {
-             load_state(paths, run, problem, filter.row(), state.col(batch.begin + run));
-           }
-           paths.advance(Matrix(), Matrix());
-         });
-}
-
-// The runs whose newest row is one of the record's opening rows follow those rows' own equation.
-void redo_opening_rows(Paths& paths, const Model& model, Range rows) {
-  for (Index row = rows.begin; row < std::min(rows.end, model.local_lags); ++row) {
-    auto sites = paths.sites().row(row - rows.begin);
-    if (row == 0) {
-      sites.setZero();
-    } else {
-      sites = paths.sites(1).row(row - rows.begin).cwiseProduct(model.persistence.transpose());
+void load_data(Paths& paths, const Problem& problem, Range origins) {
+  const System& system = problem.system;
+  Matrix values(system.lead + origins.size() - 1, system.size());
+  problem.load({origins.begin - system.lead, origins.end - 1}, values);
+  for (Index series = system.hidden; series < system.size(); ++series) {
+    for (Index age = 1; age <= system.depth[series]; ++age) {
+      paths.past(series, age) = values.col(series).segment(system.lead - age, origins.size());
+      // The origin without data knows nothing of the first row.
+      if (origins.begin == 0) paths.past(series, age)[0] = 0;
     }
+  }
+}
+
+void load_state(Paths& paths, Index run, const Cells& cells, const VectorView& state) {
+  for (Index place = 0; place < count(cells); ++place) {
+    paths.past(cells[place].series, cells[place].age)[run] = state[place];
+  }
+}
+
+// One row on. The runs that reach one of the record's opening rows follow that row's equations.
+void advance(Paths& paths, const Problem& problem, Range rows) {
+  const System& system = problem.system;
+  Matrix drive = Matrix::Zero(rows.size(), problem.drive.cols());
+  const Index known = std::min(rows.size(), problem.drive.rows() - rows.begin);
+  if (known > 0) drive.topRows(known) = problem.drive.middleRows(rows.begin, known);
+  const Matrix before = rows.begin < system.opening ? paths.sites() : Matrix();
+  paths.advance(drive, Matrix());
+  for (Index run = 0; run < std::min(rows.size(), system.opening - rows.begin); ++run) {
+    for (Index site = 0; site < system.sites(); ++site) {
+      const Equation& terms = system.equations(rows.begin + run).terms[system.hidden + site];
+      paths.past(system.hidden + site, 1)[run] =
+          terms.empty() ? 0 : terms[0].weight * before(run, site);
+    }
+  }
+}
+
+Matrix forecast_variances(const Problem& problem, const Cells& cells, const Matrix& factor,
+                          Index horizon) {
+  Matrix from_state = Matrix::Zero(horizon, problem.y.cols());
+  Matrix from_noise = from_state;
+  const auto add = [&](Index step, const Paths& paths, bool noise) {
+    (noise ? from_noise : from_state).row(step) += paths.sites().colwise().squaredNorm();
+  };
+  trace_errors(problem.system, cells, factor, horizon, add, problem.workers);
+  for (Index step = 1; step < horizon; ++step) from_noise.row(step) += from_noise.row(step - 1);
+  return from_state + from_noise;
+}
+
+// Settles the rows before `origin`, given that those before the last one were settled. The window
+// is widened until its oldest quarter hardly moves.
+void read_row(GapSolver& solver, Index origin, Index& width) {
+  const Index lead = solver.problem().system.lead;
+  for (;; width *= 2) {
+    const Index first = std::max(origin - width, -lead);
+    solver.focus({first, origin});
+    auto oldest = solver.values().middleRows(lead + first, (origin - first) / 4);
+    const Matrix before = oldest;
+    solver.settle(kRollingTolerance);
+    if (first == -lead || (oldest - before).cwiseAbs().maxCoeff() < 10 * kRollingTolerance) return;
   }
 }
 
 }  // namespace
 
-Matrix forecast(const Model& model, const MatrixView& y, const MatrixView& drive, Range origins,
-                Index horizon, bool variances, const ForecastSink& sink, const Workers& workers,
-                Route route) {
-  const Index rows = origins.end - 1;
-  if (variances && rows < model.local_lags) {
+void trace_errors(const System& system, const Cells& cells, const Matrix& factor, Index steps,
+                  const std::function<void(Index, const Paths&, bool)>& visit,
+                  const Workers& workers) {
+  for (const bool noise : {false, true}) {
+    const Workers one_thread{1, workers.poll};
+    one_thread.for_blocks(noise ? system.size() : factor.cols(), kRuns, [&](Range batch) {
+      Paths paths(system, batch.size());
+      Matrix residuals = Matrix::Zero(batch.size(), system.size());
+      if (noise) {
+        residuals.middleCols(batch.begin, batch.size()).setIdentity();
+        system.regular().colour(residuals);
+      } else {
+        for (Index run = 0; run < batch.size(); ++run)
+          load_state(paths, run, cells, factor.col(batch.begin + run));
+      }
+      for (Index step = 0; step < steps; ++step) {
+        paths.advance(Matrix(), residuals);
+        residuals.resize(0, 0);
+        visit(step, paths, noise);
+      }
+    });
+  }
+}
+
+Matrix forecast(const Problem& problem, Index first_origin, Index horizon, bool variances,
+                const ForecastSink& sink, Route route) {
+  const Index rows = problem.y.rows();
+  if (variances && rows < problem.system.opening) {
     throw std::invalid_argument("The record is shorter than the local lags.");
   }
-  const Problem problem(model, y.topRows(rows), drive.topRows(rows), workers);
-  Index first = origins.begin;  // the filter resumes here if the iterations give up
-  const auto roll = [&](const std::function<Vector(Index)>& state_at) {
-    for (; first < origins.end; first += kRuns) {
-      const Range batch{first, std::min(first + kRuns, origins.end)};
-      Paths paths(model, problem.zones, batch.size());
-      load_data(paths, y, batch);
-      for (Index origin = batch.begin; origin < batch.end; ++origin) {
-        load_state(paths, origin - first, problem, origin, state_at(origin));
-      }
+  Index first = first_origin;  // the filter resumes here if the iterations give up
+  const auto roll = [&](const std::function<void(Paths&, Index run, Index origin)>& load_unknowns) {
+    for (; first <= rows; first += kRuns) {
+      const Range batch{first, std::min(first + kRuns, rows + 1)};
+      Paths paths(problem.system, batch.size());
+      load_data(paths, problem, batch);
+      for (Index run = 0; run < batch.size(); ++run) load_unknowns(paths, run, first + run);
       for (Index step = 1; step <= horizon; ++step) {
-        workers.poll();
-        const Index row = first + step - 1;
-        const Index known = std::min(batch.size(), drive.rows() - row);
-        Matrix shocks = Matrix::Zero(batch.size(), model.zones());
-        if (known > 0) shocks.topRows(known) = drive.middleRows(row, known);
-        paths.advance(shocks, Matrix());
-        redo_opening_rows(paths, model, {row, row + batch.size()});
+        problem.workers.poll();
+        advance(paths, problem, {batch.begin + step - 1, batch.end + step - 1});
         sink(batch, step, paths.sites());
       }
     }
   };
+
+  Matrix result;
   const auto iterate = [&](GapSolver& solver) {
-    roll([&](Index origin) {
-      solver.read(origin);
-      return solver.state();
+    const Index lead = problem.system.lead;
+    Index width = kFirstWindow;
+    roll([&](Paths& paths, Index run, Index origin) {
+      if (origin == first_origin) {
+        solver.focus({-lead, origin});
+        solver.settle(origin == rows ? kMeanTolerance : kRollingTolerance);
+      } else {
+        if (run == 0) width = std::max(width / 2, kFirstWindow);
+        read_row(solver, origin, width);
+      }
+      for (const auto [series, age] : solver.cells()) {
+        paths.past(series, age)[run] = solver.values()(lead + origin - age, series);
+      }
     });
+    if (!variances) return;
+    solver.focus({-lead, rows});
+    result = forecast_variances(problem, solver.cells(), estimate_state_factor(solver), horizon);
   };
-  if (!variances && try_iterating(problem, route, origins.size(), iterate)) return {};
+  const double passes = kPassesForMean * as_real(first_origin) * (variances ? 6 : 1) +
+                        kPassesForOrigin * as_real(rows - first_origin);
+  if (try_iterating(problem, route, 1, passes, iterate)) return result;
+
   Filter filter(problem);
-  roll([&](Index origin) {
+  roll([&](Paths& paths, Index run, Index origin) {
     while (filter.row() < origin) filter.advance();
-    return Vector(filter.mean());
+    load_state(paths, run, filter.cells(), filter.mean());
   });
-  return variances ? forecast_variances(model, problem, filter, horizon) : Matrix();
+  if (!variances) return result;
+  while (!filter.done()) filter.advance();
+  const Matrix factor =
+      pivoted_cholesky(filter.covariance(), filter.covariance().diagonal()).factor;
+  return forecast_variances(problem, filter.cells(), factor, horizon);
 }
 
 }  // namespace msgm

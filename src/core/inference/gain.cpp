@@ -7,87 +7,73 @@ namespace msgm {
 
 namespace {
 
-// Each zone's values move one place back, and its new value takes the front.
-void predict(Matrix& covariance, const ZoneSystem& zones) {
-  const Index size = covariance.rows();
-  const Index lagged = zones.size();
-  if (lagged == 0) return;
-  Matrix with_new = Matrix::Zero(size, count(zones.heads));
-  for (Index k = 0; k < with_new.cols(); ++k)
-    add_terms(zones.sources[k], covariance, {0, size}, 1, with_new.col(k).data());
-  const Matrix among_new = cross(zones.transition, with_new.topRows(lagged)) + zones.noise;
-  const auto shift = [&](const double* from, double* to) {
-    std::copy_backward(from, from + lagged - 1, to + lagged);
-    if (from != to) std::copy(from + lagged, from + size, to + lagged);
-  };
-  for (Index j = size - 1; j > 0; --j) {
-    shift(covariance.col(j < lagged ? j - 1 : j).data(), covariance.col(j).data());
+constexpr Index kColumnsPerTask = 64;
+
+// values * sums', with a column for each sum.
+Matrix sum_columns(const MatrixView& values, const LagGraph& sums) {
+  Matrix result = Matrix::Zero(values.rows(), count(sums));
+  for (Index i = 0; i < count(sums); ++i) {
+    add_terms(sums[i], values, {0, values.rows()}, 1, result.col(i).data());
   }
-  for (Index k = 0; k < with_new.cols(); ++k) {
-    shift(with_new.col(k).data(), with_new.col(k).data());
-    for (Index j = 0; j < with_new.cols(); ++j) {
-      with_new(zones.heads[j], k) = (among_new(j, k) + among_new(k, j)) / 2;
-    }
-    covariance.col(zones.heads[k]) = with_new.col(k);
-    covariance.row(zones.heads[k]) = with_new.col(k).transpose();
+  return result;
+}
+
+// Calls `copy(place, packed)` for each range of places, with where it lies once they are packed.
+template <typename Copy>
+void for_each_packed(const Ranges& ranges, Copy copy) {
+  Index packed = 0;
+  for (const Range& range : ranges) {
+    copy(range, packed);
+    packed += range.size();
   }
 }
 
-void exchange_gaps(Matrix& covariance, const ZoneSystem& zones, const Measurement& measurement) {
-  const Matrix& slope = measurement.fresh_slope.matrix();
-  const Matrix& factor = measurement.fresh_factor.matrix();
-  const Matrix with_fresh = -outer(select_columns(covariance, measurement.active), slope);
-  const Matrix among_fresh =
-      outer(factor, factor) - product(slope, select(with_fresh, measurement.active));
-  const Indices kept = kept_places(zones, measurement, covariance.rows());
-  const Matrix side = select(with_fresh, kept);
-  const Index old = count(kept);
-  const Index carried = old - zones.size();
-  Matrix next(old + measurement.fresh, old + measurement.fresh);
-  for (Index j = 0; j < old; ++j) {
-    next.col(j).head(zones.size()) = covariance.col(kept[j]).head(zones.size());
-    next.col(j).segment(zones.size(), carried) = covariance.col(kept[j]).tail(carried);
-  }
-  next.topRightCorner(old, measurement.fresh) = side;
-  next.bottomLeftCorner(measurement.fresh, old) = side.transpose();
-  next.bottomRightCorner(measurement.fresh, measurement.fresh) =
-      (among_fresh + among_fresh.transpose()) / 2;
-  covariance = std::move(next);
+void pack_rows(const Ranges& kept, const MatrixView& from, MatrixSpan to) {
+  for (Index j = 0; j < from.cols(); ++j) pack(from.col(j).data(), kept, to.col(j).data());
 }
 
-double log_determinant_of(const Matrix& factor) {
-  return 2 * factor.diagonal().array().log().sum();
+void unpack_rows(const Ranges& kept, const MatrixView& from, MatrixSpan to) {
+  for (Index j = 0; j < from.cols(); ++j) unpack(from.col(j).data(), kept, to.col(j).data());
 }
 
 }  // namespace
 
-Measurement::Measurement(const Evidence& evidence, const ZoneSystem& zones, Index row)
-    : active(zones.heads), fresh(evidence.gaps_before(row + 1) - evidence.gaps_before(row)) {
-  const Index oldest = evidence.gaps_before(row - evidence.memory());
-  expired = evidence.gaps_before(row - evidence.memory() + 1) - oldest;
-  for (Index g = 0; g < evidence.gaps_before(row) - oldest; ++g) active.push_back(zones.size() + g);
-  const Index size = count(active);
+Gain::Gain(std::shared_ptr<const Measurement> row, Matrix& covariance, const Workers& workers)
+    : measurement(std::move(row)) {
+  const Measurement& m = *measurement;
+  const Index size = count(m.next);
+  const Index old = size - m.fresh();
+  const Matrix with_channels = sum_columns(covariance, m.channels);
+  const Matrix among_channels = sum_columns(with_channels.transpose(), m.channels);
+  Matrix variance = cross(m.observe, product(among_channels, m.observe));
+  variance.diagonal().array() += 1;
+  const Matrix root = cholesky(variance);
+  log_determinant = m.log_determinant + log_determinant_of(root);
+  whiten = Operator(invert_lower(root).transpose());
+  observe = Operator(product(m.observe, whiten.matrix()));
 
-  const Matrix design = evidence.design(row);
-  const Matrix information = cross(design, design);
-  const Matrix fresh_root = cholesky(information.bottomRightCorner(fresh, fresh));
-  const Matrix factor = invert_lower(fresh_root).transpose();
-  const Matrix shared = product(information.topRightCorner(size, fresh), factor);
-  RankFactor left = pivoted_cholesky(information.topLeftCorner(size, size) - outer(shared, shared),
-                                     Vector(information.diagonal()).head(size));
-  const Index rank = count(left.pivots);
-  const Matrix unmix = invert_lower(select(left.factor, left.pivots)).transpose();
-
-  Matrix reduction = Matrix::Zero(size + fresh, rank + fresh);
-  for (Index i = 0; i < rank; ++i) reduction.row(left.pivots[i]).head(rank) = unmix.row(i);
-  reduction.bottomLeftCorner(fresh, rank) =
-      -product(factor, cross(select(shared, left.pivots), unmix));
-  reduction.bottomRightCorner(fresh, fresh) = factor;
-  reduce = Operator(std::move(reduction));
-  observe = std::move(left.factor);
-  fresh_slope = Operator(outer(factor, shared));
-  fresh_factor = Operator(factor);
-  log_determinant = log_determinant_of(fresh_root) + evidence.system(row).log_variance();
+  Matrix moved(size, count(m.channels));  // the next state's covariance with the channels
+  pack_rows(m.kept, with_channels, moved);
+  moved.bottomRows(m.fresh()) = product(m.slope.matrix(), among_channels);
+  update = Operator(product(moved, observe.matrix()));
+  Matrix next(size, size);
+  next.rightCols(m.fresh()) = outer(moved, m.slope.matrix());
+  add_outer(m.factor.matrix(), m.factor.matrix(), next.bottomRightCorner(m.fresh(), m.fresh()));
+  for_each_packed(m.kept, [&](Range places, Index packed) {
+    pack_rows(m.kept, covariance.middleCols(places.begin, places.size()),
+              next.middleCols(packed, places.size()));
+  });
+  next.bottomLeftCorner(m.fresh(), old) = next.topRightCorner(old, m.fresh()).transpose();
+  // Rounding would otherwise build up in the part that is not symmetric.
+  auto among_fresh = next.bottomRightCorner(m.fresh(), m.fresh());
+  among_fresh = Matrix(among_fresh + among_fresh.transpose()) / 2;
+  const Matrix negated = -update.matrix();
+  workers.for_blocks(size, std::max(kColumnsPerTask, 1'000'000 / (size + 1)), [&](Range part) {
+    add_outer(update.matrix(), negated.middleRows(part.begin, part.size()),
+              next.middleCols(part.begin, part.size()));
+  });
+  spread = Operator(next.rightCols(m.fresh()));
+  covariance = std::move(next);
 }
 
 Index Gain::doubles() const {
@@ -95,39 +81,30 @@ Index Gain::doubles() const {
          spread.matrix().size() + 3 * measurement->reduce.matrix().size();
 }
 
-Indices kept_places(const ZoneSystem& zones, const Measurement& measurement, Index size) {
-  Indices kept = sequence(size);
-  kept.erase(kept.begin() + zones.size(), kept.begin() + zones.size() + measurement.expired);
-  return kept;
-}
+// The step is  L = keep + M channels  with  M = (0, slope) - update observe'. The result is
+// L' adjoint L + channels' observe observe' channels.
+Matrix Gain::step_back(const Matrix& adjoint) const {
+  const Measurement& m = *measurement;
+  const Index size = m.places;
+  const Matrix negated = -observe.matrix();
+  Matrix pulled = product(adjoint.rightCols(m.fresh()), m.slope.matrix());  // adjoint M
+  add_outer(product(adjoint, update.matrix()), negated, pulled);
+  Matrix among = outer(negated, negated);
+  add_cross(m.slope.matrix(), pulled.bottomRows(m.fresh()), among);
+  add_product(negated, cross(update.matrix(), pulled), among);
 
-Gain advance_covariance(Matrix& covariance, const ZoneSystem& zones,
-                        std::shared_ptr<const Measurement> measurement, const Workers& workers) {
-  predict(covariance, zones);
-  const Matrix& observe = measurement->observe;
-  const Matrix with_data = product(select_columns(covariance, measurement->active), observe);
-  Matrix variance = cross(observe, select(with_data, measurement->active));
-  variance.diagonal().array() += 1;
-  const Matrix root = cholesky(variance);
-  const Matrix whiten = invert_lower(root).transpose();
-
-  Gain gain;
-  gain.whiten = Operator(whiten);
-  gain.observe = Operator(product(observe, whiten));
-  gain.update = Operator(product(with_data, whiten));
-  gain.log_determinant = measurement->log_determinant + log_determinant_of(root);
-  const Matrix& update = gain.update.matrix();
-  const Matrix negated = -update;
-  workers.for_blocks(covariance.cols(), 512, [&](Range part) {
-    add_outer(update, negated.middleRows(part.begin, part.size()),
-              covariance.middleCols(part.begin, part.size()));
+  const LagGraph readers = transposed(m.channels, size);
+  Matrix half = Matrix::Zero(size, count(m.channels));
+  unpack_rows(m.kept, pulled, half);
+  half += sum_columns(among, readers).transpose() / 2;
+  const Matrix added = sum_columns(half, readers);
+  Matrix result = Matrix::Zero(size, size);
+  for_each_packed(m.kept, [&](Range places, Index packed) {
+    unpack_rows(m.kept, adjoint.middleCols(packed, places.size()),
+                result.middleCols(places.begin, places.size()));
   });
-  if (measurement->fresh + measurement->expired > 0) exchange_gaps(covariance, zones, *measurement);
-  gain.outputs = zones.heads;
-  for (Index g = measurement->fresh; g > 0; --g) gain.outputs.push_back(covariance.rows() - g);
-  gain.spread = Operator(select_columns(covariance, gain.outputs));
-  gain.measurement = std::move(measurement);
-  return gain;
+  result += added + added.transpose();
+  return result;
 }
 
 }  // namespace msgm

@@ -7,91 +7,210 @@ namespace msgm {
 
 namespace {
 
-constexpr Index kMostIterations = 100'000;
+constexpr Index kCachedRows = 256;
+constexpr Index kCellsPerTask = 1 << 17;
 
 }  // namespace
 
-GapSolver::GapSolver(const NormalEquations& equations, double tolerance, double budget)
-    : equations_(equations),
-      preconditioner_(equations),
-      tolerance_(tolerance),
+GapSolver::GapSolver(const Problem& problem, double budget)
+    : problem_(problem),
       budget_(budget),
-      solution_(Vector::Zero(equations.place(equations.problem().evidence.rows()))),
-      residual_(solution_),
-      direction_(solution_),
-      scratch_(solution_) {}
-
-// With the earlier rows whose unknowns enter the equations of `rows`.
-Range GapSolver::with_reach(Range rows) const {
-  const Index reach = std::max(equations_.lead(), equations_.problem().evidence.memory());
-  return {std::max(rows.begin - reach, -equations_.lead()), rows.end};
-}
-
-void GapSolver::read(Index rows) {
-  if (rows <= rows_) return;
-  const Range fresh{rows_, rows};
-  rows_ = rows;
-  part(scratch_, with_reach(fresh)).setZero();
-  equations_.add_product(fresh, solution_, scratch_);
-  part(residual_, with_reach(fresh)) -= part(scratch_, with_reach(fresh));
-  for (Index row = fresh.begin; row < rows; ++row) equations_.add_right_side(row, residual_);
-  Index width = fresh.begin == 0 ? rows + equations_.lead() : fresh.size();
-  while (!solve({std::max(rows - width, -equations_.lead()), rows})) width *= 2;
-}
-
-// Stops early, and returns false, when most of what is left lies before the window.
-bool GapSolver::solve(Range window) {
-  const Range reached = with_reach(window);
-  const double each_row = as_real(part(solution_, window).size()) / as_real(window.size());
-  const double enough = tolerance_ * tolerance_ * each_row;
-  preconditioner_.focus(window);
-  part(direction_, reached).setZero();
-  for (double earlier = 1, iteration = 0;; ++iteration) {
-    equations_.problem().workers.poll();
-    preconditioner_.apply(residual_, scratch_);
-    const double inside = part(residual_, window).dot(part(scratch_, window));
-    const double outside = preconditioner_.scaled_squares({reached.begin, window.begin}, residual_);
-    if (inside <= std::max(enough, outside)) return outside <= enough;
-    budget_ -= equations_.cost(window);
-    if (budget_ < 0 || iteration > kMostIterations || !std::isfinite(inside)) throw OverBudget();
-
-    auto direction = part(direction_, window);
-    direction = part(scratch_, window) + inside / earlier * direction;
-    earlier = inside;
-    part(scratch_, reached).setZero();
-    equations_.add_product(window, direction_, scratch_);
-    const double step = inside / direction.dot(part(scratch_, window));
-    part(solution_, window) += step * direction;
-    part(residual_, reached) -= step * part(scratch_, reached);
-  }
-}
-
-Vector GapSolver::state() const {
-  const ZoneSystem& zones = equations_.problem().zones;
-  const Evidence& evidence = equations_.problem().evidence;
-  const Range gaps{evidence.gaps_before(rows_ - evidence.memory()), evidence.gaps_before(rows_)};
-  Vector state(zones.size() + gaps.size());
-  for (Index k = 0; k < equations_.zones(); ++k) {
-    for (Index lag = 0; lag < zones.depth(k); ++lag) {
-      state[zones.heads[k] + lag] = solution_[equations_.place(rows_ - 1 - lag) + k];
+      origin_(2 * problem.system.lead),
+      values_(origin_ + problem.y.rows(), problem.system.size()),
+      direction_(Matrix::Zero(values_.rows(), values_.cols())),
+      white_(values_.rows() + problem.system.lead, values_.cols()),
+      rows_(values_.cols()),
+      preconditioners_(values_.cols()),
+      firsts_(values_.cols()),
+      offsets_(values_.cols() + 1) {
+  const System& system = problem.system;
+  problem.load({-origin_, problem.y.rows()}, values_);
+  problem.workers.for_each(system.size(), [&](Index series) {
+    if (series < system.hidden) {
+      rows_[series] = sequence(system.depth[series] + problem.y.rows(), -system.depth[series]);
+    } else {
+      for (Index row = 0; row < problem.y.rows(); ++row) {
+        if (std::isnan(problem.y(row, series - system.hidden))) rows_[series].push_back(row);
+      }
     }
-  }
-  for (Index g = gaps.begin; g < gaps.end; ++g) {
-    state[zones.size() + g - gaps.begin] = solution_[equations_.gap_place(g)];
-  }
-  return state;
+    if (!rows_[series].empty()) preconditioners_[series].emplace(system, series);
+  });
+  focus({-system.lead, problem.y.rows()});
 }
 
-Smoothed GapSolver::result() const {
-  Smoothed result;
-  result.zones.resize(rows_, equations_.zones());
-  for (Index row = 0; row < rows_; ++row) {
-    result.zones.row(row) = solution_.segment(equations_.place(row), equations_.zones());
+// The task gets a series, the rows of its unknowns in focus, and their places.
+void GapSolver::for_series(const std::function<void(Index, const Index*, Range)>& task) const {
+  const Index width = kCellsPerTask / (focus_.size() + 1) + 1;
+  problem_.workers.for_blocks(values_.cols(), width, [&](Range part) {
+    for (Index series = part.begin; series < part.end; ++series) {
+      const Range places{offsets_[series], offsets_[series + 1]};
+      if (places.size() > 0) task(series, rows_[series].data() + firsts_[series], places);
+    }
+  });
+}
+
+void GapSolver::focus(Range rows) {
+  focus_ = rows;
+  for (Index series = 0; series < count(rows_); ++series) {
+    const Indices& all = rows_[series];
+    const auto first = std::lower_bound(all.begin(), all.end(), rows.begin);
+    firsts_[series] = first - all.begin();
+    offsets_[series + 1] =
+        offsets_[series] + (std::lower_bound(first, all.end(), rows.end) - first);
   }
-  result.gaps.resize(equations_.problem().evidence.gaps_before(rows_));
-  for (Index g = 0; g < result.gaps.size(); ++g)
-    result.gaps[g] = solution_[equations_.gap_place(g)];
+  for_series([&](Index series, const Index* unknown, Range places) {
+    preconditioners_[series]->focus(unknown, places.size(), rows.end);
+  });
+}
+
+Vector GapSolver::unknowns() const {
+  Vector result(size());
+  for_series([&](Index series, const Index* rows, Range places) {
+    for (Index i = 0; i < places.size(); ++i) {
+      result[places.begin + i] = values_(origin_ + rows[i], series);
+    }
+  });
   return result;
+}
+
+Cells GapSolver::cells() const {
+  Cells reached;
+  for (Index series = 0; series < count(rows_); ++series) {
+    const Indices& all = rows_[series];
+    auto row = std::lower_bound(all.begin(), all.end(), focus_.end - problem_.system.depth[series]);
+    for (; row != all.end() && *row < focus_.end; ++row)
+      reached.push_back({series, focus_.end - *row});
+  }
+  return reached;
+}
+
+Indices GapSolver::places(const Cells& cells) const {
+  Indices found;
+  for (const auto [series, age] : cells) {
+    const auto first = rows_[series].begin() + firsts_[series];
+    found.push_back(offsets_[series] +
+                    (std::lower_bound(first, rows_[series].end(), focus_.end - age) - first));
+  }
+  return found;
+}
+
+void GapSolver::whiten(const Matrix& series, Range rows, bool driven) {
+  const Index lead = problem_.system.lead;
+  problem_.workers.for_blocks(rows.size(), kCachedRows, [&](Range part) {
+    const Index first = rows.begin + part.begin;
+    auto out = white_.middleRows(origin_ + first, part.size());
+    problem_.residuals(series.middleRows(origin_ + first - lead, lead + part.size()),
+                       {first, first + part.size()}, driven, out);
+    problem_.system.equations(first).whiten(out);
+  });
+}
+
+Vector GapSolver::descent(const Matrix& series, bool driven, Draws* noise) {
+  const Index lead = problem_.system.lead;
+  Vector result = Vector::Zero(size());
+  for (const Range& rows : problem_.system.split(focus_)) {
+    const Equations& equations = problem_.system.equations(rows.begin);
+    whiten(series, rows, driven);
+    for (Index i = 0; noise != nullptr && i < white_.cols(); ++i) {
+      noise->add_signs(&white_(origin_ + rows.begin, i), rows.size());
+    }
+    problem_.workers.for_blocks(rows.size(), kCachedRows, [&](Range part) {
+      equations.whiten_transposed(
+          white_.middleRows(origin_ + rows.begin + part.begin, part.size()));
+    });
+    const Range reached{std::max(rows.begin - lead, focus_.begin), rows.end};
+    white_.middleRows(origin_ + reached.begin, rows.begin - reached.begin).setZero();
+    white_.middleRows(origin_ + rows.end, lead).setZero();
+    for_series([&](Index i, const Index* unknown, Range places) {
+      const Index* first = std::lower_bound(unknown, unknown + places.size(), reached.begin);
+      const Index* last = std::lower_bound(first, unknown + places.size(), reached.end);
+      if (first == last) return;
+      const Range span{origin_ + *first, origin_ + last[-1] + 1};
+      thread_local std::vector<double> pull;
+      pull.assign(&white_(span.begin, i), &white_(span.begin, i) + span.size());
+      add_terms(equations.readers[i], white_, span, -1, pull.data());
+      double* out = &result[places.begin + (first - unknown)];
+      for (const Index* row = first; row != last; ++row) *out++ -= pull[*row - *first];
+    });
+  }
+  return result;
+}
+
+Vector GapSolver::times(const Vector& direction) {
+  for_series([&](Index series, const Index* rows, Range places) {
+    for (Index i = 0; i < places.size(); ++i) {
+      direction_(origin_ + rows[i], series) = -direction[places.begin + i];
+    }
+  });
+  return descent(direction_, false, nullptr);
+}
+
+Vector GapSolver::precondition(Vector residual) const {
+  for_series([&](Index series, const Index*, Range places) {
+    preconditioners_[series]->solve(&residual[places.begin]);
+  });
+  return residual;
+}
+
+GapSolver::Solution GapSolver::solve(Vector residual, double tolerance, Index most_iterations) {
+  Solution solution{Vector::Zero(size()), precondition(residual), {}, {}};
+  Vector direction = solution.first_guess;
+  double left = solution.size = residual.dot(direction);
+  double carried = 0;
+  while (left > tolerance * tolerance * as_real(size()) &&
+         count(solution.diagonal) < most_iterations) {
+    budget_ -= as_real(focus_.size());
+    if (budget_ < 0) throw OverBudget();
+    const Vector bent = times(direction);
+    const double step = left / direction.dot(bent);
+    solution.values += step * direction;
+    residual -= step * bent;
+    const Vector guess = precondition(residual);
+    const double ratio = residual.dot(guess) / left;
+    direction = guess + ratio * direction;
+    left *= ratio;
+    solution.diagonal.push_back(1 / step + carried);
+    solution.beside.push_back(std::sqrt(std::max(ratio, 0.0)) / step);
+    carried = ratio / step;
+  }
+  if (!std::isfinite(left)) throw OverBudget();
+  direction_.middleRows(origin_ + focus_.begin, focus_.size()).setZero();
+  return solution;
+}
+
+Vector GapSolver::settle(double tolerance, Draws* noise, Index most_iterations) {
+  const Vector change = solve(descent(values_, true, noise), tolerance, most_iterations).values;
+  for_series([&](Index series, const Index* rows, Range places) {
+    for (Index i = 0; i < places.size(); ++i) {
+      values_(origin_ + rows[i], series) += change[places.begin + i];
+    }
+  });
+  return change;
+}
+
+GapSolver::Solution GapSolver::deviation(double tolerance, Draws& noise) {
+  return solve(descent(direction_, false, &noise), tolerance, kMostIterations);
+}
+
+Vector GapSolver::approximate_variances() const {
+  Vector variances(size());
+  for_series([&](Index series, const Index*, Range places) {
+    preconditioners_[series]->inverse_diagonal(&variances[places.begin]);
+  });
+  return variances;
+}
+
+double GapSolver::approximate_log_determinant() const {
+  Vector parts = Vector::Zero(values_.cols());
+  for_series([&](Index series, const Index*, Range) {
+    parts[series] = preconditioners_[series]->log_determinant();
+  });
+  return parts.sum();
+}
+
+double GapSolver::squares() {
+  for (const Range& rows : problem_.system.split(focus_)) whiten(values_, rows, true);
+  return white_.middleRows(origin_ + focus_.begin, focus_.size()).squaredNorm();
 }
 
 }  // namespace msgm

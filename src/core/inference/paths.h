@@ -1,7 +1,7 @@
 #ifndef MSGM_CORE_INFERENCE_PATHS_H
 #define MSGM_CORE_INFERENCE_PATHS_H
 
-#include "core/model/model.h"
+#include "core/inference/system.h"
 
 namespace msgm {
 
@@ -9,26 +9,28 @@ namespace msgm {
 class Paths {
  public:
   // All runs start at rest.
-  Paths(const Model& model, const ZoneSystem& zones, Index runs);
+  Paths(const System& system, Index runs);
 
-  Matrix& zone_state() { return zone_state_; }  // the ZoneSystem's
-  Matrix zones() const;
-  Matrix& sites(Index lag = 0) { return sites_[lag]; }  // lag < depth()
-  Index depth() const { return count(sites_); }
+  // A series' values `age` rows before the next, up to its depth.
+  auto past(Index series, Index age) { return values_.col(column(series, age)); }
+  // In the newest row.
+  Matrix zones() const { return newest(system_.zone_series); }
+  Matrix sites() const { return newest(sequence(system_.sites(), system_.hidden)); }
 
-  // One step under forcing + u and v, either of which may be empty for none.
-  void advance(const MatrixView& zone_shocks, const MatrixView& site_shocks);
+  // One row, under a `drive` on each zone and a residual for each series. Either may be empty.
+  void advance(const MatrixView& drive, const MatrixView& residuals);
 
  private:
-  const Model& model_;
-  const ZoneSystem& system_;
-  Matrix zone_state_;
-  std::vector<Matrix> sites_;
-  Matrix next_;
-};
+  Index column(Index series, Index age) const {
+    return firsts_[series] + ((clock_ - age) & (firsts_[series + 1] - firsts_[series] - 1));
+  }
+  Matrix newest(const Indices& series) const;
 
-// The site noise v from white noise of unit variance, a row for each run.
-Matrix colour_site_noise(const Model& model, Matrix white);
+  const System& system_;
+  Indices firsts_;  // each series has a ring of columns, a power of 2 in number
+  Matrix values_;
+  Index clock_ = 0;
+};
 
 }  // namespace msgm
 

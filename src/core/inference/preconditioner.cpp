@@ -1,177 +1,117 @@
 #include "core/inference/preconditioner.h"
 
 #include <algorithm>
-#include <cmath>
+#include <map>
 
 namespace msgm {
 
 namespace {
 
-constexpr double kBareShare = 0.9;
+// The diagonal of the noise precision.
+double precision_of(const Equations& equations, Index series) {
+  double sum = equations.scale[series] * equations.scale[series];
+  for (const Term& term : equations.followers[series]) {
+    sum += std::pow(term.weight * equations.scale[term.from], 2);
+  }
+  return sum;
+}
+
+// The sum of squares of the white noise that a unit of the series makes, in all rows.
+double diagonal_of(const Equations& equations, Index series) {
+  std::map<Index, double> white;
+  const auto add = [&](Index equation, double weight) {
+    white[equation] += weight;
+    for (const Term& term : equations.followers[equation]) white[term.from] -= term.weight * weight;
+  };
+  double sum = 0;
+  const auto end_row = [&] {
+    for (const auto& [equation, value] : white)
+      sum += std::pow(value * equations.scale[equation], 2);
+    white.clear();
+  };
+  add(series, 1);
+  Index lag = 0;
+  for (const Term& term : equations.readers[series]) {
+    if (term.lag != lag) end_row();
+    lag = term.lag;
+    add(term.from, -term.weight);
+  }
+  end_row();
+  return sum;
+}
 
 }  // namespace
 
-Preconditioner::Preconditioner(const NormalEquations& equations)
-    : equations_(equations),
-      evidence_(equations.problem().evidence),
-      bare_(evidence_.rows()),
-      previous_(evidence_.gaps().size(), -1),
-      bands_(evidence_.memory() + 1, count(evidence_.gaps())) {
-  const Matrix& loadings = evidence_.systems().back().loadings();
-  Indices latest(loadings.rows(), -1);
-  for (Index row = 0; row < evidence_.rows(); ++row) {
-    const Range gaps = gaps_of({row, row + 1});
-    bare_[row] = as_real(gaps.size()) >= kBareShare * as_real(loadings.rows());
-    for (Index g = gaps.begin; g < gaps.end && !bare_[row]; ++g) {
-      Index& last = latest[evidence_.gaps()[g].site];
-      if (last >= evidence_.gaps_before(row - evidence_.memory())) previous_[g] = last;
-      last = g;
+Preconditioner::Preconditioner(const System& system, Index series) {
+  const Equations& equations = system.regular();
+  const double precision = precision_of(equations, series);
+  Band own = Band::Unit(0);
+  double own_squares = 1;
+  for (const Term& term : equations.terms[series]) {
+    if (term.from != series) continue;
+    own[std::min(term.lag, kBand)] -= term.weight;
+    own_squares += term.weight * term.weight;
+  }
+  const double others = std::max(diagonal_of(equations, series) - precision * own_squares, 0.0);
+  entries_.setZero();
+  entries_(0, 0) = others + 1e-9 * precision;
+  for (Index later = 0; later <= kBand; ++later) {
+    if (later > 0) entries_.col(later) = entries_.col(later - 1);
+    entries_.col(later).head(kBand + 1 - later) +=
+        precision * own[later] * own.tail(kBand + 1 - later);
+  }
+}
+
+void Preconditioner::focus(const Index* rows, Index size, Index end) {
+  factor_.setZero(kBand + 1, size);
+  for (Index g = 0; g < size; ++g) {
+    const auto entries = entries_.col(std::min(end - 1 - rows[g], kBand));
+    Band scaled = Band::Zero();  // L D
+    double diagonal = entries[0];
+    for (Index j = std::min(g, kBand); j > 0; --j) {
+      const Index distance = rows[g] - rows[g - j];
+      if (distance > kBand) continue;
+      scaled[j] = entries[distance];
+      for (Index i = j + 1; i <= kBand; ++i) scaled[j] -= scaled[i] * factor_(i - j, g - j);
+      factor_(j, g) = scaled[j] * factor_(0, g - j);
+      diagonal -= scaled[j] * factor_(j, g);
     }
-  }
-  const Matrix identity = Matrix::Identity(equations.zones(), equations.zones());
-  const Matrix prior = equations.zone_prior_block();
-  unseen_inverse_ = solve(prior, identity);
-  seen_inverse_ = solve(prior + cross(loadings, loadings), identity);
-}
-
-Range Preconditioner::gaps_of(Range rows) const {
-  return {evidence_.gaps_before(rows.begin), evidence_.gaps_before(rows.end)};
-}
-
-const Matrix& Preconditioner::zone_inverse(Index row) const {
-  const bool seen = row >= 0 && &evidence_.system(row) == &evidence_.systems().back();
-  return seen ? seen_inverse_ : unseen_inverse_;
-}
-
-// The entry of H between two gaps of one site.
-double Preconditioner::coupling(Index gap, Index earlier) const {
-  const Cell& cell = evidence_.gaps()[gap];
-  const Index first = evidence_.gaps()[earlier].row;
-  double sum = 0;
-  for (Index row = cell.row; row < std::min(first + evidence_.memory() + 1, window_.end); ++row) {
-    sum += equations_.effects(row).overlap(cell.site, row - cell.row, row - first);
-  }
-  return sum;
-}
-
-void Preconditioner::focus(Range window) {
-  window_ = window;
-  const Range gaps = gaps_of(window);
-  Indices chain;
-  for (Index g = gaps.begin; g < gaps.end; ++g) {
-    const Index row = evidence_.gaps()[g].row;
-    const Index oldest = std::max(gaps.begin, evidence_.gaps_before(row - evidence_.memory()));
-    chain.clear();
-    for (Index earlier = g; earlier >= oldest; earlier = previous_[earlier]) {
-      chain.push_back(earlier);
-    }
-    auto band = bands_.col(g);
-    band.setZero();
-    for (Index j = count(chain) - 1; j > 0; --j) {
-      const Index shared = count(chain) - 1 - j;
-      const auto other = bands_.col(chain[j]);
-      band[j] = other[0] *
-                (coupling(g, chain[j]) - band.segment(j + 1, shared).dot(other.segment(1, shared)));
-    }
-    const double diagonal = coupling(g, g);
-    band[0] = 1 / std::sqrt(std::max(diagonal - band.squaredNorm(), 1e-14 * diagonal));
+    factor_(0, g) = 1 / std::max(diagonal, 1e-12 * entries[0]);
   }
 }
 
-void Preconditioner::apply(const Vector& residual, Vector& out) const {
-  const Index first = equations_.place(window_.begin);
-  const Index size = equations_.place(window_.end) - first;
-  const Index zones = equations_.zones();
-  const Index reach = std::max(window_.begin - equations_.lead(), -equations_.lead());
-  out.segment(first, size) = residual.segment(first, size);
-  for (Index row = window_.end - 1; row >= window_.begin; --row) {
-    if (is_bare(row)) sweep_back(row, out);
+void Preconditioner::solve(double* values) const {
+  static_assert(kBand == 3);
+  const Index size = factor_.cols();
+  double first = 0, second = 0, third = 0;  // the latest values, and then what is owed to the next
+  for (Index g = 0; g < size; ++g) {
+    const double* band = factor_.col(g).data();
+    const double value = values[g] - band[3] * third - band[2] * second - band[1] * first;
+    values[g] = value * band[0];
+    third = second, second = first, first = value;
   }
-  for (Index row = reach; row < window_.end; ++row) {
-    if (is_bare(row)) {
-      sweep_forward(row, out);
-    } else {
-      out.segment(equations_.place(row), zones).setZero();
-    }
-  }
-  for (Index row = window_.begin; row < window_.end; ++row) {
-    const Index at = equations_.place(row);
-    if (is_bare(row)) continue;
-    out.segment(at, zones) = zone_inverse(row).lazyProduct(residual.segment(at, zones));
-  }
-  solve_sites(out);
-}
-
-void Preconditioner::solve_sites(Vector& values) const {
-  const Range gaps = gaps_of(window_);
-  const auto each_previous = [&](Index g, auto visit) {
-    Index earlier = previous_[g];
-    for (Index j = 1; j < bands_.rows() && earlier >= gaps.begin; ++j) {
-      visit(bands_(j, g), values[equations_.gap_place(earlier)]);
-      earlier = previous_[earlier];
-    }
-  };
-  for (Index g = gaps.begin; g < gaps.end; ++g) {
-    if (bare_[evidence_.gaps()[g].row]) continue;
-    double& value = values[equations_.gap_place(g)];
-    each_previous(g, [&](double weight, double earlier) { value -= weight * earlier; });
-    value *= bands_(0, g);
-  }
-  for (Index g = gaps.end - 1; g >= gaps.begin; --g) {
-    if (bare_[evidence_.gaps()[g].row]) continue;
-    const double value = values[equations_.gap_place(g)] *= bands_(0, g);
-    each_previous(g, [&](double weight, double& earlier) { earlier -= weight * value; });
+  first = second = third = 0;
+  for (Index g = size - 1; g >= 0; --g) {
+    const double* band = factor_.col(g).data();
+    const double value = values[g] -= first;
+    first = second + band[1] * value, second = third + band[2] * value, third = band[3] * value;
   }
 }
 
-// The bare rows' own equations are a triangular system T. This is one row of a solve with T'.
-void Preconditioner::sweep_back(Index row, Vector& values) const {
-  const Effects& effect = equations_.effects(row);
-  const Matrix& loadings = evidence_.system(row).loadings();
-  const Range gaps = gaps_of({row - evidence_.memory(), row + 1});
-  Vector noise = Vector::Zero(loadings.rows());
-  for (Index g = gaps.end - 1; g >= gaps.begin; --g) {
-    const Cell& gap = evidence_.gaps()[g];
-    if (!is_bare(gap.row)) continue;
-    double& value = values[equations_.gap_place(g)];
-    value -= effect.gather(gap.site, row - gap.row, noise);
-    if (gap.row == row) noise[gap.site] = value /= effect.own(gap.site);
+// Takahashi's recursion, on a window of the inverse that starts at the next unknown.
+void Preconditioner::inverse_diagonal(double* out) const {
+  const Index size = factor_.cols();
+  Eigen::Matrix<double, kBand, kBand> later = decltype(later)::Zero();
+  for (Index g = size - 1; g >= 0; --g) {
+    Eigen::Matrix<double, kBand, 1> below = decltype(below)::Zero();
+    for (Index j = 1; j <= kBand && g + j < size; ++j) below[j - 1] = factor_(j, g + j);
+    const decltype(below) covariances = -later * below;
+    out[g] = factor_(0, g) - below.dot(covariances);
+    later.bottomRightCorner<kBand - 1, kBand - 1>() =
+        later.topLeftCorner<kBand - 1, kBand - 1>().eval();
+    later.col(0) << out[g], covariances.head<kBand - 1>();
+    later.row(0) = later.col(0).transpose().eval();
   }
-  auto signals = values.segment(equations_.place(row), equations_.zones());
-  const Vector pull = signals + cross(loadings, noise);
-  equations_.add_transition_back(row, pull, values);
-  signals = equations_.problem().zones.noise.lazyProduct(pull);
-}
-
-// One row of a solve with T.
-void Preconditioner::sweep_forward(Index row, Vector& values) const {
-  const Effects& effect = equations_.effects(row);
-  const Range gaps = gaps_of({row - evidence_.memory(), row + 1});
-  Vector signals = values.segment(equations_.place(row), equations_.zones());
-  equations_.add_transition(row, values, signals);
-  values.segment(equations_.place(row), equations_.zones()) = signals;
-  Vector noise = -product(evidence_.system(row).loadings(), signals);
-  for (Index g = gaps.begin; g < gaps.end; ++g) {
-    const Cell& gap = evidence_.gaps()[g];
-    if (!is_bare(gap.row)) continue;
-    double& value = values[equations_.gap_place(g)];
-    if (gap.row == row) value = (value - noise[gap.site]) / effect.own(gap.site);
-    effect.scatter(gap.site, row - gap.row, value, noise);
-  }
-}
-
-double Preconditioner::scaled_squares(Range rows, const Vector& residual) const {
-  double sum = 0;
-  for (Index row = rows.begin; row < rows.end; ++row) {
-    const auto signals = residual.segment(equations_.place(row), equations_.zones());
-    sum += signals.cwiseAbs2().dot(zone_inverse(row).diagonal());
-  }
-  const Range gaps = gaps_of({std::max(rows.begin, rows.end - evidence_.memory()), rows.end});
-  for (Index g = gaps.begin; g < gaps.end; ++g) {
-    const double value = residual[equations_.gap_place(g)];
-    sum += value * value / coupling(g, g);
-  }
-  return sum;
 }
 
 }  // namespace msgm

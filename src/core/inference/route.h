@@ -4,25 +4,32 @@
 #include <cstdint>
 #include <functional>
 
-#include "core/inference/gap_solver.h"
+#include "core/inference/monte_carlo.h"
+#include "core/inference/smoother.h"
 
-// The two ways to a posterior mean when there are gaps. The filter's time grows with the cube of
-// the gaps in neighbouring rows. The GapSolver's is linear in them, but it gives no variances.
+// The two ways through a record with gaps. The filter is exact, and its time grows with the square
+// of the gaps within reach of a row. The GapSolver's is linear, and its variances and determinants
+// have a Monte Carlo error.
 
 namespace msgm {
 
 enum class Route : std::uint8_t { quickest, filter, iterative };
 
-// About the time of one pass of the filter, in nanoseconds.
-double filter_cost(const Problem& problem);
-
-// Runs `task`, which solves for `origins` lengths of the record, unless the filter is to do the
-// job. The quickest route iterates if that looks cheaper, and gives up at the filter's cost.
-bool try_iterating(const Problem& problem, Route route, Index origins,
+// Runs `task` unless the filter is to do the job, which takes it `filter_passes`. The task is
+// expected to pass over `rows` rows. The quickest route iterates if that looks much cheaper, and
+// gives up at the filter's cost.
+bool try_iterating(const Problem& problem, Route route, double filter_passes, double rows,
                    const std::function<void(GapSolver&)>& task);
 
-// The `zones` and `gaps` of smooth(), and on request their variances.
-Smoothed posterior(const Problem& problem, bool variances, Route route, Index most_doubles);
+// Conjugate gradients take about this many passes over the record for a mean.
+constexpr double kPassesForMean = 100;
+// The error that they leave in it, in posterior standard deviations.
+constexpr double kMeanTolerance = 1e-9;
+
+Posterior posterior(const Problem& problem, Route route, const SmootherOptions& options);
+
+// -2 log likelihood, without log(2 pi) for each observed value.
+Estimate deviance(const Problem& problem, Route route);
 
 struct Needs {
   double filter = 0;
@@ -30,7 +37,7 @@ struct Needs {
   double iterative = 0;
 };
 // In bytes, found without allocating any of them.
-Needs memory_needs(const Model& model, const MatrixView& y);
+Needs memory_needs(const System& system, const MatrixView& y);
 
 }  // namespace msgm
 

@@ -1,186 +1,146 @@
 #include "core/inference/smoother.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace msgm {
 
 namespace {
 
-// What the backward pass needs from a stretch of filtered rows.
-struct Stretch {
-  Index first = 0;
-  std::vector<std::shared_ptr<const Gain>> gains;
-  Indices ends;  // the row after each gain's last
-  std::vector<double> innovations;
-};
-
-// Filters until the gains fill the budget, writing the filtered values into `result`.
-Stretch filter_stretch(Filter& filter, const Problem& problem, Index most_doubles,
-                       Smoothed& result) {
-  Stretch stretch{filter.row(), {}, {}, {}};
-  const Index zones = result.zones.rows();
-  for (Index held = 0; !filter.done() && held <= most_doubles;) {
-    const Index row = filter.row();
-    filter.advance();
-    if (stretch.gains.empty() || stretch.gains.back() != filter.gain()) {
-      stretch.gains.push_back(filter.gain());
-      stretch.ends.push_back(row);
-      held += filter.gain()->doubles();
+// What the backward pass needs from some filtered rows.
+struct Tape {
+  // Filters until the gains fill the budget.
+  Tape(Filter& filter, const SmootherOptions& options, Smoothed* scores) : first(filter.row()) {
+    for (Index held = 0; !filter.done() && held <= options.most_doubles;) {
+      const Index row = filter.row();
+      const double squares = filter.squares();
+      filter.advance();
+      if (scores != nullptr && row >= options.scored.begin && row < options.scored.end) {
+        scores->squares += filter.squares() - squares;
+        scores->log_determinant += filter.gain()->log_determinant;
+      }
+      if (gains.empty() || gains.back() != filter.gain()) {
+        gains.push_back(filter.gain());
+        starts.push_back(row);
+        held += filter.gain()->doubles();
+      }
+      const double* end = filter.mean().data() + filter.mean().size();
+      values.insert(values.end(), end - filter.gain()->measurement->fresh(), end);
+      values.insert(values.end(), filter.innovation().data(),
+                    filter.innovation().data() + filter.innovation().size());
     }
-    ++stretch.ends.back();
-    stretch.innovations.insert(stretch.innovations.end(), filter.innovation().begin(),
-                               filter.innovation().end());
-    for (Index k = 0; k < zones; ++k) {
-      result.zones(k, row) = filter.mean()[problem.zones.heads[k]];
-    }
-    const Index fresh = filter.gain()->measurement->fresh;
-    result.gaps.segment(problem.evidence.gaps_before(row), fresh) = filter.mean().tail(fresh);
   }
-  return stretch;
-}
+
+  Index first;
+  std::vector<std::shared_ptr<const Gain>> gains;
+  Indices starts;              // each gain's first row
+  std::vector<double> values;  // each row's fresh unknowns as filtered, and its innovation
+};
 
 // Smoothed state = filtered state + covariance * adjoint. The steps undo the filter's, in reverse.
 class Adjoint {
  public:
-  Adjoint(const Problem& problem, Index size) : problem_(problem), values_(size, 0.0) {}
+  explicit Adjoint(Index size) : values_(Vector::Zero(size)) {}
 
-  const std::vector<double>& values() const { return values_; }
+  const Vector& values() const { return values_; }
 
   void step_back(const Gain& gain, const double* innovation) {
-    const Measurement& measurement = *gain.measurement;
-    if (measurement.fresh + measurement.expired > 0) {
-      active_.assign(measurement.active.size(), 0.0);
-      measurement.fresh_slope.add_transposed(values_.data() + count(values_) - measurement.fresh,
-                                             active_.data());
-      values_.resize(values_.size() - measurement.fresh);
-      values_.insert(values_.begin() + problem_.zones.size(), measurement.expired, 0.0);
-      subtract_active(measurement);
-    }
-    excess_.resize(measurement.observe.cols());
-    for (Index i = 0; i < count(excess_); ++i) excess_[i] = -innovation[i];
+    const Measurement& m = *gain.measurement;
+    excess_ = -Eigen::Map<const Vector>(innovation, m.rank());
     gain.update.add_transposed(values_.data(), excess_.data());
-    active_.assign(measurement.active.size(), 0.0);
-    gain.observe.add(excess_.data(), active_.data());
-    subtract_active(measurement);
-
-    const ZoneSystem& zones = problem_.zones;
-    if (zones.size() == 0) return;
-    for (Index k = 0; k < count(zones.heads); ++k) {
-      active_[k] = values_[zones.heads[k]];
-      values_[zones.heads[k]] = 0;
+    excess_ = -excess_;
+    channels_.setZero(count(m.channels));
+    gain.observe.add(excess_.data(), channels_.data());
+    m.slope.add_transposed(values_.data() + values_.size() - m.fresh(), channels_.data());
+    earlier_.setZero(m.places);
+    unpack(values_.data(), m.kept, earlier_.data());
+    for (Index i = 0; i < channels_.size(); ++i) {
+      for (const Term& term : m.channels[i]) earlier_[term.from] += term.weight * channels_[i];
     }
-    std::rotate(values_.begin(), values_.begin() + 1, values_.begin() + zones.size());
-    problem_.transition.add(active_.data(), values_.data());
+    values_.swap(earlier_);
   }
 
  private:
-  void subtract_active(const Measurement& measurement) {
-    for (Index i = 0; i < count(active_); ++i) values_[measurement.active[i]] -= active_[i];
-  }
-
-  const Problem& problem_;
-  std::vector<double> values_;
-  std::vector<double> active_;
-  std::vector<double> excess_;
+  Vector values_;
+  Vector earlier_;
+  Vector channels_;
+  Vector excess_;
 };
 
-// Adjoint::step_back() without data, for many adjoints at once: a row each.
-Matrix move_back(const Matrix& adjoints, const Gain& gain, const ZoneSystem& zones,
-                 const Matrix& data_part) {
-  const Measurement& measurement = *gain.measurement;
-  const Index size = gain.update.matrix().rows();
-  Matrix moved = Matrix::Zero(adjoints.rows() + data_part.rows(), size);
-  auto own = moved.topRows(adjoints.rows());
-  const auto subtract_active = [&](MatrixSpan from, const Matrix& values) {
-    for (Index i = 0; i < values.cols(); ++i) from.col(measurement.active[i]) -= values.col(i);
-  };
-  const Indices kept = kept_places(zones, measurement, size);
-  for (Index j = 0; j < count(kept); ++j) own.col(kept[j]) = adjoints.col(j);
-  subtract_active(own,
-                  product(adjoints.rightCols(measurement.fresh), measurement.fresh_slope.matrix()));
-  subtract_active(own, outer(product(own, gain.update.matrix()), gain.observe.matrix()));
-  subtract_active(moved.bottomRows(data_part.rows()), data_part);
-
-  const Matrix heads = select_columns(moved, zones.heads);
-  for (const Index head : zones.heads) moved.col(head).setZero();
-  for (Index j = 1; j < zones.size(); ++j) moved.col(j - 1).swap(moved.col(j));
-  add_outer(heads, zones.transition, moved.leftCols(zones.size()));
-  return moved;
+// The variances of the last `gaps` fresh unknowns, given the adjoint's covariance.
+Vector gap_variances(const Gain& gain, const Matrix& adjoint, Index gaps) {
+  const auto spread = gain.spread.matrix().rightCols(gaps);
+  const Vector explained = product(adjoint, spread).cwiseProduct(spread).colwise().sum();
+  return (spread.bottomRows(gaps).diagonal() - explained).cwiseMax(0);
 }
 
-// The adjoint's covariance one row earlier.
-Matrix covariance_back(const Matrix& covariance, const Gain& gain, const ZoneSystem& zones) {
-  const Matrix half = move_back(covariance, gain, zones, gain.observe.matrix().transpose());
-  Matrix result = move_back(half.topRows(covariance.rows()).transpose(), gain, zones, Matrix());
-  const Matrix data = half.bottomRows(half.rows() - covariance.rows()).transpose();
-  add_outer(data, data, result);
-  return result;
-}
-
-Vector output_variances(const Matrix& covariance, const Gain& gain) {
-  const Matrix& spread = gain.spread.matrix();
-  const Vector explained = product(covariance, spread).cwiseProduct(spread).colwise().sum();
-  return (select(spread, gain.outputs).diagonal() - explained).cwiseMax(0);
+// Where each site's gaps end among all gaps.
+Indices gap_ends(const MatrixView& y) {
+  Indices ends(y.cols());
+  for (Index site = 0, total = 0; site < y.cols(); ++site) {
+    if (std::isnan(y.col(site).sum())) total += y.col(site).array().isNaN().count();
+    ends[site] = total;
+  }
+  return ends;
 }
 
 }  // namespace
 
-Smoothed smooth(const Problem& problem, bool variances, Index most_doubles) {
-  const Evidence& evidence = problem.evidence;
-  const Index zones = count(problem.zones.heads);
+Smoothed smooth(const Problem& problem, const SmootherOptions& options) {
+  const System& system = problem.system;
+  Indices ends = gap_ends(problem.y);
   Smoothed result;
-  result.zones.resize(zones, evidence.rows());
+  result.hidden.setZero(system.lead + problem.y.rows(), system.hidden);
+  result.gaps.resize(ends.back());
+  result.gap_variances.resize(options.variances ? ends.back() : 0);
 
-  result.gaps.resize(count(evidence.gaps()));
-  result.zone_variances.resize(variances ? evidence.rows() : 0, zones);
-  result.gap_variances.resize(variances ? count(evidence.gaps()) : 0);
-
-  Filter filter(problem);
-  std::vector<Filter> saved;
-  Stretch stretch;
+  Filter filter(problem, options.steady);
+  const Cells start = filter.cells();
+  std::vector<Filter> saved{filter};
+  Tape tape(filter, options, &result);
   while (!filter.done()) {
     saved.push_back(filter);
-    stretch = {};
-    stretch = filter_stretch(filter, problem, most_doubles, result);
+    tape.gains.clear();
+    tape = Tape(filter, options, &result);
   }
-  result.squares = filter.squares();
-  result.log_determinant = filter.log_determinant();
 
   const Index size = filter.mean().size();
-  Adjoint adjoint(problem, size);
-  Matrix covariance = variances ? Matrix::Zero(size, size) : Matrix();
-  std::vector<double> correction;
-  for (Index row = evidence.rows() - 1; row >= 0; --row) {
-    if (row < stretch.first) {
+  Adjoint adjoint(size);
+  // The adjoint's covariance is needed back to the first gap.
+  Index wanted = result.gap_variances.size();
+  Matrix covariance = wanted > 0 ? Matrix::Zero(size, size) : Matrix();
+  for (Index row = problem.y.rows() - 1; row >= 0; --row) {
+    if (row < tape.first) {
       saved.pop_back();
-      stretch = {};
-      stretch = filter_stretch(saved.back(), problem, most_doubles, result);
+      tape = Tape(saved.back(), options, nullptr);
+    } else if (row < tape.starts.back()) {
+      tape.starts.pop_back();
+      tape.gains.pop_back();
     }
-    if (stretch.ends.size() > 1 && row < stretch.ends[stretch.ends.size() - 2]) {
-      stretch.ends.pop_back();
-      stretch.gains.pop_back();
+    const Gain& gain = *tape.gains.back();
+    const Measurement& m = *gain.measurement;
+    const Index earlier = count(tape.values) - m.fresh() - m.rank();
+    double* fresh = tape.values.data() + earlier;
+    gain.spread.add_transposed(adjoint.values().data(), fresh);
+    for (Index k = 0; k < system.hidden; ++k) result.hidden(system.lead + row, k) = fresh[k];
+    const Index gaps = m.fresh() - system.hidden;
+    const Vector variances = wanted > 0 ? gap_variances(gain, covariance, gaps) : Vector();
+    for (Index g = 0; g < gaps; ++g) {
+      const Index gap = --ends[m.next[count(m.next) - gaps + g].series - system.hidden];
+      result.gaps[gap] = fresh[system.hidden + g];
+      if (wanted > 0) result.gap_variances[gap] = variances[g];
     }
-    const Gain& gain = *stretch.gains.back();
-    const Index fresh = gain.measurement->fresh;
-    const Index first_gap = evidence.gaps_before(row);
-    correction.assign(zones + fresh, 0.0);
-    gain.spread.add_transposed(adjoint.values().data(), correction.data());
-    for (Index k = 0; k < zones; ++k) result.zones(k, row) += correction[k];
-    for (Index g = 0; g < fresh; ++g) result.gaps[first_gap + g] += correction[zones + g];
-    if (variances) {
+    wanted -= gaps;
+    if (wanted > 0) {
       problem.workers.poll();
-      const Vector values = output_variances(covariance, gain);
-      result.zone_variances.row(row) = values.head(zones);
-      result.gap_variances.segment(first_gap, fresh) = values.tail(fresh);
-      covariance = covariance_back(covariance, gain, problem.zones);
+      covariance = gain.step_back(covariance);
     }
-    const Index earlier = count(stretch.innovations) - gain.measurement->observe.cols();
-    adjoint.step_back(gain, stretch.innovations.data() + earlier);
-    stretch.innovations.resize(earlier);
+    adjoint.step_back(gain, fresh + m.fresh());
+    tape.values.resize(earlier);
   }
-  result.start = Eigen::Map<const Vector>(adjoint.values().data(), count(adjoint.values()));
-  result.zones.transposeInPlace();
-
+  for (Index place = 0; place < count(start); ++place) {
+    result.hidden(system.lead - start[place].age, start[place].series) = adjoint.values()[place];
+  }
   return result;
 }
 

@@ -5,22 +5,25 @@
 
 namespace msgm {
 
-// The posterior of one segment's unknowns: Appendix D's x-step, with gaps as further unknowns.
-struct Smoothed {
-  Matrix zones;  // row x zone
-  Vector start;  // the ZoneSystem's state before the first row
-  Vector gaps;   // in the order of Evidence::gaps()
-  Matrix zone_variances;
-  Vector gap_variances;
+constexpr Index kMostDoubles = 30'000'000;
+
+struct SmootherOptions {
+  bool variances = false;
+  double steady = kExactlySteady;
+  // At most this many numbers of the gains are held at a time. Earlier ones are computed again.
+  Index most_doubles = kMostDoubles;
+  Range scored{0, std::numeric_limits<Index>::max()};
+};
+
+struct Smoothed : Posterior {
+  // As in Filter, for the `scored` rows given those before them.
   double squares = 0;
   double log_determinant = 0;
 };
 
-constexpr Index kMostDoubles = 30'000'000;
-
-// Filters forwards, then carries the later rows' information backwards. At most `most_doubles`
-// of gains are held at a time; earlier ones are computed again from a saved filter.
-Smoothed smooth(const Problem& problem, bool variances, Index most_doubles = kMostDoubles);
+// Appendix D's x-step, with gaps as further unknowns. It filters forwards, and then carries the
+// later rows' information backwards.
+Smoothed smooth(const Problem& problem, const SmootherOptions& options);
 
 }  // namespace msgm
 

@@ -1,6 +1,5 @@
 #include "core/model/model.h"
 
-#include <algorithm>
 #include <stdexcept>
 
 #include "core/base/dense.h"
@@ -16,46 +15,15 @@ Matrix input_drive(const Model& model, const MatrixView& inputs) {
   return apply_lags(model.forcing, inputs, {{0, inputs.rows()}});
 }
 
-ZoneSystem::ZoneSystem(const Model& model) {
-  const Index zones = model.zones();
-  Indices depths(zones, 1);
-  for (const Equation& equation : model.global) {
-    for (const Term& term : equation) depths[term.from] = std::max(depths[term.from], term.lag);
-  }
-  Index size = 0;
-  for (const Index depth : depths) {
-    heads.push_back(size);
-    size += depth;
-  }
-  transition = Matrix::Zero(size, zones);
-  mixing = Matrix::Identity(zones, zones);
-  for (const Index to : causal_order(model.global)) {
-    for (const Term& term : model.global[to]) {
-      if (term.lag > 0) {
-        transition(heads[term.from] + term.lag - 1, to) += term.weight;
-      } else {
-        transition.col(to) += term.weight * transition.col(term.from);
-        mixing.row(to) += term.weight * mixing.row(term.from);
-      }
+NoiseChain::NoiseChain(const MatrixView& covariance) : same_time(covariance.rows()) {
+  const Matrix whiten = invert_lower(cholesky(covariance));
+  variances = whiten.diagonal().cwiseAbs2().cwiseInverse();
+  for (Index to = 0; to < whiten.rows(); ++to) {
+    for (Index from = 0; from < to; ++from) {
+      const double weight = -whiten(to, from) / whiten(to, to);
+      if (weight != 0) same_time[to].push_back({from, 0, weight});
     }
   }
-  sources.resize(zones);
-  for (Index to = 0; to < zones; ++to) {
-    for (Index place = 0; place < size; ++place) {
-      if (transition(place, to) != 0) sources[to].push_back({place, 0, transition(place, to)});
-    }
-  }
-  noise = outer(product(mixing, model.zone_noise), mixing);
-}
-
-void ZoneSystem::push(const double* newest, double* state) const {
-  if (size() == 0) return;
-  std::copy_backward(state, state + size() - 1, state + size());
-  for (Index k = 0; k < count(heads); ++k) state[heads[k]] = newest[k];
-}
-
-Index ZoneSystem::depth(Index zone) const {
-  return (zone + 1 < count(heads) ? heads[zone + 1] : size()) - heads[zone];
 }
 
 }  // namespace msgm

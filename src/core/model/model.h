@@ -16,6 +16,10 @@ namespace msgm {
 // Each segment starts from one proper prior. The zone signals before it are independent N(0, 1).
 // In its first `local_lags` rows, which lack a full past, each site is an AR(1) series of unit
 // variance with its own `persistence`.
+//
+// In a model whose zones are observed, each site is the signal of one zone: it has a loading of 1,
+// no local terms and no noise. The first row is then N(0, 1), and a lag that reaches before it
+// reads that row's value, or 0 for a gap.
 struct Model {
   LagGraph global;   // lag 0 is acyclic
   LagGraph forcing;  // from inputs, which are 0 before the record
@@ -29,27 +33,18 @@ struct Model {
 
   Index zones() const { return count(global); }
   Index sites() const { return count(local); }
+  bool zones_are_observed() const { return zones() == sites() && site_noise.isZero(0); }
 };
 
 // forcing(w) for every row of `inputs`, a column per zone.
 Matrix input_drive(const Model& model, const MatrixView& inputs);
 
-// The zone equation solved for its same-time links, on a state that holds each zone's latest
-// values, zone by zone, newest first, as far back as some link reaches:
-//   x[t] = transition' state[t - 1] + mixing (forcing + u)[t].
-struct ZoneSystem {
-  explicit ZoneSystem(const Model& model);
+// Correlated noise as a chain of regressions, each on the series of lower index.
+struct NoiseChain {
+  explicit NoiseChain(const MatrixView& covariance);
 
-  Index size() const { return transition.rows(); }
-  Index depth(Index zone) const;
-  // Moves the state one row on, with `newest` as the zones' new values.
-  void push(const double* newest, double* state) const;
-
-  Indices heads;  // where each zone's newest value is
-  Matrix transition;
-  LagGraph sources;  // the nonzeros of each column of `transition`
-  Matrix mixing;
-  Matrix noise;  // the covariance of mixing u
+  LagGraph same_time;
+  Vector variances;  // that the regressions leave
 };
 
 }  // namespace msgm

@@ -45,6 +45,14 @@ Matrix apply_lags(const LagGraph& graph, const MatrixView& series, const Ranges&
   return result;
 }
 
+LagGraph transposed(const LagGraph& graph, Index sources) {
+  LagGraph readers(sources);
+  for (Index to = 0; to < count(graph); ++to) {
+    for (const Term& term : graph[to]) readers[term.from].push_back({to, -term.lag, term.weight});
+  }
+  return readers;
+}
+
 Indices causal_order(const LagGraph& graph) {
   Indices order;
   Indices waiting(graph.size(), 0);

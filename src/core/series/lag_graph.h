@@ -25,6 +25,9 @@ void add_terms(const Equation& equation, const MatrixView& series, Range rows, d
 // The graph's terms on every row of `series`, which counts as 0 before each segment.
 Matrix apply_lags(const LagGraph& graph, const MatrixView& series, const Ranges& segments);
 
+// For each of `sources` series, the equations that read it, as terms with their lags negated.
+LagGraph transposed(const LagGraph& graph, Index sources);
+
 // The series in an order that puts each after those it draws on at lag 0.
 Indices causal_order(const LagGraph& graph);
 

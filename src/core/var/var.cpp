@@ -100,20 +100,14 @@ double choose_lambda(const MatrixView& y, const MatrixView& filled, const Ranges
 // as a chain of same-time regressions.
 void set_noise(const Matrix& residuals, const Vector& degrees, Index rows, Model& model,
                const Workers& workers) {
-  const Index sites = residuals.cols();
   const Vector unit = degrees.cwiseMax(1).cwiseSqrt().cwiseInverse();
   Matrix covariance = unit.asDiagonal() * cross(residuals, residuals, workers) * unit.asDiagonal();
   const Vector variances = (degrees.array() < 1).select(1, covariance.diagonal().cwiseMax(1e-12));
-  covariance *= as_real(rows) / as_real(rows + sites);
+  covariance *= as_real(rows) / as_real(rows + residuals.cols());
   covariance.diagonal() = variances;
-  const Matrix whiten = invert_lower(cholesky(covariance));
-  model.site_noise = whiten.diagonal().cwiseAbs2().cwiseInverse();
-  model.same_time.resize(sites);
-  for (Index to = 0; to < sites; ++to) {
-    for (Index from = 0; from < to; ++from) {
-      model.same_time[to].push_back({from, 0, -whiten(to, from) / whiten(to, to)});
-    }
-  }
+  NoiseChain chain(covariance);
+  model.same_time = std::move(chain.same_time);
+  model.site_noise = std::move(chain.variances);
 }
 
 void write_fit(const Equations& equations, const MatrixView& y, const MatrixView& filled,

@@ -15,8 +15,7 @@ Matrix unit_rows(Matrix points) {
 
 }  // namespace
 
-Matrix spectral_embedding(const Core& core, Index zones, UniformDraws& draws,
-                          const Workers& workers) {
+Matrix spectral_embedding(const Core& core, Index zones, Draws& draws, const Workers& workers) {
   // The power fades what a shared driver or a link adds between zones. Weak sites count less.
   Matrix affinity = core.similarity.array().max(0).square().square();
   const Vector degree = core.loading.cwiseProduct(product(affinity, core.loading));
@@ -26,7 +25,7 @@ Matrix spectral_embedding(const Core& core, Index zones, UniformDraws& draws,
 }
 
 Matrix neighbour_embedding(const Panel& panel, const Indices& sample, const Matrix& correlation,
-                           Index zones, UniformDraws& draws, const Workers& workers) {
+                           Index zones, Draws& draws, const Workers& workers) {
   const Index rank =
       std::min({std::max(kNeighbourDimensions, zones), count(sample), panel.values.rows()});
   const Matrix weights = leading_eigen(correlation, rank, draws, workers).vectors;

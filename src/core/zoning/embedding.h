@@ -9,13 +9,12 @@ namespace msgm::start {
 
 // The core's sites in the leading eigenvectors of their normalised similarity graph, where each of
 // `zones` well separated groups gathers at one point, whatever its size.
-Matrix spectral_embedding(const Core& core, Index zones, UniformDraws& draws,
-                          const Workers& workers);
+Matrix spectral_embedding(const Core& core, Index zones, Draws& draws, const Workers& workers);
 
 // Every site in at most 16 dimensions, near the sites that it correlates with most: its
 // correlations with the principal components of a sample.
 Matrix neighbour_embedding(const Panel& panel, const Indices& sample, const Matrix& correlation,
-                           Index zones, UniformDraws& draws, const Workers& workers);
+                           Index zones, Draws& draws, const Workers& workers);
 
 }  // namespace msgm::start
 

@@ -83,7 +83,7 @@ Matrix spread_centres(const Matrix& points, Index k, Index next) {
   return centres;
 }
 
-Matrix uniform_centres(const Matrix& points, Index k, UniformDraws& draws) {
+Matrix uniform_centres(const Matrix& points, Index k, Draws& draws) {
   Matrix centres(k, points.cols());
   for (Index j = 0; j < points.cols(); ++j) {
     const double low = points.col(j).minCoeff(), high = points.col(j).maxCoeff();
@@ -152,7 +152,7 @@ Partition refine(const Matrix& points, Partition partition, const Workers& worke
 
 }  // namespace
 
-Clustering cluster(const Matrix& points, Index k, bool random, UniformDraws& draws,
+Clustering cluster(const Matrix& points, Index k, bool random, Draws& draws,
                    const Workers& workers) {
   Clustering best;
   double least = HUGE_VAL;

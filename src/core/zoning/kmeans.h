@@ -13,7 +13,7 @@ struct Clustering {
 
 // K-means on the rows of `points`, at least `k` of them. It takes the best of several well spread
 // starts or, if `random`, one start from centroids that are uniform over the points' range.
-Clustering cluster(const Matrix& points, Index k, bool random, UniformDraws& draws,
+Clustering cluster(const Matrix& points, Index k, bool random, Draws& draws,
                    const Workers& workers);
 
 }  // namespace msgm::start

@@ -33,7 +33,7 @@ Indices rising_order(const VectorView& key) {
 }
 
 // Sorting by a random projection gives an order that the columns' own order has no part in.
-Indices sample_sites(const Panel& panel, Index size, UniformDraws& draws, const Workers& workers) {
+Indices sample_sites(const Panel& panel, Index size, Draws& draws, const Workers& workers) {
   const Matrix key = cross(panel.values, draws.centred(panel.values.rows(), 1), workers);
   const Indices order = rising_order(key.col(0));
   Indices sample(std::min(size, panel.size()));
@@ -88,8 +88,8 @@ struct Attempt {
   Assignment sites;
 };
 
-Attempt zones_from(const Panel& panel, const Indices& sample, const Options& options,
-                   UniformDraws& draws, const Workers& workers) {
+Attempt zones_from(const Panel& panel, const Indices& sample, const Options& options, Draws& draws,
+                   const Workers& workers) {
   Correlations correlations = correlate(panel, sample, workers);
   const Core core = find_core(sample, correlations, options.zones);
   const ZoneCount chosen = options.zones > 0 ? ZoneCount{options.zones}
@@ -140,7 +140,7 @@ Indices numbered_by_size(const Assignment& sites, Index zones) {
 }  // namespace
 
 Zoning find_zones(const MatrixView& series, const Options& options, const Workers& workers) {
-  UniformDraws draws(options.seed);
+  Draws draws(options.seed);
   const Panel panel = whiten(series, workers);
   if (options.zones == panel.size()) {
     const Indices sample = sample_sites(panel, kSampleSites, draws, workers);
