@@ -17,12 +17,8 @@ cpp_gather_columns <- function(source, rows, n_rows, codes) {
     .Call(`_msgm_cpp_gather_columns`, source, rows, n_rows, codes)
 }
 
-cpp_drainage_forest <- function(signals, positions, max_lag, threads) {
-    .Call(`_msgm_cpp_drainage_forest`, signals, positions, max_lag, threads)
-}
-
-cpp_fit <- function(z, inputs, segments, labels, neighbours, settings, start, tick) {
-    .Call(`_msgm_cpp_fit`, z, inputs, segments, labels, neighbours, settings, start, tick)
+cpp_fit <- function(record, options, tick, reserve) {
+    .Call(`_msgm_cpp_fit`, record, options, tick, reserve)
 }
 
 cpp_krige_velocities <- function(drifts, rows, east, north, reach, threads) {

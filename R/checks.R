@@ -26,19 +26,6 @@ check_flag <- function(x, arg = rlang::caller_arg(x), call = rlang::caller_env()
   invisible(x)
 }
 
-check_fit <- function(fit, arg = rlang::caller_arg(fit), call = rlang::caller_env()) {
-  if (!inherits(fit, "msgm") || !is.list(fit) || !is_one_number(fit$format)) {
-    abort_argument(fit, "a fit made by msgm()", arg, call)
-  }
-  if (fit$format != 1L) {
-    cli::cli_abort(c(
-      "{.arg {arg}} has format {fit$format}, and this version of msgm reads format 1.",
-      i = if (fit$format > 1) "A newer version made it: update msgm." else "Fit the model again."
-    ), call = call)
-  }
-  invisible(fit)
-}
-
 is_one_number <- function(x) is.numeric(x) && length(x) == 1 && is.finite(x)
 
 describe_bounds <- function(min, max, open = FALSE) {

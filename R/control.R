@@ -26,7 +26,8 @@
 #' @export
 msgm_control <- function(bounds = c(0, 1), mask = c("near", "zone", "none"), neighbours = 30,
                          drivers = NULL, cycles = TRUE, clip = 3, tolerance = 1e-3,
-                         max_iterations = 100, threads = 1, progress = TRUE) {
+                         max_iterations = 100, threads = 1, progress = TRUE,
+                         estimator = c("tested", "paper")) {
   encloses_zero <- is.numeric(bounds) && length(bounds) == 2 &&
     isTRUE(bounds[1] <= 0 && bounds[2] > 0)
   if (!encloses_zero) {
@@ -42,7 +43,8 @@ msgm_control <- function(bounds = c(0, 1), mask = c("near", "zone", "none"), nei
     tolerance = check_number(tolerance, min = 0),
     max_iterations = check_count(max_iterations, min = 2),
     threads = check_count(threads, max = 256),
-    progress = check_flag(progress)
+    progress = check_flag(progress),
+    estimator = rlang::arg_match(estimator)
   ), class = "msgm_control")
 }
 
@@ -50,5 +52,6 @@ check_control <- function(control, call = rlang::caller_env()) {
   if (!inherits(control, "msgm_control")) {
     abort_argument(control, "made by msgm_control()", "control", call)
   }
+  control$estimator <- control$estimator %||% "tested"
   control
 }

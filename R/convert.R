@@ -15,7 +15,7 @@
 #' @exportS3Method igraph::as.igraph
 as.igraph.msgm <- function(x, type = c("links", "local"), ...) { # nolint: object_name_linter.
   rlang::check_dots_empty()
-  check_fit(x)
+  x <- check_fit(x)
   local <- rlang::arg_match(type) == "local"
   vertices <- if (local) zones(x) else zone_summary(x)
   if (!is.null(x$data$coords)) {
@@ -51,7 +51,7 @@ as.igraph.msgm <- function(x, type = c("links", "local"), ...) { # nolint: objec
 st_as_sf.msgm <- function(x, # nolint: object_name_linter.
                           type = c("zones", "centroids", "links", "local", "flow"), ...) {
   rlang::check_dots_empty()
-  check_located(check_fit(x))
+  x <- check_located(check_fit(x))
   data <- x$data
   switch(rlang::arg_match(type),
     zones = point_features(zones(x), data$coords, data),

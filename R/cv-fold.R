@@ -45,12 +45,10 @@ fit_candidate <- function(record, settings, last, shared) {
   } else {
     choose_zoning(record, settings$k, settings$zones, shared$control, call = shared$call)
   }
-  same_scale <- ("lambda0" %in% names(before$lambda)) == ("lambda0" %in% names(settings$lambda))
-  start <- if (same_zones && same_scale && identical(before$q, settings$q)) last$fit
   # Forecast errors settle long before the likelihood does.
   control <- shared$control
   control$tolerance <- 10 * control$tolerance
-  fit <- fit_record(record, zoning, settings, control, start, shared$call)
+  fit <- fit_record(record, zoning, settings, control, shared$call)
   list(zoning = zoning, fit = fit)
 }
 
@@ -71,7 +69,7 @@ fit_rival <- function(record, settings, shared) {
 # `squares` has the sum of squared forecast errors in each of the block's rows from the hth.
 score_candidate <- function(fit, held, h, reconstruction) {
   if (is.null(fit)) {
-    return(list(squares = NA, sizes = data.frame(
+    return(list(squares = NA, reach = 0, sizes = data.frame(
       k = NA, p = NA, q = NA, parameters = NA, converged = NA, reconstruction_error = NA
     )))
   }
@@ -85,7 +83,7 @@ score_candidate <- function(fit, held, h, reconstruction) {
   relative <- if (isTRUE(rebuilt$converged)) relative_error(held$z, z - rebuilt$sites) else NA
   errors <- (if (h > 1) z[h:rows, , drop = FALSE] else z) - c(forecasts$means)
   squares <- if (all(is.finite(forecasts$means))) rowSums(errors^2, na.rm = TRUE) else NA
-  list(squares = squares, sizes = data.frame(
+  list(squares = squares, reach = model_reach(fit$model), sizes = data.frame(
     k = fit[["k"]] %||% NA, p = fit[["p"]], q = fit[["q"]] %||% NA,
     parameters = count_weights(fit$model), converged = fit$converged %||% TRUE,
     reconstruction_error = relative
@@ -95,7 +93,7 @@ score_candidate <- function(fit, held, h, reconstruction) {
 tabulate_fold <- function(scores, held, h) {
   table <- do.call(rbind, lapply(scores, `[[`, "sizes"))
   rows <- nrow(held$z)
-  warm_up <- min(max(table$p, table$q, na.rm = TRUE), rows %/% 2)
+  warm_up <- min(max(vapply(scores, `[[`, 0, "reach")), rows %/% 2)
   scored <- seq(warm_up + h, rows)
   table$cells <- sum(!is.na(held$z[scored, ]))
   squares <- vapply(scores, function(score) sum(score$squares[scored - h + 1]), 0)

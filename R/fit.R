@@ -1,62 +1,54 @@
-# From a prepared record and its starting zones to the fit object, format 1.
-#
-# `model` forecasts. `zonal` is the first stage, with each site on its own lags, from which `links`
-# come. `links` has a row for each candidate between nodes: zones, then drivers, then inputs.
-# `zone` is each modelled site's main zone, and `labels` names the zones.
+# From a prepared record and its zones to the fit object. R/format.R lists its fields.
 
-# `start` is an earlier fit of the same record and zoning to continue from.
-fit_record <- function(record, zoning, settings, control, start = NULL,
-                       call = rlang::caller_env()) {
+fit_record <- function(record, zoning, settings, control, call = rlang::caller_env()) {
   lengths <- record$segments[, 2] - record$segments[, 1] + 1
   usable <- sum(lengths[lengths > (settings$q %||% 1)])
   check_length(usable, settings, "time steps with data", call)
-  check_fit_size(record$z, zoning$k, settings, copies = 0, call = call)
+  check_modes(zoning, settings, control, call)
   positions <- site_positions(record$data)[record$scaling$columns, , drop = FALSE]
-  centres <- if (!is.null(positions)) t(zone_means(t(positions), zoning$zone, zoning$k))
-  if (zoning$kind == "site") control$mask <- "none"
-  neighbours <- local_candidates(
-    positions %||% zoning$embedding, zoning$zone, control, !is.null(positions)
-  )
-  forest <- if (settings$network == "tree") find_forest(record, zoning, centres, settings, control)
-  core_settings <- c(control, as.list(settings$lambda), list(
-    k = zoning$k, p = settings$p %||% forest$p, q = settings$q, fdr = settings$fdr,
-    fixed_zones = zoning$kind != "found", prior = distance_prior(centres), forest = forest$to
+  record$positions <- positions %||% matrix(0, ncol(record$z), 0)
+  record$magnitudes <- cbind(record$scaling$centre, record$scaling$scale)
+  options <- c(control, as.list(settings$lambda), settings[c("p", "q", "fdr")], list(
+    k = zoning$k, labels = zoning$zone, fixed_zones = zoning$kind != "found",
+    candidates = local_candidates(positions, zoning, control),
+    paper = control$estimator == "paper", forest = settings$network == "tree"
   ))
-  earlier <- if (is.null(start)) list() else renumber_model(start$zonal, order(start$rank))
+  reserve <- function(bytes) {
+    check_memory(bytes, "The fit", "Fewer zones, inputs or lags need less.", call)
+  }
   # R does not know what the core is about to allocate, and would keep its own garbage.
   if (length(record$z) > 2e7) gc()
   tick <- progress_ticker(control$progress)
-  core <- cpp_fit(
-    record$z, record$x, record$segments, zoning$zone, neighbours, core_settings, earlier, tick
-  )
-  core$reach <- forest$reach %||% core$reach
-  new_fit(core, record, zoning, settings, control)
+  new_fit(cpp_fit(record, options, tick, reserve), record, zoning, settings, control)
 }
 
-# For each zone, the zone it drains into or NA; and a longest lag that covers their delays.
-find_forest <- function(record, zoning, centres, settings, control) {
-  signals <- zone_means(record$z, zoning$zone, zoning$k)
-  forest <- drainage_forest(signals, centres, settings$p, control$threads)
-  reach <- max(forest$lag, 0)
-  list(
-    to = forest$to[match(seq_len(zoning$k), forest$from)], reach = reach,
-    p = max(min(ceiling(1.5 * reach) + 4, nrow(signals) %/% 6), 1)
-  )
+check_modes <- function(zoning, settings, control, call) {
+  if (zoning$k > most_zones) {
+    cli::cli_abort(c(
+      "A fit can have at most {most_zones} zones, not {zoning$k}.",
+      i = "Leave {.arg zones} as NULL, or group the sites into fewer zones."
+    ), call = call)
+  }
+  paper <- control$estimator == "paper"
+  if (paper && settings$network == "tree") {
+    cli::cli_abort(
+      "{.arg network} must be {.val any} for the paper's estimator, whose penalty selects links.",
+      call = call
+    )
+  }
+  least_squares <- is_least_squares(settings, control)
+  most <- if (least_squares) 0 else zoning$k - 1
+  if (isTRUE(control$drivers > most)) {
+    cli::cli_abort(c(
+      "{.arg drivers} must be at most {most}, not {control$drivers}.",
+      i = if (least_squares) "Least squares has no drivers.",
+      i = if (!least_squares) "They must be fewer than the fit's {zoning$k} zone{?s}."
+    ), call = call)
+  }
 }
 
-lag_reasons <- function(core, settings) {
-  list(
-    p_reason = if (is.null(settings$p)) {
-      if (core$reach > 0) {
-        sprintf("It covers the clearest delays between zones, the longest at lag %d.", core$reach)
-      } else {
-        "No longer delay stands out, so it is the least of 40, steps / 25 and 1000 / k."
-      }
-    },
-    q_reason = if (is.null(settings$q)) {
-      "Further lags that the record affords add little by Akaike's criterion."
-    }
-  )
+is_least_squares <- function(settings, control) {
+  control$estimator == "paper" || "lambda0" %in% names(settings$lambda)
 }
 
 progress_ticker <- function(shown, frame = rlang::caller_env()) {
@@ -71,38 +63,57 @@ progress_ticker <- function(shown, frame = rlang::caller_env()) {
 }
 
 new_fit <- function(core, record, zoning, settings, control) {
-  zone <- main_zones(core$zonal$loadings, zoning)
+  zone <- if (control$estimator == "paper") main_zones(core$model$loadings, zoning) else zoning$zone
   rank <- zoning$rank %||% order(order(-tabulate(zone, zoning$k)))
-  structure(c(lag_reasons(core, settings), list(
-    format = 1L, data = record$data, scaling = record$scaling, inputs = record$inputs,
-    settings = settings, control = control,
-    k = zoning$k, p = core$p, q = core$model$local_lags,
-    drivers = ncol(core$model$loadings) - zoning$k,
-    zoning = zoning$kind, k_reason = zoning$reason,
-    zone = rank[zone], labels = zoning$labels %||% seq_len(zoning$k), rank = rank,
-    model = renumber_model(core$model, rank), zonal = renumber_model(core$zonal, rank),
-    links = link_table(core, rank, settings$fdr), lambda2 = core$lambda2, drift = core$drift,
-    driver_share = core$driver_share[order(rank)], outlier_share = core$outlier_share[order(rank)],
+  model <- renumber_model(core$model, rank)
+  iteration <- seq_along(core$objective)
+  fit <- structure(list(
+    format = current_format, data = record$data, scaling = record$scaling, inputs = record$inputs,
+    settings = settings, control = control, k = zoning$k, p = core$plan$p, q = core$plan$q,
+    drivers = ncol(model$loadings) - zoning$k, zoning = zoning$kind,
+    zone = rank[zone], labels = zoning$labels %||% seq_len(zoning$k), model = model,
+    twin = rank[core$twin][order(rank)], shut_ins = record$shut_ins, drift = core$plan$drift,
+    damping = c(global = core$damping[1], local = core$damping[2]),
+    driver_share = driver_shares(model, zoning$k), outlier_share = core$outlier_share[order(rank)],
     trace = data.frame(
-      iteration = seq_along(core$trace$objective),
-      stage = ifelse(core$trace$joint == 1, "joint", "zones"),
-      weights = as.integer(core$trace$weights), objective = core$trace$objective
+      iteration,
+      stage = ifelse(iteration > core$first_stage, "joint", "zones"),
+      objective = core$objective
     ),
     converged = core$converged
-  )), class = "msgm")
+  ), class = "msgm")
+  fit$links <- link_table(core$links, rank, fit)
+  fit$plan <- plan_table(fit, zoning$reason, core$plan)
+  fit
 }
 
-link_table <- function(core, rank, fdr) {
-  links <- core$tests
-  row <- match(paste(links$from, links$to), paste(core$links$from, core$links$to))
-  fitted <- core$links[c("lambda1", "travel_time", "travel_se", "delay", "spread")]
-  links <- as.data.frame(c(links, subset_terms(fitted, row)))
-  links$travel_se <- links$travel_se * sqrt(links$inflation)
-  # A forest may hold a link that is not significant by itself; nothing then bounds its delay.
-  links$travel_se[links$p_value > fdr & !is.na(links$travel_se)] <- Inf
-  links$verdict <- c("insignificant", "indirect", "kept")[links$verdict]
-  links[c("from", "to")] <- lapply(links[c("from", "to")], renumber, rank)
-  links <- links[order(links$from, links$to), names(links) != "inflation"]
+# Of each zone's same-time innovation variance.
+driver_shares <- function(model, k) {
+  terms <- subset_terms(model$global, model$global$from > k & model$global$to <= k)
+  shared <- group_sums(terms$weight^2, terms$to, k)
+  shared / (shared + diag(model$zone_noise)[seq_len(k)])
+}
+
+link_table <- function(links, rank, fit) {
+  links <- as.data.frame(lapply(links, function(column) replace(column, is.nan(column), NA)))
+  links$from <- renumber(links$from, rank) + fit$drivers * (links$from > fit$k)
+  links$to <- renumber(links$to, rank)
+  links$verdict <- c("insignificant", "indirect", "shared", "kept")[links$verdict]
+  links$shown <- links$shown == 1 & links$verdict == "kept"
+  links$weight <- link_weights(links, fit)
+  # A forest may hold links that carry nothing, or that do not show transport by themselves.
+  within_step <- links$p_value <= fit$settings$fdr & links$travel_time < 1
+  timed <- !is.na(links$travel_time) & links$weight != 0 & (links$shown | within_step %in% TRUE)
+  links[!timed, c("travel_time", "delay", "spread")] <- NA
+  links$travel_se[links$verdict == "kept" & !timed] <- Inf
+  links <- links[order(links$from, links$to), ]
   rownames(links) <- NULL
   links
+}
+
+link_weights <- function(links, fit) {
+  kernels <- sum_kernels(node_terms(fit))
+  pair <- function(table) table$from * (fit$k + fit$drivers + 1) + table$to
+  weight <- kernels$weight[match(pair(links), pair(kernels))]
+  replace(weight, is.na(weight) | abs(weight) < 1e-9, 0)
 }

@@ -31,7 +31,7 @@
 #' plot(fit, "flow")
 #' @export
 flow_field <- function(fit) {
-  check_located(check_fit(fit))
+  fit <- check_located(check_fit(fit))
   terms <- local_moves(fit)
   local <- if (any(terms$move != 0)) local_velocity(fit, terms)
   global <- global_moments(fit, all = is.null(local))

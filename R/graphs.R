@@ -41,14 +41,15 @@
 #' input_graph(msgm(aquifer$series, aquifer$sites, xreg = aquifer$inputs))
 #' @export
 global_graph <- function(fit, dropped = FALSE) {
-  check_fit(fit)
+  fit <- check_fit(fit)
   links <- listed_links(fit, fit$links$from <= fit$k, check_flag(dropped))
   graph <- data.frame(
     from = fit$labels[links$from], to = fit$labels[links$to],
     links[c("weight", "travel_time", "travel_lower", "travel_upper")],
-    resolved = is.finite(links$travel_upper) & links$travel_time >= 1, spread = links$spread,
+    resolved = links$shown & is.finite(links$travel_upper) & links$travel_time >= 1,
+    spread = links$spread,
     peclet = 2 * (links$delay / links$spread)^2, mu = links$mu, gamma = 1 / links$width^2,
-    p_value = links$p_value
+    p_value = links$p_value, evidence = links$evidence
   )
   graph$duration <- step_duration(fit$data, graph$travel_time)
   centres <- zone_centres(fit)
@@ -65,7 +66,7 @@ global_graph <- function(fit, dropped = FALSE) {
 #' @rdname global_graph
 #' @export
 input_graph <- function(fit, dropped = FALSE) {
-  check_fit(fit)
+  fit <- check_fit(fit)
   latent <- fit$k + fit$drivers
   links <- listed_links(fit, fit$links$from > latent, check_flag(dropped))
   links <- links[order(links$from, -links$share), ]
@@ -90,22 +91,20 @@ zone_links <- function(fit) {
 
 input_names <- function(fit) as.character(colnames(fit$inputs$values))
 
-# The first stage's terms from zones and inputs, numbered as the nodes of `fit$links`.
+# The terms from zones and inputs, numbered as the nodes of `fit$links`.
 node_terms <- function(fit) {
-  forcing <- fit$zonal$forcing
-  forcing$from <- forcing$from + fit$k + fit$drivers
-  Map(c, fit$zonal$global, forcing)
+  model <- fit$zonal %||% fit$model
+  model$forcing$from <- model$forcing$from + fit$k + fit$drivers
+  Map(c, model$global, model$forcing)
 }
 
 listed_links <- function(fit, wanted = TRUE, dropped = FALSE, level = 0.95) {
   links <- fit$links[wanted & (dropped | fit$links$verdict == "kept"), ]
   rownames(links) <- NULL
-  kernels <- sum_kernels(node_terms(fit))
-  weight <- kernels$weight[match(paste(links$from, links$to), paste(kernels$from, kernels$to))]
-  links$weight <- replace(weight, is.na(weight), 0)
   margin <- stats::qnorm((1 + level) / 2) * links$travel_se
   links$travel_lower <- pmax(links$travel_time - margin, 0)
   links$travel_upper <- links$travel_time + margin
+  links[margin %in% Inf, c("travel_lower", "travel_upper")] <- list(0, Inf)
   links
 }
 
@@ -120,7 +119,7 @@ listed_links <- function(fit, wanted = TRUE, dropped = FALSE, level = 0.95) {
 #' head(local_graph(fit))
 #' @export
 local_graph <- function(fit) {
-  check_fit(fit)
+  fit <- check_fit(fit)
   terms <- fit$model$local
   links <- sum_kernels(subset_terms(terms, terms$from != terms$to))
   columns <- fit$scaling$columns

@@ -30,28 +30,28 @@ forecast_ahead <- function(fit, record, h, variances = FALSE, call = rlang::call
   ahead
 }
 
-# The rows after `skip` and up to `last`, with the inputs that follow them.
-cut_record <- function(record, skip, last = nrow(record$z)) {
-  list(
-    z = record$z[skip + seq_len(last - skip), , drop = FALSE],
-    x = record$x[skip + seq_len(nrow(record$x) - skip), , drop = FALSE]
-  )
+# The rows after `skip`, with the inputs that follow them.
+cut_record <- function(record, skip) {
+  lapply(record[c("z", "x")], function(values) values[skip + seq_len(nrow(values) - skip), , drop = FALSE])
 }
 
-# Without the early rows that cannot matter to forecasts from `origin` rows on. A stretch is long
-# enough if wild values at its start, at every site, leave those forecasts as they are.
-recent_record <- function(fit, record, origin = nrow(record$z), call = rlang::caller_env()) {
+# About as many rows as the filter needs to forget its start.
+settling_rows <- function(model) 2 * max(model_reach(model), 1) + 10
+
+# Without the early rows that cannot matter to forecasts from its end. A stretch is long enough if
+# wild values at its start, at every site, leave those forecasts as they are.
+recent_record <- function(fit, record, call = rlang::caller_env()) {
   model <- fit$model
-  lags <- max(model$global$lag, 1) + model$local_lags
+  rows <- nrow(record$z)
   opening <- seq_len(model$local_lags + 1)
-  span <- 2 * lags + 10
-  worthwhile <- anyNA(record$z) || origin > 100 * span
-  while (worthwhile && 3 * span < origin) {
-    plain <- wild <- cut_record(record, origin - span, origin)
+  span <- settling_rows(model)
+  worthwhile <- anyNA(record$z) || rows > 100 * span
+  while (worthwhile && 6 * span < rows) {
+    plain <- wild <- cut_record(record, rows - span)
     wild$z[opening, ] <- 3 + 2 * cos(seq_len(length(opening) * ncol(wild$z))^2)
-    ahead <- lapply(list(plain, wild), forecast_ahead, fit = fit, h = lags, call = call)
+    ahead <- lapply(list(plain, wild), forecast_ahead, fit = fit, h = max(model_reach(model), 1), call = call)
     if (max(abs(ahead[[1]]$means - ahead[[2]]$means)) < 1e-7) {
-      return(cut_record(record, max(origin - span - max(model$forcing$lag, 0), 0)))
+      return(cut_record(record, max(rows - span - max(model$forcing$lag, 0), 0)))
     }
     span <- 3 * span
   }

@@ -26,6 +26,9 @@ lag_array <- function(terms, to, from, lags) {
   kernels
 }
 
+# The most rows back that a forecast reads.
+model_reach <- function(model) max(model$global$lag, 0) + model$local_lags
+
 subset_terms <- function(terms, keep) lapply(terms, `[`, keep)
 
 # A row for each linked pair: its kernel's sum, and its mean lag by the size of the weights.

@@ -54,12 +54,12 @@ msgm <- function(y, coords = NULL, k = NULL, p = NULL, q = NULL, zones = NULL, x
   control <- check_control(control)
   data <- msgm_data(y, coords)
   check_length(length(data$time), settings)
-  zone_count <- if (identical(zones, "site")) length(data$sites) else settings$k
-  check_fit_size(data$values, zone_count, settings)
+  check_memory(8 * length(data$values) * (1 + 2 * anyNA(data$values)), "The fit")
   record <- prepare_record(data, xreg, control)
   zoning <- choose_zoning(record, settings$k, zones, control)
   fit <- fit_record(record, zoning, settings, control)
   fit$call <- match.call()
+  report_twins(fit)
   if (!fit$converged) {
     cli::cli_warn(c(
       "The fit has not converged in {control$max_iterations} iterations.",
@@ -108,18 +108,17 @@ check_length <- function(rows, settings, what = "time steps", call = rlang::call
 
 most_zones <- 500
 
-# `copies` of the data are still to be made, and one more if it has gaps.
-check_fit_size <- function(values, k, settings, copies = 1, call = rlang::caller_env()) {
-  k <- k %||% 1
-  if (k > most_zones) {
-    cli::cli_abort(c(
-      "A fit can have at most {most_zones} zones, not {k}.",
-      i = "Leave {.arg zones} as NULL, or group the sites into fewer zones."
-    ), call = call)
+twin_pairs <- function(fit) {
+  second <- which(!is.na(fit$twin))
+  names <- encodeString(id_text(fit$labels), quote = "\"")
+  sprintf("%s and %s", names[fit$twin[second]], names[second])
+}
+
+report_twins <- function(fit) {
+  if (any(!is.na(fit$twin))) {
+    cli::cli_inform(c(
+      "These zones can't be told apart: {first_few(twin_pairs(fit), quote = FALSE)}.",
+      i = "The links from each pair are given to its first."
+    ), class = "msgm_twins")
   }
-  lags <- (settings$p %||% min(40, max(1000 / k, 4))) + 1
-  data <- length(values) * (copies + anyNA(values)) + min(length(values), 1.5e7)
-  signals <- 10 * nrow(values) * k + 3 * (k * lags)^2 + 200 * k^2 + min(300 * k^2 * lags, 3e7)
-  local <- 200 * ncol(values) * ((settings$q %||% 4) + 1)
-  check_memory(8 * (data + signals + local), "The fit", "Fewer zones or lags need less.", call)
 }

@@ -73,11 +73,12 @@ msgm_stability <- function(y, coords = NULL, ..., method = c("starts", "blocks")
 # For each resample, the first and last row of each block that it lacks.
 drop_blocks <- function(fit, times, blocks, share, call) {
   rows <- observed_span(fit$data)
-  most <- length(rows) %/% (fit$p + fit$q + 1)
+  reach <- model_reach(fit$model)
+  most <- length(rows) %/% (reach + 1)
   if (blocks > most) {
     cli::cli_abort(c(
       "{.arg blocks} must be at most {most}, so that a block outlasts the lags, not {blocks}.",
-      i = "The fit has p = {fit$p} and q = {fit$q}."
+      i = "The fit's lags reach back {reach} steps."
     ), call = call)
   }
   limits <- lapply(cut_blocks(rows, blocks), range)

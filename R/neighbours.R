@@ -1,12 +1,13 @@
 # Each site's candidates for local links: a row for each site, nearest first, padded with NA.
 
-local_candidates <- function(positions, zone, control, located) {
+local_candidates <- function(positions, zoning, control) {
   most <- control$neighbours
-  if (control$mask == "none") {
+  zone <- zoning$zone
+  if (control$mask == "none" || zoning$kind == "site") {
     return(matrix(NA_integer_, length(zone), 0))
   }
-  if (control$mask == "zone" || !located) {
-    return(nearest_mates(positions, zone, most))
+  if (control$mask == "zone" || control$estimator == "paper" || is.null(positions)) {
+    return(nearest_mates(positions %||% zoning$embedding, zone, most))
   }
   # Zone mates keep half the places, however many other sites lie nearer.
   both <- cbind(nearest_mates(positions, zone, most %/% 2), nearest_sites(positions, most))
@@ -38,16 +39,4 @@ nearest_mates <- function(positions, zone, most) {
     mates[members, ] <- members[nearest_sites(positions[members, , drop = FALSE], most)]
   }
   mates
-}
-
-# Weights of mean 1 on the p-values of zone pairs. The nearest pairs get at most three times the
-# weight of the farthest, so that distance never rules a link out.
-distance_prior <- function(centres) {
-  if (NROW(centres) < 3) {
-    return(matrix(0, 0, 0))
-  }
-  distance <- as.matrix(stats::dist(centres))
-  pairs <- row(distance) != col(distance)
-  weight <- 1 + 2 * exp(-(distance / (stats::median(distance[pairs]) + 1e-300))^2)
-  weight / mean(weight[pairs])
 }

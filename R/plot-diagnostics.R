@@ -85,11 +85,10 @@ plot_convergence <- function(fit) {
   trace <- fit$trace
   stages <- c(zones = "Zones and global links", joint = "With links between sites")
   trace$stage <- factor(trace$stage, names(stages), stages)
-  trace$stretch <- paste(trace$stage, trace$weights)
-  joined <- trace[trace$stretch %in% trace$stretch[duplicated(trace$stretch)], ]
-  least_squares <- "lambda0" %in% names(fit$settings$lambda)
+  joined <- trace[trace$stage %in% trace$stage[duplicated(trace$stage)], ]
+  least_squares <- is_least_squares(fit$settings, fit$control)
   ggplot2::ggplot(trace, ggplot2::aes(.data$iteration, .data$objective, colour = .data$stage)) +
-    ggplot2::geom_path(ggplot2::aes(group = .data$stretch), joined, show.legend = FALSE) +
+    ggplot2::geom_path(data = joined, show.legend = FALSE) +
     ggplot2::geom_point(ggplot2::aes(shape = .data$stage)) +
     ggplot2::scale_colour_manual(
       NULL,
@@ -100,7 +99,6 @@ plot_convergence <- function(fit) {
     theme_msgm() +
     ggplot2::labs(
       title = convergence_line(fit$converged, nrow(trace), hint = FALSE), x = "Iteration",
-      subtitle = "The line breaks where the links or their penalties, and so the objective, change",
       y = if (least_squares) "Penalised sum of squares" else "Penalised -2 log likelihood"
     )
 }

@@ -40,7 +40,7 @@ plot.msgm <- function(x, type = "map", zones = NULL, ...) {
 #' @export
 autoplot.msgm <- function(object, type = "map", zones = NULL, ...) {
   rlang::check_dots_empty()
-  check_fit(object)
+  object <- check_fit(object)
   by_zone <- list(kernels = plot_kernels, signals = plot_signals, loadings = plot_loadings)
   whole <- list(
     map = plot_map, flow = plot_flow, residuals = plot_residuals, convergence = plot_convergence

@@ -66,8 +66,10 @@ check_local_past <- function(model, rows, call = rlang::caller_env()) {
 
 # See src/core/analysis/calibration.h.
 calibrated_half_width <- function(fit, record, se, level, call = rlang::caller_env()) {
-  history <- min(nrow(record$z), 1000, max(100, 5e5 %/% ncol(record$z)))
-  recent <- recent_record(fit, record, nrow(record$z) - history, call)
+  # A row with many gaps costs far more than a complete one.
+  gaps <- sum(is.na(utils::tail(record$z, 100))) / 100
+  history <- min(nrow(record$z), 1000, max(100, 5e5 %/% (ncol(record$z) + gaps^2 / 4)))
+  recent <- cut_record(record, max(nrow(record$z) - history - settling_rows(fit$model), 0))
   rows <- nrow(recent$z)
   gap_free <- if (anyNA(recent$z)) gap_free_se(fit, recent, nrow(se)) else se
   is_fitted <- utils::tail(as.double(record$data$time), rows) %in% as.double(fit$data$time)

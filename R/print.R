@@ -3,7 +3,7 @@
 #' @rdname summary.msgm
 #' @export
 print.msgm <- function(x, ...) {
-  check_fit(x)
+  x <- check_fit(x)
   writeLines(c(
     paste0(
       "<msgm> ", counted(length(x$data$sites), "site"), ", ",
@@ -25,9 +25,9 @@ print.msgm <- function(x, ...) {
 print.summary.msgm <- function(x, n = 15, ...) {
   if (!identical(n, Inf)) check_count(n)
   writeLines(c(
-    "Multi-scale graphical model", "", data_lines(x$data), size_lines(x$sizes),
+    "Multi-scale graphical model", "", data_lines(x$data), plan_lines(x$plan),
     zone_lines(x, n), "", link_lines(x, n), input_lines(x, n), "", absorbed_lines(x),
-    field("Fit", convergence_line(x$converged, x$iterations))
+    field("Fit", c(convergence_line(x$converged, x$iterations), damping_lines(x$damping)))
   ))
   invisible(x)
 }
@@ -56,11 +56,11 @@ data_lines <- function(data) {
   ))
 }
 
-size_lines <- function(sizes) {
-  meaning <- c("zones", "longest global lag", "longest local lag")
-  field("Sizes", paste0(
-    sizes$size, " = ", sizes$value, " (", meaning, "), ", ifelse(sizes$given, "given", "chosen"),
-    ifelse(is.na(sizes$reason), ".", paste0(": ", sizes$reason))
+plan_lines <- function(plan) {
+  meaning <- c(k = " (zones)", p = " (longest global lag)", q = " (longest local lag)")[plan$choice]
+  field("Plan", paste0(
+    plan$choice, " = ", plan$value, ifelse(is.na(meaning), "", meaning), ", ",
+    ifelse(plan$given, "given", "chosen"), ifelse(is.na(plan$reason), ".", paste0(": ", plan$reason))
   ))
 }
 
@@ -73,6 +73,7 @@ zone_lines <- function(x, n) {
       paste("With their numbers of sites:", join_few(utils::head(sizes, n), length(sizes)))
     },
     if (length(x$unzoned)) paste("No zone:", first_few(x$unzoned)),
+    if (length(x$twins)) paste("Can't be told apart:", first_few(x$twins, quote = FALSE)),
     if (x$local_links > 0) paste(counted(x$local_links, "local link"), "between sites")
   ))
 }
@@ -81,7 +82,9 @@ link_lines <- function(x, n) {
   links <- x$links
   heading <- field("Links", paste0(
     if (nrow(links)) nrow(links) else "None", " between zones",
-    if (x$network == "tree") ", as a forest", " (false discovery rate ", percent(x$fdr), ")"
+    if (x$network == "tree") ", as a forest",
+    if (x$estimator == "paper") " (selected by the penalty)",
+    if (x$estimator != "paper") paste0(" (false discovery rate ", percent(x$fdr), ")")
   ))
   shown <- links[rank(-abs(links$weight), ties.method = "first") <= n, ]
   c(
@@ -93,7 +96,13 @@ link_lines <- function(x, n) {
     )),
     if (nrow(shown) < nrow(links)) field("", more_rows(nrow(links) - n, "global_graph()")),
     mark_note(links, "*", "Under one step, which the sampling cannot resolve"),
-    mark_note(links, "?", "In the forest but not significant alone, so of unknown travel time")
+    mark_note(links, "?", "Not shown to be transport by itself, so of unknown travel time"),
+    if (x$shared > 0) {
+      field("", paste0(
+        "Shared forcing, such as rain, could explain ", counted(x$shared, "further lead"),
+        ". Known inputs as xreg, or faster sampling, would settle them."
+      ))
+    }
   )
 }
 
@@ -167,13 +176,22 @@ absorbed_lines <- function(x) {
     },
     if (x$drift > 0) {
       paste(
-        "Slow drift (trends, random walks), in the search for links: a moving mean over about",
+        "Any slow drift, in the search for links: a moving mean over about",
         short_number(x$unit$size / x$drift), x$unit$name
       )
     },
+    if (x$shut_ins > 0) paste(counted(x$shut_ins, "time"), "at which every site reads 0"),
     if (extreme > 0) paste("Down-weighted extremes:", percent(extreme), "of a zone's innovations")
   )
   field("Absorbed", if (length(absorbed)) absorbed else "No cycle, shared driver, drift or extreme")
+}
+
+damping_lines <- function(damping) {
+  shrunk <- which(damping < 1)
+  sprintf(
+    "Some %s weights were shrunk for stability, by up to %s at lag 1", names(shrunk),
+    percent(1 - damping[shrunk])
+  )
 }
 
 convergence_line <- function(converged, iterations, hint = !converged) {

@@ -10,7 +10,27 @@ prepare_record <- function(data, xreg, control, held_out = integer(), call = rla
   inputs <- fit_inputs(input_matrix(xreg, data, call = call), data, held_out, call)
   x <- standardise_inputs(inputs$values, inputs, nrow(z))
   x[held_out, ] <- 0
-  list(data = data, scaling = scaling, inputs = inputs, z = z, x = x, segments = segments)
+  idle <- shut_in_rows(values, scaling$columns)
+  moving <- z
+  if (length(idle)) moving[idle, ] <- NA
+  list(
+    data = data, scaling = scaling, inputs = inputs, z = z, x = x, segments = segments,
+    moving = moving, shut_ins = length(idle)
+  )
+}
+
+# The rows in which several sites are read, and all of them read 0.
+shut_in_rows <- function(values, columns) {
+  rows <- seq_len(nrow(values))
+  read <- integer(length(rows))
+  for (column in columns) {
+    value <- values[rows, column]
+    still <- is.na(value) | value == 0
+    read <- (read + !is.na(value))[still]
+    rows <- rows[still]
+    if (!length(rows)) break
+  }
+  rows[read > 1]
 }
 
 # A long stretch without any value ends a segment; a short one is a gap like any other.

@@ -13,7 +13,7 @@ fit_scaling <- function(values, data, control, call = rlang::caller_env()) {
   usable <- sites$observed >= 3 & sites$scale > 0
   report_unusable(data$sites[!usable], all(!usable), call)
   # An order that the series themselves decide makes the fit independent of the user's.
-  columns <- order(signif(sites$roughness, 9), data$sites, method = "radix")
+  columns <- order(sites$key, data$sites, method = "radix")
   columns <- columns[usable[columns]]
   scaling <- list(
     columns = columns, centre = sites$centre[columns], scale = sites$scale[columns],

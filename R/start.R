@@ -10,7 +10,7 @@
 #' @noRd
 start_zones <- function(z, k = NULL, threads = 1L, random = FALSE) {
   stopifnot(nrow(z) >= 1, ncol(z) >= 1, is.null(k) || (k >= 1 && k <= ncol(z)))
-  seed <- sample.int(.Machine$integer.max, 1L)
+  seed <- if (random) sample.int(.Machine$integer.max, 1L) else 1L
   found <- cpp_start_zones(z, if (is.null(k)) 0L else k, random, seed, threads)
   list(
     zone = found$zone, initial = found$initial, k = found$k, reason = zone_count_reason(found),

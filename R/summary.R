@@ -36,12 +36,15 @@ summary.msgm <- function(object, ...) {
   rlang::check_dots_empty()
   fit <- check_fit(object)
   structure(list(
-    data = data_summary(fit), sizes = size_summary(fit), zones = zone_summary(fit),
+    data = data_summary(fit), plan = fit$plan, sizes = size_summary(fit),
+    zones = zone_summary(fit),
     unzoned = fit$data$sites[sort(fit$scaling$columns[is.na(fit$zone)])],
     links = global_graph(fit), inputs = if (!is.null(fit$inputs)) input_graph(fit),
     local_links = nrow(local_graph(fit)), drivers = fit$drivers, cycles = cycle_shares(fit),
     drift = fit$drift, fdr = fit$settings$fdr, converged = fit$converged,
-    iterations = nrow(fit$trace),
+    iterations = nrow(fit$trace), shared = sum(fit$links$verdict == "shared"),
+    twins = twin_pairs(fit), shut_ins = fit$shut_ins, damping = fit$damping,
+    estimator = fit$control$estimator,
     zoning = fit$zoning, network = fit$settings$network, unit = lag_unit(fit$data),
     input_names = input_names(fit)
   ), class = "summary.msgm")
@@ -58,13 +61,9 @@ data_summary <- function(fit) {
 }
 
 size_summary <- function(fit) {
-  sizes <- c("k", "p", "q")
-  given <- !vapply(sizes, function(size) is.null(fit$settings[[size]]), NA)
-  given[["k"]] <- given[["k"]] || fit$zoning != "found"
-  reason <- vapply(paste0(sizes, "_reason"), function(name) fit[[name]] %||% NA_character_, "")
+  sizes <- fit$plan[1:3, ]
   data.frame(
-    size = sizes, value = as.integer(unlist(fit[sizes])), given = unname(given),
-    reason = replace(unname(reason), given, NA)
+    size = sizes$choice, value = as.integer(sizes$value), given = sizes$given, reason = sizes$reason
   )
 }
 

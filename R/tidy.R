@@ -41,7 +41,7 @@ generics::augment
 tidy.msgm <- function(x, type = c("links", "inputs", "local", "zones"),
                       conf.int = TRUE, conf.level = 0.95, ...) { # nolint: object_name_linter.
   rlang::check_dots_empty()
-  check_fit(x)
+  x <- check_fit(x)
   type <- rlang::arg_match(type)
   check_flag(conf.int)
   check_number(conf.level, 0, 1, open = TRUE)
@@ -69,7 +69,7 @@ tidy_links <- function(fit, inputs, level) {
 #' @export
 glance.msgm <- function(x, ...) {
   rlang::check_dots_empty()
-  check_fit(x)
+  x <- check_fit(x)
   likelihood <- stats::logLik(x)
   data.frame(
     sites = length(x$data$sites), steps = length(x$data$time), k = x$k, p = x$p, q = x$q,
@@ -84,7 +84,7 @@ glance.msgm <- function(x, ...) {
 #' @export
 augment.msgm <- function(x, newdata = NULL, h = 1, xreg = NULL, ...) {
   rlang::check_dots_empty()
-  check_fit(x)
+  x <- check_fit(x)
   record <- conform_record(x, newdata, xreg)
   data <- record$data
   load_time_methods(data$time)

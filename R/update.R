@@ -16,7 +16,7 @@
 #' @importFrom stats update
 #' @export
 update.msgm <- function(object, ..., newdata = NULL) {
-  check_fit(object)
+  object <- check_fit(object)
   changes <- check_changes(list(...))
   if (!is.null(newdata) && "y" %in% names(changes)) {
     cli::cli_abort("Only one of {.arg y} and {.arg newdata} can be given.")

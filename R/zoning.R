@@ -1,4 +1,4 @@
-# The zones that a fit starts from: found, given by the user, or one for each site.
+# The zones of a fit: found, given by the user, or one for each site.
 #
 # A zoning holds `zone`, for each of the model's sites a number or NA; `labels`, the zones' names
 # for the user, or NULL while they are to be numbered by size; and how it came about.
@@ -14,7 +14,7 @@ choose_zoning <- function(record, k, zones, control, random = FALSE, call = rlan
       call = call
     )
   }
-  c(start_zones(record$z, k, control$threads, random), list(kind = "found"))
+  c(start_zones(record$moving, k, control$threads, random), list(kind = "found"))
 }
 
 given_zoning <- function(record, k, zones, threads, call) {
@@ -35,7 +35,7 @@ given_zoning <- function(record, k, zones, threads, call) {
   list(
     zone = match(zone, order), k = length(labels), labels = labels, rank = order,
     kind = if (by_site) "site" else "given",
-    embedding = if (needs_embedding) start_zones(record$z, length(labels), threads)$embedding
+    embedding = if (needs_embedding) start_zones(record$moving, length(labels), threads)$embedding
   )
 }
 
@@ -68,7 +68,7 @@ match_zones <- function(zones, sites, call) {
   unname(zones[position])
 }
 
-# Each site's main zone after the fit: that of its largest loading, unless that empties a zone.
+# Each site's main zone in the paper's fit: its largest loading's, unless that empties a zone.
 main_zones <- function(loadings, zoning) {
   if (zoning$kind != "found") {
     return(zoning$zone)
@@ -76,14 +76,4 @@ main_zones <- function(loadings, zoning) {
   size <- abs(loadings[, seq_len(zoning$k), drop = FALSE])
   zone <- replace(max.col(size, ties.method = "first"), rowSums(size) == 0, NA)
   if (all(tabulate(zone, zoning$k) > 0)) zone else zoning$zone
-}
-
-# Each zone's mean of the columns of `values`, over those present.
-zone_means <- function(values, zone, k) {
-  members <- diag(k)[replace(zone, is.na(zone), 1), , drop = FALSE] * !is.na(zone)
-  if (!anyNA(values)) {
-    return(cpp_product(values, t(t(members) / colSums(members))))
-  }
-  present <- !is.na(values)
-  cpp_product(replace(values, !present, 0), members) / cpp_product(present + 0, members)
 }

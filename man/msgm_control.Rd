@@ -14,7 +14,8 @@ msgm_control(
   tolerance = 0.001,
   max_iterations = 100,
   threads = 1,
-  progress = TRUE
+  progress = TRUE,
+  estimator = c("tested", "paper")
 )
 }
 \arguments{

@@ -63,33 +63,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_drainage_forest
-Rcpp::List cpp_drainage_forest(const Rcpp::NumericMatrix& signals, const Rcpp::NumericMatrix& positions, int max_lag, int threads);
-RcppExport SEXP _msgm_cpp_drainage_forest(SEXP signalsSEXP, SEXP positionsSEXP, SEXP max_lagSEXP, SEXP threadsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type signals(signalsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type positions(positionsSEXP);
-    Rcpp::traits::input_parameter< int >::type max_lag(max_lagSEXP);
-    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_drainage_forest(signals, positions, max_lag, threads));
-    return rcpp_result_gen;
-END_RCPP
-}
 // cpp_fit
-Rcpp::List cpp_fit(const Rcpp::NumericMatrix& z, const Rcpp::NumericMatrix& inputs, const Rcpp::IntegerMatrix& segments, const Rcpp::IntegerVector& labels, const Rcpp::IntegerMatrix& neighbours, const Rcpp::List& settings, const Rcpp::List& start, const Rcpp::Function& tick);
-RcppExport SEXP _msgm_cpp_fit(SEXP zSEXP, SEXP inputsSEXP, SEXP segmentsSEXP, SEXP labelsSEXP, SEXP neighboursSEXP, SEXP settingsSEXP, SEXP startSEXP, SEXP tickSEXP) {
+Rcpp::List cpp_fit(const Rcpp::List& record, const Rcpp::List& options, const Rcpp::Function& tick, const Rcpp::Function& reserve);
+RcppExport SEXP _msgm_cpp_fit(SEXP recordSEXP, SEXP optionsSEXP, SEXP tickSEXP, SEXP reserveSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type z(zSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type inputs(inputsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::IntegerMatrix& >::type segments(segmentsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type labels(labelsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::IntegerMatrix& >::type neighbours(neighboursSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type start(startSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type record(recordSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type options(optionsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::Function& >::type tick(tickSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_fit(z, inputs, segments, labels, neighbours, settings, start, tick));
+    Rcpp::traits::input_parameter< const Rcpp::Function& >::type reserve(reserveSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_fit(record, options, tick, reserve));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -431,8 +414,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_msgm_cpp_reconstruct", (DL_FUNC) &_msgm_cpp_reconstruct, 5},
     {"_msgm_cpp_column_ranges", (DL_FUNC) &_msgm_cpp_column_ranges, 1},
     {"_msgm_cpp_gather_columns", (DL_FUNC) &_msgm_cpp_gather_columns, 4},
-    {"_msgm_cpp_drainage_forest", (DL_FUNC) &_msgm_cpp_drainage_forest, 4},
-    {"_msgm_cpp_fit", (DL_FUNC) &_msgm_cpp_fit, 8},
+    {"_msgm_cpp_fit", (DL_FUNC) &_msgm_cpp_fit, 4},
     {"_msgm_cpp_krige_velocities", (DL_FUNC) &_msgm_cpp_krige_velocities, 6},
     {"_msgm_cpp_inference_bytes", (DL_FUNC) &_msgm_cpp_inference_bytes, 2},
     {"_msgm_cpp_smooth", (DL_FUNC) &_msgm_cpp_smooth, 7},

@@ -64,7 +64,8 @@ inline Workers r_workers(int threads) {
   return {threads, [last = Clock::now()]() mutable {
             if (Clock::now() - last < std::chrono::milliseconds(50)) return;
             last = Clock::now();
-            Rcpp::checkUserInterrupt();
+            // An interrupt or a time limit resumes in R as what it was, once the stack has unwound.
+            Rcpp::unwindProtect([] { return R_CheckUserInterrupt(), R_NilValue; });
           }};
 }
 

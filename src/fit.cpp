@@ -1,5 +1,6 @@
 #include "core/fit/fit.h"
 
+#include "core/base/tuning.h"
 #include "model_bridge.h"
 
 namespace msgm {
@@ -9,30 +10,6 @@ template <typename Value>
 std::optional<Value> optional_of(const Rcpp::List& list, const char* name) {
   if (!list.containsElementNamed(name) || Rf_isNull(list[name])) return std::nullopt;
   return static_cast<Value>(Rcpp::as<double>(list[name]));
-}
-
-Settings settings_from(const Rcpp::List& list, Index inputs, const Rcpp::Function& tick) {
-  Settings settings;
-  settings.rules.nodes = {Rcpp::as<int>(list["k"]), 0, inputs};
-  settings.rules.fdr = list["fdr"];
-  settings.rules.prior = matrix_of(list, "prior");
-  if (!Rf_isNull(list["forest"])) settings.rules.forest = from_positions(list["forest"]);
-  settings.fixed_zones = list["fixed_zones"];
-  settings.global_lags = optional_of<Index>(list, "p");
-  settings.local_lags = optional_of<Index>(list, "q");
-  settings.drivers = optional_of<Index>(list, "drivers");
-  settings.lambda0 = optional_of<double>(list, "lambda0");
-  settings.lambda1 = optional_of<double>(list, "lambda1");
-  settings.lambda2 = optional_of<double>(list, "lambda2");
-  settings.lambda3 = optional_of<double>(list, "lambda3");
-  const Vector bounds = vector_of(list, "bounds");
-  settings.bounds = {bounds[0], bounds[1]};
-  settings.clip = list["clip"];
-  settings.tolerance = list["tolerance"];
-  settings.most_iterations = Rcpp::as<int>(list["max_iterations"]);
-  settings.workers = r_workers(list["threads"]);
-  settings.tick = [tick] { tick(); };
-  return settings;
 }
 
 // From a row for each site, padded with NA.
@@ -46,67 +23,84 @@ std::vector<Indices> neighbours_from(const Rcpp::IntegerMatrix& table) {
   return neighbours;
 }
 
-Rcpp::List tests_of(const LinkTests& tests) {
+Options options_from(const Rcpp::List& list) {
+  Options options;
+  options.labels = from_positions(list["labels"]);
+  options.zones = Rcpp::as<int>(list["k"]);
+  options.fixed_zones = list["fixed_zones"];
+  options.neighbours = neighbours_from(list["candidates"]);
+  options.global_lags = optional_of<Index>(list, "p");
+  options.local_lags = optional_of<Index>(list, "q");
+  options.drivers = optional_of<Index>(list, "drivers");
+  options.lambda0 = optional_of<double>(list, "lambda0");
+  options.lambda1 = optional_of<double>(list, "lambda1");
+  options.lambda2 = optional_of<double>(list, "lambda2");
+  options.lambda3 = optional_of<double>(list, "lambda3");
+  options.paper = list["paper"];
+  options.forest = list["forest"];
+  const Vector bounds = vector_of(list, "bounds");
+  options.bounds = {bounds[0], bounds[1]};
+  options.fdr = list["fdr"];
+  options.clip = list["clip"];
+  options.tolerance = list["tolerance"];
+  options.most_iterations = Rcpp::as<int>(list["max_iterations"]);
+  return options;
+}
+
+Rcpp::List links_of(const Links& links) {
   return ListBuilder()
-      .column("from", tests, [](const LinkTest& test) { return test.from + 1; })
-      .column("to", tests, [](const LinkTest& test) { return test.to + 1; })
-      .column("mu", tests, [](const LinkTest& test) { return test.fit.shape.centre; })
-      .column("width", tests, [](const LinkTest& test) { return test.fit.shape.width; })
-      .column("statistic", tests, [](const LinkTest& test) { return test.statistic; })
-      .column("p_value", tests, [](const LinkTest& test) { return test.p_value; })
-      .column("inflation", tests, [](const LinkTest& test) { return test.inflation; })
-      .column("share", tests,
-              [](const LinkTest& test) { return test.fit.correlation * test.fit.correlation; })
-      .column("verdict", tests,
-              [](const LinkTest& test) { return static_cast<int>(test.verdict) + 1; })
+      .column("from", links, [](const Link& link) { return link.from + 1; })
+      .column("to", links, [](const Link& link) { return link.to + 1; })
+      .column("verdict", links, [](const Link& link) { return static_cast<int>(link.status) + 1; })
+      .column("shown", links, [](const Link& link) { return link.shown; })
+      .column("mu", links, [](const Link& link) { return link.shape.centre; })
+      .column("width", links, [](const Link& link) { return link.shape.width; })
+      .column("p_value", links, [](const Link& link) { return link.p_value(); })
+      .column("evidence", links, [](const Link& link) { return link.evidence; })
+      .column("share", links, [](const Link& link) { return link.share; })
+      .column("travel_time", links, [](const Link& link) { return link.travel.time; })
+      .column("travel_se", links, [](const Link& link) { return link.travel.error; })
+      .column("delay", links, [](const Link& link) { return link.travel.delay; })
+      .column("spread", links, [](const Link& link) { return link.travel.spread; })
       .list();
 }
 
-Rcpp::List links_of(const Fit& fit) {
+Rcpp::List plan_of(const Plan& plan) {
   return ListBuilder()
-      .column("from", fit.links, [](const Link& link) { return link.from + 1; })
-      .column("to", fit.links, [](const Link& link) { return link.to + 1; })
-      .column("lambda1", fit.links, [](const Link& link) { return link.lambda; })
-      .column("travel_time", fit.travel, [](const Travel& travel) { return travel.time; })
-      .column("travel_se", fit.travel, [](const Travel& travel) { return travel.error; })
-      .column("delay", fit.travel, [](const Travel& travel) { return travel.delay; })
-      .column("spread", fit.travel, [](const Travel& travel) { return travel.spread; })
-      .list();
-}
-
-Rcpp::List trace_of(const std::vector<Iteration>& trace) {
-  return ListBuilder()
-      .column("joint", trace, [](const Iteration& row) { return row.joint; })
-      .column("weights", trace, [](const Iteration& row) { return row.weights; })
-      .column("objective", trace, [](const Iteration& row) { return row.objective; })
+      .add("p", Rcpp::wrap(static_cast<int>(plan.global_lags)))
+      .add("q", Rcpp::wrap(static_cast<int>(plan.local_lags)))
+      .add("observed", Rcpp::wrap(plan.observed))
+      .add("drift", Rcpp::wrap(plan.options.paper ? 0 : 1 / tuning::kSlowForcing))
+      .add("lambda0", plan.options.lambda0 ? Rcpp::wrap(*plan.options.lambda0) : R_NilValue)
       .list();
 }
 
 }  // namespace
 }  // namespace msgm
 
+// `record` is as from prepare_record(), with the sites' `positions` and `magnitudes`.
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_fit(const Rcpp::NumericMatrix& z, const Rcpp::NumericMatrix& inputs,
-                   const Rcpp::IntegerMatrix& segments, const Rcpp::IntegerVector& labels,
-                   const Rcpp::IntegerMatrix& neighbours, const Rcpp::List& settings,
-                   const Rcpp::List& start, const Rcpp::Function& tick) {
-  const msgm::FitData data{msgm::view(z), msgm::view(inputs), msgm::to_ranges(segments),
-                           msgm::from_positions(labels), msgm::neighbours_from(neighbours)};
-  const msgm::Fit fit =
-      msgm::fit_model(data, msgm::settings_from(settings, inputs.ncol(), tick),
-                      start.size() > 0 ? std::optional(msgm::model_from(start)) : std::nullopt);
-  return msgm::ListBuilder()
-      .add("model", msgm::to_list(fit.model))
-      .add("zonal", msgm::to_list(fit.zonal))
-      .add("p", Rcpp::wrap(static_cast<int>(fit.global_lags)))
-      .add("reach", Rcpp::wrap(static_cast<int>(fit.reach)))
-      .add("links", msgm::links_of(fit))
-      .add("tests", msgm::tests_of(fit.tests))
-      .add("trace", msgm::trace_of(fit.trace))
-      .add("driver_share", msgm::to_vector(fit.driver_share))
-      .add("outlier_share", msgm::to_vector(fit.outlier_share))
-      .add("drift", Rcpp::wrap(fit.drift))
-      .add("lambda2", Rcpp::wrap(fit.local_weight))
-      .add("converged", Rcpp::wrap(fit.converged))
+Rcpp::List cpp_fit(const Rcpp::List& record, const Rcpp::List& options, const Rcpp::Function& tick,
+                   const Rcpp::Function& reserve) {
+  using namespace msgm;
+  const auto part = [&](const char* name) {
+    return view(Rcpp::as<Rcpp::NumericMatrix>(record[name]));
+  };
+  const Panel panel{part("z"),      part("x"),         to_ranges(record["segments"]),
+                    part("moving"), part("positions"), part("magnitudes")};
+  const Session session{r_workers(options["threads"]), [&] { tick(); },
+                        [&](double bytes) { reserve(bytes); }};
+  const Fit fit = fit_model(panel, options_from(options), session);
+  const Finished& finished = fit.trained.finished;
+  return ListBuilder()
+      .add("plan", plan_of(fit.plan))
+      .add("links", links_of(fit.structure.links))
+      .add("outlier_share", to_vector(fit.structure.clipped))
+      .add("twin", to_positions(fit.structure.twin))
+      .add("model", to_list(finished.model))
+      .add("damping", to_vector(Eigen::Vector2d(finished.global_damping, finished.local_damping)))
+      .add("objective", Rcpp::wrap(fit.trained.objectives))
+      .add("first_stage", Rcpp::wrap(static_cast<int>(fit.trained.first_stage)))
+      .add("converged", Rcpp::wrap(fit.trained.converged))
       .list();
 }

@@ -9,7 +9,7 @@ Rcpp::List cpp_summarise_sites(const Rcpp::NumericMatrix& values, int threads) {
   return Rcpp::List::create(Rcpp::Named("observed") = msgm::to_vector(summary.observed),
                             Rcpp::Named("centre") = msgm::to_vector(summary.centre),
                             Rcpp::Named("scale") = msgm::to_vector(summary.scale),
-                            Rcpp::Named("roughness") = msgm::to_vector(summary.roughness));
+                            Rcpp::Named("key") = msgm::to_vector(summary.key));
 }
 
 // [[Rcpp::export(rng = false)]]

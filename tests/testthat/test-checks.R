@@ -21,9 +21,9 @@ test_that("numbers and flags are checked", {
 })
 
 test_that("a fit of a newer format is explained", {
-  model <- structure(list(format = 1L), class = "msgm")
+  model <- structure(list(format = current_format), class = "msgm")
   expect_identical(check_fit(model), model)
-  model$format <- 2L
+  model$format <- current_format + 1L
   expect_error(check_fit(model), "update msgm")
   expect_error(check_fit(list(format = 1L)), "a fit made by")
 })

@@ -20,40 +20,52 @@ fork <- list(
 
 draw_fork <- function(delay, ...) draw_river(fork$to, fork$positions, delay, ...)
 
-downstream_of <- function(signals, ...) {
-  links <- drainage_forest(signals, ...)
-  replace(rep(NA_integer_, ncol(signals)), links$from, links$to)
+# The forest's links, with gauges by number.
+forest_of <- function(flow, ..., positions = NULL) {
+  colnames(flow) <- paste0("g", seq_len(ncol(flow)))
+  coords <- if (!is.null(positions)) {
+    data.frame(site = colnames(flow), x = positions[, 1], y = positions[, 2])
+  }
+  links <- global_graph(suppressMessages(msgm(flow, coords, zones = "site", network = "tree", ...)))
+  links[c("from", "to")] <- lapply(links[c("from", "to")], match, colnames(flow))
+  links[order(links$from), ]
+}
+
+downstream_of <- function(flow, ...) {
+  links <- forest_of(flow, ...)
+  replace(rep(NA_integer_, ncol(flow)), links$from, links$to)
 }
 
 test_that("a confluence is found when transport takes less than a step", {
   set.seed(1)
   flow <- draw_fork(0.25)
-  expect_identical(downstream_of(flow, fork$positions), fork$to)
+  expect_identical(downstream_of(flow, positions = fork$positions), fork$to)
   expect_identical(downstream_of(flow), fork$to)
-  expect_identical(drainage_forest(flow)$lag, rep(0L, 7))
+  expect_false(any(forest_of(flow)$resolved))
 })
 
 test_that("delays of many steps are found and measured under shared rain", {
   set.seed(2)
-  delay <- c(5L, 9L, 7L, 12L, 6L, 8L, 10L)
-  expect_identical(
-    drainage_forest(draw_fork(delay), fork$positions),
-    data.frame(from = 1:7, to = fork$to[1:7], lag = delay)
-  )
+  delay <- c(5, 9, 7, 12, 6, 8, 10)
+  links <- forest_of(draw_fork(delay), positions = fork$positions)
+  expect_identical(links$to, fork$to[1:7])
+  expect_true(all(links$resolved))
+  expect_equal(links$travel_time, delay, tolerance = 0.05)
 })
 
-test_that("the lags searched grow with the delays, unless they are given", {
+test_that("long delays are measured, and a link beyond the given lags has no time", {
   set.seed(3)
-  flow <- draw_river(c(2, 3, NA), cbind(c(0, 20, 40)), c(70, 45))
-  expect_identical(drainage_forest(flow), data.frame(from = 1:2, to = 2:3, lag = c(70L, 45L)))
-  expect_identical(drainage_forest(flow, max_lag = 50), data.frame(from = 2L, to = 3L, lag = 45L))
+  positions <- cbind(c(0, 20, 40), 0)
+  flow <- draw_river(c(2, 3, NA), positions, c(70, 45))
+  expect_equal(forest_of(flow, positions = positions)$travel_time, c(70, 45), tolerance = 0.01)
+  expect_equal(forest_of(flow, positions = positions, p = 55)$travel_time, c(NA, 45), tolerance = 0.01)
 })
 
 test_that("separate rivers stay separate", {
   set.seed(4)
   to <- c(2L, 3L, NA, 5L, 6L, NA)
   positions <- cbind(rep(c(0, 30), each = 3), c(1:3, 1:3))
-  expect_identical(downstream_of(draw_river(to, positions, 0.5), positions), to)
+  expect_identical(downstream_of(draw_river(to, positions, 0.5), positions = positions), to)
 })
 
 test_that("gaps, spikes, co-located gauges and dead gauges leave the river as it is", {
@@ -64,18 +76,18 @@ test_that("gaps, spikes, co-located gauges and dead gauges leave the river as it
   flow[sample(4000, 200), ] <- NA
   flow[sample(length(flow), 10)] <- 10 * max(flow, na.rm = TRUE)
   positions <- fork$positions[c(1:7, 7, 1, 4), ]
-  expect_identical(downstream_of(cbind(flow, 0.1, NA), positions), c(fork$to, NA, NA))
+  expect_identical(downstream_of(cbind(flow, 0.1, NA), positions = positions), c(fork$to, NA, NA))
 })
 
-test_that("units, offsets, column order and threads do not matter", {
+test_that("units, column order and threads do not matter", {
   set.seed(6)
   flow <- draw_fork(c(0.25, 2), steps = 300)
-  expected <- downstream_of(flow, fork$positions)
+  expected <- downstream_of(flow, positions = fork$positions)
   expect_gt(sum(!is.na(expected)), 4)
-  rescaled <- sweep(flow + 1000, 2, 10^seq(-100, 100, length.out = 8), "*")
-  expect_identical(downstream_of(rescaled, 1000 * fork$positions + 5, threads = 2L), expected)
+  control <- msgm_control(threads = 2)
+  expect_identical(downstream_of(1e50 * flow, positions = 1000 * fork$positions + 5, control = control), expected)
   for (order in replicate(5, sample(8), simplify = FALSE)) {
-    expect_identical(order[downstream_of(flow[, order], fork$positions[order, ])], expected[order])
+    expect_identical(order[downstream_of(flow[, order], positions = fork$positions[order, ])], expected[order])
   }
 })
 
@@ -84,7 +96,7 @@ test_that("independent zones, random walks and zones under one driver are seldom
   false_links <- function(loading, persistence) {
     sum(replicate(10, {
       forcing <- matrix(rnorm(6000), 1000) + outer(rt(1000, 4), loading * runif(6, 0.5, 1))
-      nrow(drainage_forest(matrix(stats::filter(forcing, persistence, "recursive"), 1000)))
+      nrow(forest_of(matrix(stats::filter(forcing, persistence, "recursive"), 1000)))
     }))
   }
   expect_lte(false_links(0, 0.5), 1)
@@ -95,28 +107,37 @@ test_that("independent zones, random walks and zones under one driver are seldom
 
 test_that("any shape of record gives a forest", {
   set.seed(8)
-  for (trial in 1:60) {
-    steps <- sample(c(1, 9, 10, 20, 300), 1)
+  for (trial in 1:40) {
+    steps <- sample(c(60, 100, 300), 1)
     zones <- sample(c(1, 2, 5, 14), 1)
     walk <- cumsum(rt(steps + 5, 2))
     signals <- matrix(walk[outer(seq_len(steps), sample(0:5, zones, TRUE), "+")], steps)
     signals <- round(signals + sample(0:1, 1) * rnorm(length(signals)))
     signals[runif(length(signals)) < sample(c(0, 0.1, 0.8), 1)] <- NA
-    positions <- if (trial %% 2 == 0) matrix(sample(0:1, zones, TRUE))
-    max_lag <- sample(list(NULL, 0L, 3L, 1000L), 1)[[1]]
-    links <- drainage_forest(signals, positions, max_lag)
+    positions <- if (trial %% 2 == 0) matrix(sample(0:1, 2 * zones, TRUE), zones)
+    links <- forest_of(signals, positions = positions, p = sample(list(NULL, 1, 20), 1)[[1]])
     expect_identical(anyDuplicated(links$from), 0L)
-    expect_true(all(links$lag >= 0 & links$lag <= min(max_lag, steps)))
+    expect_true(all(is.na(links$travel_time) | links$travel_time >= 0 & links$weight != 0))
     reached <- seq_len(zones)
     for (step in seq_len(zones)) reached <- links$to[match(reached, links$from)]
     expect_true(all(is.na(reached)))
   }
 })
 
-test_that("the lag of a dispersed pulse is the peak of its correlation", {
+test_that("the travel time of a dispersed pulse is its mean lag", {
   set.seed(9)
   upstream <- stats::filter(rnorm(5000), dnorm(-6:6, 0, 1.5), circular = TRUE)
   downstream <- stats::filter(upstream, dnorm(0:12, 6, 1), sides = 1) + rnorm(5000, 0, 0.02)
-  levels <- apply(cbind(upstream, downstream)[-(1:12), ], 2, cumsum)
-  expect_identical(drainage_forest(levels), data.frame(from = 1L, to = 2L, lag = 6L))
+  links <- forest_of(apply(cbind(upstream, downstream)[-(1:12), ], 2, cumsum))
+  expect_equal(c(links$from, links$to, links$travel_time), c(1, 2, 6), tolerance = 0.02)
+})
+
+test_that("every ordered pair has evidence, and the true links have the most", {
+  set.seed(10)
+  flow <- draw_fork(1)
+  colnames(flow) <- letters[1:8]
+  pairs <- global_graph(msgm(flow, zones = "site", network = "tree"), dropped = TRUE)
+  expect_identical(nrow(pairs), 56L)
+  best <- pairs[order(-pairs$evidence)[1:7], ]
+  expect_identical(link_names(best), paste(letters[1:7], letters[fork$to[1:7]]))
 })

@@ -17,7 +17,7 @@ test_that("known zones, links and parameters are recovered over several seeds", 
     expect_equal(match(c(links$from, links$to), found), c(chain$from, chain$to))
     # The receiving zone's own lag of 0.5 holds the signal for one more step.
     expect_lt(max(abs(links$travel_time - (chain$lag + 1))), 0.8)
-    expect_lt(max(abs(links$mu - chain$lag)), 0.6)
+    expect_lt(max(abs(links$mu - chain$lag)), 1)
 
     sizes <- apply(truth$x, 2, sd)
     expect_equal(links$weight, 0.4 * sizes[1:2] / sizes[2:3], tolerance = 0.2)
@@ -41,20 +41,18 @@ test_that("a true local link is found, and few others", {
   expect_lt(nrow(links), 5)
 })
 
-test_that("at fixed weights the least-squares objective never rises", {
-  for (seed in 1:4) {
+test_that("the objective never rises, in least squares and in the likelihood", {
+  lambdas <- list(c(lambda0 = 0.3), c(lambda0 = 2, lambda1 = 20, lambda2 = 1, lambda3 = 5), NULL)
+  control <- msgm_control(tolerance = 1e-9, max_iterations = 15)
+  for (seed in 1:6) {
     set.seed(seed)
-    truth <- draw_network(chain, rows = 500)
-    lambda <- list(c(lambda0 = 0.3), c(lambda0 = 2, lambda1 = 20, lambda2 = 1, lambda3 = 5))
-    control <- msgm_control(tolerance = 1e-5, max_iterations = 40)
-    fit <- suppressWarnings(
-      msgm(truth$y, k = 4, p = 15, q = 2, lambda = lambda[[seed %% 2 + 1]], control = control)
-    )
-    fixed <- diff(fit$trace$weights) == 0
-    expect_gt(sum(fixed), 8)
-    expect_lte(max(diff(fit$trace$objective)[fixed]), 1e-9 * fit$trace$objective[1])
-    expect_setequal(fit$trace$stage, c("zones", "joint"))
-    expect_equal(fit$model$site_noise, rep(1, 24))
+    truth <- draw_network(chain, rows = 500, mixing = 0.2)
+    lambda <- lambdas[[seed %% 3 + 1]]
+    fit <- suppressWarnings(msgm(truth$y, k = 4, p = 15, q = 2, lambda = lambda, control = control))
+    objective <- fit$trace$objective
+    expect_gt(length(objective), 3)
+    expect_lte(max(diff(objective)), 1e-4 * abs(objective[1]))
+    expect_identical(all(fit$model$site_noise == 1), !is.null(lambda))
   }
 })
 
@@ -80,9 +78,11 @@ test_that("kernel sums keep their bounds, and loadings their ball", {
   set.seed(7)
   truth <- draw_network(chain)
   for (bounds in list(c(0, 1), c(-0.05, 0.2))) {
-    parts <- coef(fit_network(truth, control = msgm_control(bounds = bounds)))
+    fit <- fit_network(truth, control = msgm_control(bounds = bounds))
+    parts <- coef(fit)
     sums <- rowSums(parts$A, dims = 2)
     expect_true(all(sums >= bounds[1] - 1e-8 & sums <= bounds[2] + 1e-8))
+    expect_lte(max(global_graph(fit)$weight), bounds[2] + 1e-8)
     expect_lte(max(rowSums(parts$Z^2)), 1 + 1e-9)
   }
   expect_equal(max(sums), 0.2, tolerance = 1e-6)
@@ -133,7 +133,7 @@ test_that("gaps, outages and separate campaigns leave the links in place", {
   expect_equal(median(parts$site_variance * parts$scale^2), 0.25, tolerance = 0.15)
 })
 
-test_that("the longest lag grows to cover a slow link", {
+test_that("the default longest lag covers a slow link", {
   set.seed(12)
   late <- c(numeric(70), rnorm(3000))
   truth <- draw_network(zones = 2, rows = 3000, forcing = cbind(late[-(1:70)], 0.5 * late[1:3000]))

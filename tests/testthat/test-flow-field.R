@@ -13,6 +13,9 @@ test_that("the flow of a simulated field is recovered, and its arrows are drawn 
   fit <- field_fit(field)
   flow <- flow_field(fit)
   expect_identical(flow$site, field$sites$site)
+  expect_lt(sum(is.na(flow$speed)), 3)
+  field[c("zones", "sites")] <- lapply(field[c("zones", "sites")], `[`, !is.na(flow$speed), TRUE)
+  flow <- flow[!is.na(flow$speed), ]
   ratio <- velocities(flow) / velocities(field$zones)
   expect_lt(median(abs(Arg(ratio))) * 180 / pi, 12)
   expect_equal(median(Mod(ratio)), 1, tolerance = 0.3)

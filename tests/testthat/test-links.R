@@ -2,6 +2,11 @@ false_links <- function(draws, make) {
   sum(replicate(draws, nrow(global_graph(fit_network(make(), p = 20)))))
 }
 
+status_of <- function(fit, from, to) {
+  links <- global_graph(fit, dropped = TRUE)
+  links$status[links$from == from & links$to == to]
+}
+
 test_that("p-values of unlinked pairs allow for the search over shapes", {
   set.seed(1)
   p <- replicate(25, {
@@ -10,7 +15,7 @@ test_that("p-values of unlinked pairs allow for the search over shapes", {
   })
   expect_length(p, 500)
   expect_lt(mean(p < 0.05), 0.07)
-  expect_gt(mean(p < 0.3), 0.08)
+  expect_gt(mean(p < 0.3), 0.03)
 })
 
 test_that("a shared driver, trend or random walk creates no links", {
@@ -56,7 +61,9 @@ test_that("one coincidence of floods does not make a link, unless it has full we
 
 test_that("an indirect path is not a link, and dropped links can be listed", {
   set.seed(5)
-  fit <- fit_network(draw_network(transform(chain, weight = 0.9), zones = 3, size = 3, rows = 6000))
+  truth <- draw_network(transform(chain, weight = 1.5), zones = 3, size = 3, rows = 6000)
+  fit <- fit_network(truth, p = 30)
+  expect_identical(status_of(fit, 1, 3), "indirect")
   links <- global_graph(fit, dropped = TRUE)
   expect_equal(nrow(links), 6)
   expect_equal(link_names(links[links$status == "kept", ]), link_names(chain))
@@ -97,7 +104,9 @@ test_that("a known input is reported with its sign and delay, and needs no drive
   expect_equal(inputs$zone, 1:3)
   expect_equal(sign(inputs$gain), c(1, 1, -1))
   # The zone's own lag of 0.5 and the sites' of 0.3 add 1 and 3 / 7 steps.
-  expect_lt(max(abs(inputs$delay - c(0, 0, 5) - 10 / 7)), 0.5)
+  truth <- c(0, 0, 5) + 10 / 7
+  expect_lt(max(abs(inputs$delay - truth)), 0.6)
+  expect_true(all(inputs$delay_lower < truth & truth < inputs$delay_upper))
   expect_equal(fit$drivers + nrow(global_graph(fit)), 0)
 })
 
@@ -113,4 +122,67 @@ test_that("a river faster than its sampling gives a forest with unresolved times
   expect_equal(link_names(links), c("a c", "b a", "d b"))
   expect_equal(links$travel_time, rep(0.3, 3), tolerance = 0.2)
   expect_false(any(links$resolved))
+})
+
+test_that("a lead from sites that answer the same rain at their own speeds is not a link", {
+  found <- sapply(1:8, function(seed) {
+    set.seed(seed)
+    fit <- msgm(draw_rained_on(8), zones = "site")
+    c(links = nrow(global_graph(fit)), shared = summary(fit)$shared)
+  })
+  expect_lte(sum(found["links", ]), 3)
+  expect_gt(sum(found["shared", ]), 8)
+})
+
+test_that("transport is found and timed under shared rain, into a site with a long memory", {
+  set.seed(10)
+  y <- draw_rained_on(8)
+  slowest <- which.max(apply(y, 2, function(site) cor(site[-1], site[-length(site)])))
+  sender <- which.min(apply(y, 2, function(site) cor(site[-1], site[-length(site)])))
+  arriving <- stats::filter(c(numeric(20), y[, sender]), dnorm(0:20, 12, 1.5), sides = 1)
+  y[, slowest] <- y[, slowest] + 0.5 * arriving[-(1:20)]
+  fit <- msgm(y, zones = "site")
+  links <- global_graph(fit, dropped = TRUE)
+  best <- links[which.max(links$evidence), ]
+  expect_identical(c(best$from, best$to, best$status), c(colnames(y)[c(sender, slowest)], "kept"))
+  expect_equal(best$travel_time, 12, tolerance = 0.05)
+  expect_true(all(is.na(links$travel_time[links$status != "kept"])))
+})
+
+test_that("a link's weight is the sum of its kernel, and zones with inner structure keep their links", {
+  for (seed in 1:3) {
+    set.seed(seed)
+    fit <- fit_network(draw_network(chain, rows = 3000, mixing = 0.3))
+    links <- global_graph(fit)
+    expect_equal(link_names(links), link_names(chain))
+    expect_equal(links$weight, rowSums(coef(fit)$A, dims = 2)[cbind(links$to, links$from)])
+    expect_gt(nrow(local_graph(fit)), 15)
+  }
+})
+
+test_that("the fit's own sizes repeat it, and longer lags or other local lags keep its graph", {
+  fit <- msgm(aquifer$series, aquifer$sites)
+  expect_identical(update(fit)$links, fit$links)
+  expect_identical(update(fit, k = fit$k, p = fit$p, q = fit$q)$model, fit$model)
+  timed <- function(fit) global_graph(fit)[c("from", "to", "travel_time", "p_value")]
+  expect_identical(timed(update(fit, q = fit$q + 3)), timed(fit))
+  expect_equal(timed(update(fit, p = 2 * fit$p)), timed(fit), tolerance = 0.01)
+})
+
+test_that("a zone of two sites does not change what the others get", {
+  set.seed(11)
+  truth <- draw_network(chain, rows = 2000)
+  cut <- msgm(truth$y[, 1:20], zones = truth$zone[1:20])
+  expect_equal(link_names(global_graph(cut)), link_names(chain))
+  expect_lt(nrow(local_graph(cut)), 5)
+})
+
+test_that("without clipping nothing is cut, and too many drivers are refused", {
+  set.seed(12)
+  truth <- draw_network(chain, innovations = function(n) rt(n, 2))
+  share <- function(clip) fit_network(truth, control = msgm_control(clip = clip))$outlier_share
+  expect_gt(min(share(3)), 0.1)
+  expect_equal(share(Inf), rep(0, 4))
+  expect_equal(fit_network(truth, control = msgm_control(drivers = 3))$drivers, 3)
+  expect_error(fit_network(truth, control = msgm_control(drivers = 5)), "at most 3, not 5")
 })

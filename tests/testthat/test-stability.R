@@ -53,6 +53,6 @@ test_that("it works with one zone and no links, and refuses what cannot work", {
   expect_identical(nrow(stability$links), 0L)
   expect_identical(nrow(ggplot2::layer_data(autoplot(stability), 1)), 16L)
   expect_error(msgm_stability(y, zones = "site"), "blocks")
-  expect_error(msgm_stability(y, p = 20, q = 1, method = "blocks"), "at most 9")
+  expect_error(msgm_stability(y, q = 19, method = "blocks"), "at most 9")
   expect_error(msgm_stability(y, time = 3), "time")
 })

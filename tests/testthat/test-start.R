@@ -87,11 +87,11 @@ test_that("a long record is read throughout", {
 test_that("threads and column order do not change the result", {
   set.seed(8)
   z <- scale(t(apply(matrix(rnorm(200 * 620), 200), 1, stats::filter, rep(1, 21)))[, 11:610])
-  from_seed <- function(...) withr::with_seed(1, start_zones(...))
-  found <- from_seed(z)
-  expect_identical(from_seed(z, threads = 2L), found)
+  expect_identical(start_zones(z, threads = 2L), start_zones(z))
+  colnames(z) <- paste0("s", seq_len(ncol(z)))
+  found <- function(z) zones(msgm(z, p = 1, q = 0))
   shuffle <- sample(ncol(z))
-  expect_zones(from_seed(z[, shuffle]), found$zone[shuffle])
+  expect_zones(found(z[, shuffle]), found(z)$zone[shuffle])
 })
 
 test_that("random starts differ, and refinement brings them together", {

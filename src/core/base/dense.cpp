@@ -53,6 +53,14 @@ void add_cross(const MatrixView& a, const MatrixView& b, MatrixSpan out) {
                  out.data(), out.outerStride());
 }
 
+void add_lower_gram(const MatrixView& a, MatrixSpan out) {
+  for (Index j = 0; j < a.cols(); j += 8) {
+    const Index width = std::min<Index>(8, a.cols() - j);
+    add_cross(a.rightCols(a.cols() - j), a.middleCols(j, width),
+              out.block(j, j, a.cols() - j, width));
+  }
+}
+
 Matrix product(const MatrixView& a, const MatrixView& b, const Workers& workers) {
   return by_rows(a, b, b.cols(), workers, add_product);
 }
@@ -131,6 +139,13 @@ Matrix select_columns(const MatrixView& matrix, const Indices& columns) {
   Matrix part(matrix.rows(), count(columns));
   for (Index j = 0; j < part.cols(); ++j) part.col(j) = matrix.col(columns[j]);
   return part;
+}
+
+Indices falling_order(const VectorView& values) {
+  Indices order = sequence(values.size());
+  std::stable_sort(order.begin(), order.end(),
+                   [&](Index a, Index b) { return values[a] > values[b]; });
+  return order;
 }
 
 Spectrum symmetric_eigen(const MatrixView& matrix) {

@@ -19,6 +19,9 @@ Matrix product(const MatrixView& a, const MatrixView& b, const Workers& = {});  
 Matrix outer(const MatrixView& a, const MatrixView& b, const Workers& = {});    // a b'
 Matrix cross(const MatrixView& a, const MatrixView& b, const Workers& = {});    // a' b
 
+// out += a' a, on and below the diagonal. What lies above it is left undefined.
+void add_lower_gram(const MatrixView& a, MatrixSpan out);
+
 // The lower factor L of a positive semi-definite matrix L L'. A singular matrix gets the smallest
 // ridge, in powers of 100, that lets it factor.
 Matrix cholesky(const MatrixView& matrix);
@@ -38,6 +41,9 @@ RankFactor pivoted_cholesky(const MatrixView& matrix, const Vector& reference);
 Matrix select(const MatrixView& matrix, const Indices& rows, const Indices& columns);
 Matrix select(const MatrixView& matrix, const Indices& rows);
 Matrix select_columns(const MatrixView& matrix, const Indices& columns);
+
+// The places of `values` from the greatest down, with ties as they come.
+Indices falling_order(const VectorView& values);
 
 struct Spectrum {
   Vector values;  // falling

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <future>
+#include <thread>
 
 namespace msgm {
 
@@ -31,6 +32,13 @@ void Workers::for_blocks(Index items, Index width, const std::function<void(Rang
   for_each((items + width - 1) / width, [&](Index block) {
     task({block * width, std::min(items, (block + 1) * width)});
   });
+}
+
+Workers Workers::within(Index tasks) const {
+  if (tasks == 1) return *this;
+  return {1, [this, caller = std::this_thread::get_id()] {
+            if (std::this_thread::get_id() == caller) poll();
+          }};
 }
 
 }  // namespace msgm

@@ -18,6 +18,10 @@ struct Workers {
 
   // One task for each run of up to `width` of the items 0, ..., items - 1.
   void for_blocks(Index items, Index width, const std::function<void(Range)>& task) const;
+
+  // For the loops inside each of so many tasks: these workers if there is one task, and else one
+  // thread, which polls only if it is the calling one.
+  Workers within(Index tasks) const;
 };
 
 }  // namespace msgm

@@ -5,32 +5,22 @@
 
 namespace msgm {
 
-// The Z step: each site's loadings together with its own lags, and its noise variance. Links from
-// other sites stay as they are.
-struct SiteStep {
-  Matrix weights;  // zone x site: each loading's L1 weight, infinite where it must be 0
+struct SiteRules {
+  std::vector<Indices> neighbours;  // whose lags each site's equation may have
+  Vector neighbour_weights;         // each site's lambda2
+  Matrix loading_weights;           // zone x site: lambda3, infinite where a loading must be 0
   Vector least_noise;
-  bool estimate_noise = true;
-
-  // Returns the mean squared residual.
-  double run(const Record& record, const Signals& signals, Model& model,
-             const Workers& workers) const;
-  double penalty(const Model& model) const;
+  bool fixed_noise = false;
 };
 
-// A regression's Gram matrix with the variables `fixed` regressed out of the `rest`.
-struct Partialled {
-  Partialled(const Matrix& gram, const Indices& fixed, const Indices& rest, double ridge);
+// The B and Z steps: each site's lags on its neighbours, then its loadings together with its own
+// lags, and then its variance. Returns their penalties.
+double update_sites(const Record& record, const Signals& signals, const SiteRules& rules,
+                    Model& model, const Workers& workers);
 
-  Matrix slopes;  // fixed x rest
-  Matrix gram;    // of the rest
-};
-
-// A series regressed on its own lags 1 to `lags` over `rows`.
-Partialled autoregress(const VectorView& series, Index lags, const Ranges& rows);
-
-// The terms that weigh lags 1, 2, ... of one series by `kernel`.
-void append_kernel(Equation& equation, Index from, const VectorView& kernel);
+// A site's equation from its `own` lag weights and its `neighbours`' `weights`, one after another.
+Equation local_equation(Index site, const VectorView& own, const Indices& neighbours,
+                        const VectorView& weights);
 
 }  // namespace msgm
 

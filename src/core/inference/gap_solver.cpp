@@ -200,12 +200,12 @@ Vector GapSolver::approximate_variances() const {
   return variances;
 }
 
-double GapSolver::approximate_log_determinant() const {
+double GapSolver::approximate_log_determinant(Index first_series) const {
   Vector parts = Vector::Zero(values_.cols());
   for_series([&](Index series, const Index*, Range) {
     parts[series] = preconditioners_[series]->log_determinant();
   });
-  return parts.sum();
+  return parts.tail(parts.size() - first_series).sum();
 }
 
 double GapSolver::squares() {

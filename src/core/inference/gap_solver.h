@@ -53,7 +53,7 @@ class GapSolver {
 
   // Of the preconditioner.
   Vector approximate_variances() const;
-  double approximate_log_determinant() const;
+  double approximate_log_determinant(Index first_series = 0) const;
   // Of the white noise, at the present values.
   double squares();
 

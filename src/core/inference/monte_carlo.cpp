@@ -13,9 +13,14 @@ namespace {
 constexpr double kWantedError = 0.05;
 constexpr Index kFewestDraws = 8;
 constexpr Index kMostDraws = 50;
-// A solve that stops early leaves out the slowest modes, which is a bias and not noise.
-constexpr double kDrawTolerance = 0.01;
+// A solve that stops early leaves out the slowest modes, which is a bias and not noise. One outage
+// can be such a mode by itself, so this bounds the whole residual and not its mean.
+constexpr double kDrawResidual = 0.05;
 constexpr double kTraceTolerance = 1e-3;
+
+GapSolver::Solution draw_deviation(GapSolver& solver, Draws& noise) {
+  return solver.deviation(kDrawResidual / std::sqrt(as_real(solver.size() + 1)), noise);
+}
 
 // b' f(H) b for f(x) = log(x) / x in the preconditioner's metric. Its mean is trace log(P^-1 H).
 double quadrature(const GapSolver::Solution& solution) {
@@ -41,7 +46,7 @@ void estimate_gap_variances(GapSolver& solver, Posterior& posterior) {
   Eigen::ArrayXd squares = sums;
   Draws noise(0);
   for (Index draws = 1; draws <= kMostDraws; ++draws) {
-    const GapSolver::Solution draw = solver.deviation(kDrawTolerance, noise);
+    const GapSolver::Solution draw = draw_deviation(solver, noise);
     const Eigen::ArrayXd part = draw.values.cwiseProduct(draw.values - draw.first_guess).tail(gaps);
     sums += part;
     squares += part.square();
@@ -71,7 +76,7 @@ Matrix estimate_state_factor(GapSolver& solver) {
   Matrix factor(count(places), kMostDraws);
   Draws noise(0);
   for (Index draw = 0; draw < kMostDraws; ++draw) {
-    factor.col(draw) = select(solver.deviation(kDrawTolerance, noise).values, places);
+    factor.col(draw) = select(draw_deviation(solver, noise).values, places);
   }
   return factor / std::sqrt(as_real(kMostDraws));
 }

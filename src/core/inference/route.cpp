@@ -10,7 +10,7 @@ namespace {
 // Costs are rough nanoseconds, the same on every machine, so that the route is too.
 constexpr double kExactIsAffordable = 3e8;
 constexpr double kMostPasses = 1e5;
-constexpr double kPassesForVariances = 600;
+constexpr double kPassesForVariances = 1000;
 constexpr double kPassesForDeterminant = 400;
 constexpr Index kSettlingRows = 100;  // of the filter's covariance, beyond the longest lag
 

@@ -1,149 +1,174 @@
 #include "core/links/drainage.h"
 
+#include <Eigen/LU>
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 #include "core/base/dense.h"
-#include "core/links/drainage_delays.h"
+#include "core/base/tuning.h"
 #include "core/links/drainage_search.h"
+#include "core/links/rises.h"
 
 namespace msgm {
-namespace drainage {
 namespace {
 
-constexpr Index kFewestSteps = 10;
-constexpr Index kFirstMaxLag = 32;
-constexpr Index kLastMaxLag = 256;
-// How far back a zone's own past is used. No window ends further than this past the last lag.
-constexpr Index kMemory = 16;
-// A clearer lead than this earns no more, or links would skip zones to lengthen their delay.
-constexpr double kClearLead = 0.2;
+using Array = Eigen::ArrayXXd;
 
-Delays measure_delays(Correlations& correlations, const MatrixView& positions, Index first_max_lag,
-                      Index last_max_lag, const Workers& workers) {
-  for (Index max_lag = first_max_lag;; max_lag = std::min(2 * max_lag, last_max_lag)) {
-    correlations.extend(max_lag + kMemory, workers);
-    Delays delays(correlations, positions, max_lag, workers);
-    if (max_lag == last_max_lag || !delays.cut_short()) return delays;
+// In units of the median distance to a nearest neighbour. Without positions, that of the typical
+// pair of neighbours in a tree of so many zones.
+Array relative_distances(const Matrix& positions) {
+  const Index zones = positions.rows();
+  Array distance = Array::Zero(zones, zones);
+  std::vector<double> spacings;
+  for (Index zone = 0; zone < zones && positions.cols() > 0; ++zone) {
+    distance.col(zone) = (positions.rowwise() - positions.row(zone)).rowwise().norm();
+    if (distance.col(zone).maxCoeff() > 0)
+      spacings.push_back((distance.col(zone) > 0).select(distance.col(zone), kInfinity).minCoeff());
   }
+  if (spacings.empty()) return Array::Constant(zones, zones, std::sqrt(as_real(zones)) / 2);
+  const auto middle = spacings.begin() + count(spacings) / 2;
+  std::nth_element(spacings.begin(), middle, spacings.end());
+  return distance / *middle;
 }
 
-// What links are worth, in units of twice the log-likelihood of a step.
-struct Evidence {
-  const Correlations& correlations;
-  const Delays& delays;
-
-  double nearness(Index a, Index b) const { return 1 / std::sqrt(1 + delays.distance(a, b)); }
-  // The price of a link: the log of the number of pairs and lags searched, as in an extended BIC.
-  double price(Index a, Index b) const {
-    return delays.threshold() / (2 * correlations.steps(a, b));
-  }
-
-  double weight(Index from, Index to) const {
-    const double timely = delays.timeliness(from, to, delays.arrival(from, to).centre());
-    const double lead = delays.lead(from, to).correlation - delays.lead(to, from).correlation;
-    return nearness(from, to) * timely * timely * std::exp(std::min(lead, kClearLead));
-  }
-
-  // The worth of each pair alone, in its better direction.
-  Matrix affinity() const {
-    Matrix worth = Matrix::Zero(correlations.zones(), correlations.zones());
-    for (Index a = 0; a < worth.rows(); ++a) {
-      for (Index b = 0; b < a; ++b) {
-        const double peak =
-            std::max(delays.arrival(a, b).correlation, delays.arrival(b, a).correlation);
-        const double explained = std::pow(std::min(peak, 1.0) / (1 + kNoiseFloor), 2);
-        worth(a, b) = worth(b, a) = nearness(a, b) * (-std::log1p(-explained) - price(a, b));
-      }
+// How much longer the shortest way through a third zone is, as a log ratio. It is 0 if one lies
+// between the two.
+Array detours(const Array& distance) {
+  Array apart = distance + tuning::kLeastDistance;
+  apart.matrix().diagonal().setConstant(kInfinity);
+  Array ratios(apart.rows(), apart.cols());
+  for (Index b = 0; b < apart.cols(); ++b) {
+    for (Index a = 0; a <= b; ++a) {
+      ratios(a, b) = ratios(b, a) =
+          ((apart.col(a) + apart.col(b)).minCoeff() - tuning::kLeastDistance) /
+          (distance(a, b) + tuning::kLeastDistance);
     }
-    return worth;
   }
+  return ratios.log().min(tuning::kClearDetour);
+}
 
-  // The zone's own past, three windows for each inflow, then the zone itself.
-  std::vector<Window> regression(Index zone, const Indices& inflows) const {
-    std::vector<Window> windows{{zone, {1, 2}}};
-    for (Index lag = 1; lag < kMemory; lag *= 2) windows.push_back({zone, {lag + 1, 2 * lag + 1}});
-    for (const Index from : inflows) {
-      const Range peak = delays.arrival(from, zone).lags;
-      for (const Index shift : {-peak.size(), Index{0}, peak.size()}) {
-        const Range lags{std::max<Index>(0, peak.begin + shift), peak.end + shift};
-        if (lags.size() > 0) windows.push_back({from, lags});
-      }
-    }
-    windows.push_back({zone, {0, 1}});
-    return windows;
-  }
+// From x to: the log ratio of the means, if they look like discharges. Those differ by orders of
+// magnitude, and their standard deviations with them. Levels have an arbitrary datum.
+std::optional<Array> growth_of(const Matrix& magnitudes) {
+  if (!(magnitudes.minCoeff() > 0)) return std::nullopt;
+  Array logs = magnitudes.array().log();
+  logs.rowwise() -= logs.colwise().mean().eval();
+  const double left = (logs.col(1) - logs.col(0)).square().mean();
+  if (logs.col(0).square().mean() < tuning::kVolumeContrast * (left + tuning::kLeastScatter))
+    return std::nullopt;
+  return logs.col(0).transpose().replicate(logs.rows(), 1).colwise() - logs.col(0);
+}
 
-  // Each inflow, the most credible first, earns its weight times what it adds to those before it.
-  double score(Index zone, Indices inflows) const {
-    std::stable_sort(inflows.begin(), inflows.end(),
-                     [&](Index a, Index b) { return weight(a, zone) > weight(b, zone); });
-    const std::vector<Window> windows = regression(zone, inflows);
-    // The last row of the factor splits the zone's variance among the windows, in their order.
-    const Vector shares =
-        cholesky(correlations.among(windows)).bottomRows(1).transpose().cwiseAbs2();
-    Index used = 0;
-    const auto log_variance_after = [&](Index source) {
-      while (used + 1 < count(windows) && windows[used].zone == source) ++used;
-      return std::log(std::max(kNoiseFloor, shares.tail(shares.size() - used).sum()));
-    };
-    double total = 0;
-    double before = log_variance_after(zone);
-    for (const Index from : inflows) {
-      const double after = log_variance_after(from);
-      total += weight(from, zone) * (before - after - price(from, zone));
-      before = after;
-    }
-    return total;
-  }
-
-  // A pulse's front is what the past leaves unexplained, so its peak may come just after.
-  Index peak_lag(Index from, Index to) const {
-    const Range lags = delays.arrival(from, to).lags;
-    const Index last = std::min(lags.end + lags.size(), delays.max_lag());
-    Index best = lags.begin;
-    for (Index lag = lags.begin + 1; lag <= last; ++lag) {
-      if (correlations(from, to, lag) > correlations(from, to, best)) best = lag;
-    }
-    return best;
-  }
+// From x to.
+struct Pairs {
+  Array log_distance;
+  Array detour;
+  Array partial;
+  Array similarity;
+  Array lead;
+  std::vector<std::vector<Likeness>> likeness;  // of the compared pairs
 };
 
-std::vector<DrainageLink> transport_links(const Downstream& downstream, const Evidence& evidence) {
-  Indices votes(downstream.size());
-  for (Index from = 0; from < count(downstream); ++from) {
-    if (downstream[from] == kNowhere) continue;
-    votes[outlet_of(downstream, from)] += evidence.delays.leads_any(from) ? 1 : -1;
-  }
-  std::vector<DrainageLink> links;
-  for (Index from = 0; from < count(downstream); ++from) {
-    const Index to = downstream[from];
-    if (to == kNowhere) continue;
-    if (evidence.delays.leads(from, to) || votes[outlet_of(downstream, from)] >= 0) {
-      links.push_back({from, to, evidence.peak_lag(from, to)});
+Array log_odds(const Pairs& pairs, const std::optional<Array>& growth) {
+  const tuning::LinkOdds& weights = growth ? tuning::kVolumeOdds : tuning::kLevelOdds;
+  Array odds = weights.base + weights.similarity * pairs.similarity +
+               weights.lead * (pairs.lead / tuning::kClearLead).tanh() +
+               weights.distance * pairs.log_distance + weights.detour * pairs.detour +
+               weights.partial * pairs.partial;
+  if (growth)
+    odds += weights.growth * (*growth / tuning::kGaugeError).tanh() +
+            weights.main_stem * growth->max(0);
+  odds.matrix().diagonal().setConstant(-kInfinity);
+  return odds;
+}
+
+// Lagged correlations are found for each zone's most likely partners alone.
+void compare_likely_pairs(const Rises& rises, const Array& odds, Pairs& pairs,
+                          const Workers& workers) {
+  const Index zones = odds.rows();
+  std::vector<Indices> partners(zones);
+  for (Index a = 0; a < zones; ++a) {
+    Indices order = falling_order(odds.row(a).transpose());
+    order.resize(std::min(zones, tuning::kPartners + 1));
+    for (const Index b : order) {
+      Indices& own = partners[std::min(a, b)];
+      if (a != b && std::find(own.begin(), own.end(), std::max(a, b)) == own.end())
+        own.push_back(std::max(a, b));
     }
   }
-  return links;
+  workers.for_each(zones, [&](Index a) {
+    const std::vector<Likeness> found = rises.compare(a, partners[a]);
+    for (Index i = 0; i < count(found); ++i) {
+      const Index b = partners[a][i];
+      pairs.likeness[a][b] = pairs.likeness[b][a] = found[i];
+      pairs.likeness[b][a].ahead = found[i].behind;
+      pairs.similarity(a, b) = pairs.similarity(b, a) = found[i].similarity;
+      pairs.lead(a, b) = found[i].lead;
+      pairs.lead(b, a) = -found[i].lead;
+    }
+  });
+}
+
+// Each link's log odds of being in the forest, by the matrix-tree theorem.
+Matrix marginal_log_odds(const Array& odds) {
+  // Odds past e^20 against an outlet would leave the Laplacian singular to rounding.
+  const Eigen::ArrayXd excess = (odds.rowwise().maxCoeff() - 20).max(0);
+  const Array lowered = (odds.colwise() - excess).max(-500);
+  Matrix laplacian = -lowered.exp();
+  laplacian.diagonal().setZero();
+  laplacian.diagonal() = 1 - laplacian.rowwise().sum().array();
+  const Matrix inverse = laplacian.partialPivLu().inverse();
+  const Array logs =
+      lowered + ((-inverse.transpose()).colwise() + inverse.diagonal()).array().max(1e-18).log();
+  return logs - (1 - logs.exp()).max(1e-12).log();
 }
 
 }  // namespace
-}  // namespace drainage
 
-std::vector<DrainageLink> drainage_forest(const MatrixView& signals, const MatrixView& positions,
-                                          std::optional<Index> max_lag, const Workers& workers) {
-  using namespace drainage;
-  const Index steps = signals.rows();
-  if (signals.cols() < 2 || steps < kFewestSteps) return {};
-  const Index last = max_lag ? std::min(*max_lag, steps / 2) : std::min(kLastMaxLag, steps / 8);
-  const Index first = max_lag ? last : std::min(kFirstMaxLag, last);
-
-  Correlations correlations(signals, workers);
-  const Delays delays = measure_delays(correlations, positions, first, last, workers);
-  const Evidence evidence{correlations, delays};
-  const InflowScore score = [&](Index zone, const Indices& inflows) {
-    return evidence.score(zone, inflows);
+Drainage find_drainage(const Gauges& gauges, const Workers& workers) {
+  const Index zones = gauges.levels.cols();
+  if (zones < 2) return {{}, Matrix::Zero(zones, zones)};
+  const Rises rises(gauges.levels, workers);
+  const Array distance = relative_distances(gauges.positions);
+  std::optional<Array> growth = growth_of(gauges.magnitudes);
+  Pairs pairs{(distance + tuning::kLeastDistance).log(),
+              detours(distance),
+              rises.partial().array().max(0),
+              rises.similarity(),
+              Array::Zero(zones, zones),
+              std::vector(zones, std::vector<Likeness>(zones))};
+  compare_likely_pairs(rises, log_odds(pairs, growth), pairs, workers);
+  // Sizes do not count if they clearly shrink the way that the rises lead.
+  if (growth && (pairs.lead * growth->sign()).sum() < tuning::kSizesAgree * pairs.lead.abs().sum())
+    growth.reset();
+  Array odds = log_odds(pairs, growth);
+  Drainage found{{}, marginal_log_odds(odds)};
+  // A creek need not show in the river that it joins, but a level has nothing else to go by.
+  for (Index b = 0; b < zones && !growth; ++b) {
+    for (Index a = 0; a < zones; ++a) {
+      if (!pairs.likeness[a][b].related) odds(a, b) = std::min(odds(a, b), -1.0);
+    }
+  }
+  const drainage::InflowScore score = [&](Index zone, const Indices& inflows) {
+    double total = growth ? 0 : -tuning::kConfluence * as_real(count(inflows) - 1);
+    for (const Index from : inflows) total += std::max(odds(from, zone), -50.0);
+    return total;
   };
-  return transport_links(search_forest(evidence.affinity(), score, workers), evidence);
+  const drainage::Downstream downstream =
+      drainage::search_forest(odds.max(odds.transpose()).max(-50), score, workers);
+  std::vector<bool> flows(zones, false);
+  for (Index from = 0; from < zones; ++from) {
+    if (downstream[from] != drainage::kNowhere && pairs.likeness[from][downstream[from]].leads)
+      flows[drainage::outlet_of(downstream, from)] = true;
+  }
+  for (Index from = 0; from < zones; ++from) {
+    const Index to = downstream[from];
+    if (to == drainage::kNowhere || !flows[drainage::outlet_of(downstream, from)]) continue;
+    found.links.push_back(
+        {from, to, Link::Status::kept, pairs.likeness[from][to].ahead, 0, 0, false, {}});
+  }
+  return found;
 }
 
 }  // namespace msgm

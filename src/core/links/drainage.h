@@ -1,35 +1,31 @@
 #ifndef MSGM_CORE_LINKS_DRAINAGE_H
 #define MSGM_CORE_LINKS_DRAINAGE_H
 
-#include <optional>
-
 #include "core/base/parallel.h"
-#include "core/base/types.h"
+#include "core/links/link.h"
 
 // The drainage forest of a set of zones: each drains into at most one other, with no cycles.
 //
-// A forest's score is its Gaussian log-likelihood a step: each zone's rises are regressed on their
-// own past and on all the zones that drain into it, around each one's delay. No lag is negative, so
-// a delay of less than a step still sets the direction; and inflows add up, so two tributaries that
-// share their rain are told from a chain. What each inflow adds is discounted by distance, when it
-// arrives too early for that distance, and when it lags where it should lead. A local search climbs
-// from the maximum spanning tree.
-//
-// A shared driver correlates zones equally at positive and negative lags, and transport does not.
-// So a link is kept if its source leads significantly, or if most zones of its river lead some
-// other.
+// A forest's probability is proportional to the product of its links' odds against being an outlet.
+// A link's log odds are linear in what a hydrologist would look at: how alike the two gauges' rises
+// are, which leads, how far apart they lie, whether another gauge lies between them, and for
+// discharges whether the flow grows. The weights are in tuning.h.
 namespace msgm {
 
-struct DrainageLink {
-  Index from = 0;
-  Index to = 0;
-  Index lag = 0;  // of the peak correlation
+struct Gauges {
+  MatrixView levels;  // NaN in gaps
+  Matrix positions;   // a row for each zone, or no columns
+  Matrix magnitudes;  // a row for each zone: its mean and standard deviation in the user's units
 };
 
-// `positions` has a row for each column of `signals`, and no columns if they are unknown. Without
-// `max_lag`, the lags searched grow with the delays found.
-std::vector<DrainageLink> drainage_forest(const MatrixView& signals, const MatrixView& positions,
-                                          std::optional<Index> max_lag, const Workers& workers);
+struct Drainage {
+  // The most probable forest, less any tree in which no gauge leads another: a driver that acts on
+  // all gauges at once correlates them equally at positive and negative lags.
+  Links links;
+  Matrix evidence;  // from x to: the log odds that the link is in the forest
+};
+
+Drainage find_drainage(const Gauges& gauges, const Workers& workers);
 
 }  // namespace msgm
 

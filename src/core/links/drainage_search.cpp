@@ -5,6 +5,8 @@
 #include <numeric>
 #include <utility>
 
+#include "core/base/dense.h"
+
 namespace msgm::drainage {
 namespace {
 
@@ -167,14 +169,6 @@ void span(Forest& forest, const Matrix& affinity, Index outlet) {
       if (affinity(zone, joined) > pull(zone)) nearest[zone] = joined;
     }
   }
-}
-
-Indices falling_order(const Vector& values) {
-  Indices order(values.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(),
-                   [&](Index a, Index b) { return values[a] > values[b]; });
-  return order;
 }
 
 }  // namespace

@@ -3,233 +3,184 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/base/dense.h"
-#include "core/links/link_verdicts.h"
+#include "core/base/tuning.h"
+#include "core/links/inflow_regression.h"
+#include "core/links/verdicts.h"
 
 namespace msgm {
 
 namespace {
 
-// What every zone's search shares.
+using Status = Link::Status;
+
 struct Context {
-  const ZoneMoments& moments;
-  const Links& links;
+  const NodeSeries& series;
   const SearchRules& rules;
-  ShapeSearch transport;
-  ShapeSearch input;
-  Vector tree_lengths;
-  std::vector<Indices> faces;  // each node, then its patterns
+  const Pyramid& pyramid;
+  const Indices& twin;
 
-  const ShapeSearch& shapes(Index node) const {
-    return node < rules.nodes.zones ? transport : input;
+  InflowRegression regression(Index zone) const { return {series, pyramid, twin, zone}; }
+  bool is_input(Index node) const { return node >= series.zones; }
+  Range lags(Index node) const { return rules.lags(is_input(node)); }
+  bool is_imposed(const Link& link) const { return rules.forest && !is_input(link.from); }
+  // About the level at which the procedure would stop, were there a few links into each zone.
+  bool may_pass(double log_p, bool input) const {
+    const Index senders = input ? series.nodes() - series.zones : series.zones - 1;
+    return log_p < std::log(rules.fdr * std::min(tuning::kLinksPerZone / as_real(senders), 1.0));
   }
 };
 
-// The zone's own past and the drivers'. Its distant past enters in ever wider blocks, or a zone
-// downstream, which holds a copy of that past, would seem to feed it.
-std::vector<Basis> nuisance_bases(const Context& context, Index zone) {
-  const Index lags = context.moments.lags;
-  const Index own = context.rules.own_lags;
-  std::vector<Basis> bases;
-  for (const Index face : context.faces[zone])
-    bases.push_back({face, {1, own + 1}, Matrix::Identity(own, own)});
-  const auto add_distant_past = [&](Index node) {
-    for (Index first = own + 1; first < lags; first *= 2) {
-      const Range block{first, std::min(2 * first, lags)};
-      bases.push_back({node, block, Matrix::Ones(block.size(), 1)});
-    }
-  };
-  add_distant_past(zone);
-  const Nodes& nodes = context.rules.nodes;
-  for (Index driver = nodes.zones; driver < nodes.latent(); ++driver) {
-    bases.push_back({driver, {0, own + 1}, Matrix::Identity(own + 1, own + 1)});
-    add_distant_past(driver);
-  }
-  return bases;
-}
-
-using Admits = std::function<bool(Index from, Index to)>;
-
-class ZoneSearch {
- public:
-  ZoneSearch(const Context& context, Index zone, const Admits& admits)
-      : context_(context), zone_(zone), nuisance_(nuisance_bases(context, zone)) {
-    const Nodes& nodes = context.rules.nodes;
-    const auto& forest = context.rules.forest;
-    for (Index from = 0; from < nodes.all(); ++from) {
-      const bool candidate = from < nodes.zones
-                                 ? from != zone && (!forest || (*forest)[from] == zone)
-                                 : from >= nodes.latent();
-      if (candidate && admits(from, zone))
-        tests_.push_back({from, zone, context.shapes(from).lags(), {}});
-    }
-  }
-
-  LinkTests run() {
-    add_links();
-    for (LinkTest& test : tests_) {
-      if (test.p_value < 0.2) allow_for_bursts(test);
-    }
-    return tests_;
-  }
-
- private:
-  double entry_level() const { return std::max(context_.rules.fdr / 5, 0.002); }
-  bool is_active(Index t) const {
-    return std::find(active_.begin(), active_.end(), t) != active_.end();
-  }
-
-  Conditioned given_others(Index skipped) const {
-    std::vector<Basis> bases = nuisance_;
-    for (const Index t : active_) {
-      if (t == skipped) continue;
-      for (const Index face : context_.faces[tests_[t].from]) {
-        bases.push_back(flexible_basis(face, tests_[t].lags, tests_[t].fit.shape));
-      }
-    }
-    return {context_.moments, context_.faces[zone_], bases};
-  }
-
-  void set_p_value(LinkTest& test) const {
-    test.p_value = context_.shapes(test.from).p_value(test.statistic, count(context_.faces[zone_]),
-                                                      context_.tree_lengths[test.from]);
-  }
-
-  void evaluate(LinkTest& test, const Conditioned& given, bool refined) const {
-    const ShapeSearch& shapes = context_.shapes(test.from);
-    const Matrix gram = given.gram(test.from, test.lags);
-    const Matrix scores = given.scores(test.from, test.lags);
-    test.fit = shapes.best(gram, scores);
-    test.squares = given.squares();
-    const double freedom =
-        std::max(context_.moments.observed[zone_] - as_real(given.size() + 2), 0.0);
-    // Smoothing draws the signals towards the links already in the model.
-    const bool in_model =
-        std::any_of(context_.links.begin(), context_.links.end(),
-                    [&](const Link& link) { return link.from == test.from && link.to == zone_; });
-    const double trust = in_model ? context_.moments.reliability[zone_] : 1;
-    // No few series capture all that leaves a zone, so a strong link leaves traces in the patterns.
-    double leak = 0;
-    for (const Index t : active_) {
-      if (tests_[t].from != test.from) leak = std::max(leak, kLeak * tests_[t].fit.share);
-    }
-    const double signal = std::min(test.fit.correlation * test.fit.correlation, test.fit.share);
-    test.statistic = -trust * freedom * std::log1p(-std::max(test.fit.share - leak, signal));
-    set_p_value(test);
-    if (refined) test.fit = shapes.refine(gram, scores, test.fit);
-  }
-
-  // Tests each active link given the others, and drops those that no longer hold.
-  void revisit() {
-    for (Index a = count(active_) - 1; a >= 0; --a) {
-      LinkTest& test = tests_[active_[a]];
-      evaluate(test, given_others(active_[a]), true);
-      if (test.p_value > entry_level()) active_.erase(active_.begin() + a);
-    }
-  }
-
-  void add_links() {
-    for (Index round = 0;; ++round) {
-      const Conditioned given = given_others(-1);
-      Index best = -1;
-      for (Index t = 0; t < count(tests_); ++t) {
-        if (is_active(t)) continue;
-        evaluate(tests_[t], given, false);
-        if (best < 0 || tests_[t].statistic > tests_[best].statistic) best = t;
-      }
-      if (best < 0 || tests_[best].p_value > entry_level() || round == kMostRounds) return;
-      active_.push_back(best);
-      revisit();
-    }
-  }
-
-  // The sandwich factor of the shape's regressor.
-  void allow_for_bursts(LinkTest& test) const {
-    const ZoneMoments& moments = context_.moments;
-    const Range lags = test.fit.shape.support(test.lags);
-    const Vector function = test.fit.shape.over(lags);
-    Equation terms;
-    for (Index i = 0; i < lags.size(); ++i)
-      terms.push_back({test.from, lags.begin + i, function[i]});
-    Vector regressor = Vector::Zero(moments.series.rows());
-    for (const Range& rows : moments.rows)
-      add_terms(terms, moments.series, rows, 1, &regressor[rows.begin]);
-    const auto innovations = moments.innovations.col(zone_);
-    const double apart =
-        regressor.squaredNorm() * innovations.squaredNorm() / as_real(total_size(moments.rows));
-    if (apart > 0)
-      test.inflation = std::max(regressor.cwiseProduct(innovations).squaredNorm() / apart, 1.0);
-    test.statistic /= test.inflation;
-    set_p_value(test);
-  }
-
-  static constexpr Index kMostRounds = 12;
-  static constexpr double kLeak = 0.04;
-  const Context& context_;
-  Index zone_;
-  std::vector<Basis> nuisance_;
-  LinkTests tests_;
-  Indices active_;
+// Every candidate into one zone. The humps are those that joined its regression, in that order.
+struct Inflows {
+  Links links;
+  Indices humps;
 };
 
-LinkTests search_among(const Context& context, const Workers& workers, const Admits& admits) {
-  std::vector<LinkTests> by_zone(context.rules.nodes.zones);
-  workers.for_each(count(by_zone),
-                   [&](Index zone) { by_zone[zone] = ZoneSearch(context, zone, admits).run(); });
-  LinkTests tests;
-  for (const LinkTests& part : by_zone) tests.insert(tests.end(), part.begin(), part.end());
-  give_verdicts(tests, context.rules);
-  return tests;
+// Takes the senders by falling evidence, and adds the first that shows transport. A lead without a
+// dead time, or one that fails on the sender's own part, is marked as shared.
+bool add_hump(const Context& context, Range places, InflowRegression& regression,
+              Inflows& inflows) {
+  Indices open;
+  Indices senders;
+  for (Index place = places.begin; place < places.end; ++place) {
+    if (inflows.links[place].status == Status::kept) continue;
+    open.push_back(place);
+    senders.push_back(inflows.links[place].from);
+  }
+  if (open.empty()) return false;
+  const bool input = context.is_input(senders[0]);
+  const Range lags = context.lags(senders[0]);
+  const Matrix residuals = regression.residuals();
+  const std::vector<Peaks> peaks =
+      scan(context.pyramid, senders, Pyramid(residuals, context.rules.longest_lag), lags, input);
+  Vector evidence(count(open));
+  for (Index s = 0; s < count(open); ++s) {
+    Link& link = inflows.links[open[s]];
+    link.shape = peaks[s].any.shape;
+    link.log_p = peaks[s].any.log_p;
+    // A lead that was there and goes once other links are given has come through them.
+    if (link.status == Status::shared) link.status = Status::indirect;
+    if (context.may_pass(link.log_p, input)) link.status = Status::shared;
+    evidence[s] = !input && context.twin[link.from] >= 0 ? -kInfinity : -peaks[s].delayed.log_p;
+    // For each row that the sender is seen in, or a well-read zone upstream would take its place.
+    if (context.may_pass(-evidence[s], input))
+      evidence[s] *= as_real(residuals.rows()) / context.series.observed(link.from);
+  }
+  Indices order = falling_order(evidence);
+  order.resize(
+      count(inflows.humps) < tuning::kMostHumps ? std::min(count(order), tuning::kMostHumps) : 0);
+  for (const Index s : order) {
+    if (std::isinf(evidence[s])) break;
+    Link& link = inflows.links[open[s]];
+    Link hump = link;
+    hump.shape = peaks[s].delayed.shape;
+    regression.test(hump, lags, residuals);
+    if (!context.may_pass(hump.log_p, input)) {
+      // Bursts can make the scan's evidence too strong. Where it was weak as well, so is the rest.
+      if (!context.may_pass(-evidence[s], input)) break;
+      if (peaks[s].any.log_p == peaks[s].delayed.log_p)
+        link = hump, link.status = Status::insignificant;
+      continue;
+    }
+    link = hump;
+    link.status = hump.shown ? Status::kept : Status::shared;
+    if (!hump.shown) continue;
+    regression.add(hump, lags);
+    inflows.humps.push_back(open[s]);
+    return true;
+  }
+  return false;
 }
 
-// Where zones have inner structure, an input foretells what leaves its zone better than the zone's
-// signal does, and would take the place of that zone's links. So the links between zones are found
-// without the inputs, and then tested again beside those input links that no such path explains.
-LinkTests search_zones_first(const Context& context, const Workers& workers) {
-  const Index zones = context.rules.nodes.zones;
-  const LinkTests alone =
-      search_among(context, workers, [&](Index from, Index) { return from < zones; });
-  LinkTests closed;
-  std::copy_if(alone.begin(), alone.end(), std::back_inserter(closed),
-               [](const LinkTest& test) { return test.verdict != LinkTest::Verdict::kept; });
-  while (true) {
-    LinkTests tests = search_among(context, workers, [&](Index from, Index to) {
-      return std::none_of(closed.begin(), closed.end(),
-                          [&](const LinkTest& test) { return test.from == from && test.to == to; });
-    });
-    const LinkTests relayed = relayed_inputs(tests, alone, context.rules.nodes);
-    closed.insert(closed.end(), relayed.begin(), relayed.end());
-    if (!relayed.empty()) continue;
-    tests.insert(tests.end(), closed.begin(), closed.end());
-    return tests;
+void add_humps(const Context& context, Index zone, Range senders, InflowRegression& regression,
+               Inflows& inflows) {
+  const Index first = count(inflows.links);
+  for (Index from = senders.begin; from < senders.end; ++from) {
+    if (from != zone)
+      inflows.links.push_back({from, zone, Status::insignificant, {}, 0, 0, false, {}});
+  }
+  while (add_hump(context, {first, count(inflows.links)}, regression, inflows)) {
+  }
+}
+
+Inflows search_forwards(const Context& context, Index zone) {
+  const NodeSeries& series = context.series;
+  InflowRegression regression = context.regression(zone);
+  Inflows inflows;
+  if (context.rules.forest) {
+    for (Link link : *context.rules.forest) {
+      if (link.to != zone) continue;
+      regression.test(link, context.lags(link.from), regression.residuals());
+      regression.add(link, context.lags(link.from));
+      inflows.humps.push_back(count(inflows.links));
+      inflows.links.push_back(link);
+    }
+  } else {
+    add_humps(context, zone, {0, series.zones}, regression, inflows);
+  }
+  add_humps(context, zone, {series.zones, series.nodes()}, regression, inflows);
+  return inflows;
+}
+
+// Tests each hump given the others, the last first, and drops those that no longer hold.
+void search_backwards(const Context& context, Index zone, Inflows& inflows) {
+  InflowRegression regression = context.regression(zone);
+  std::vector<Link*> active;
+  for (const Index place : inflows.humps) {
+    Link& hump = inflows.links[place];
+    if (hump.status != Status::kept) continue;
+    regression.add(hump, context.lags(hump.from));
+    active.push_back(&hump);
+  }
+  for (Index h = count(active) - 1; h >= 0 && count(inflows.humps) > 1; --h) {
+    Link& hump = *active[h];
+    regression.test(hump, context.lags(hump.from), regression.residuals(h), h);
+    if (context.is_imposed(hump) || context.may_pass(hump.log_p, context.is_input(hump.from)))
+      continue;
+    hump.status = Status::indirect;
+    regression.remove(h);
   }
 }
 
 }  // namespace
 
-LinkTests search_links(const ZoneMoments& moments, const Links& links, const SearchRules& rules,
-                       const Indices& pattern_zones, const Workers& workers) {
-  Context context{moments,
-                  links,
-                  rules,
-                  ShapeSearch({rules.forest ? 0 : 1, moments.lags}, false),
-                  ShapeSearch({0, moments.lags}, true),
-                  Vector(rules.nodes.all()),
-                  {}};
-  for (Index node = 0; node < rules.nodes.all(); ++node) context.faces.push_back({node});
-  for (Index j = 0; j < count(pattern_zones); ++j)
-    context.faces[pattern_zones[j]].push_back(rules.nodes.all() + j);
-  workers.for_each(rules.nodes.all(), [&](Index node) {
-    const ShapeSearch& shapes = context.shapes(node);
-    const Indices places = moments.places(node, shapes.lags());
-    context.tree_lengths[node] = shapes.tree_length(select(moments.gram, places, places));
-  });
-  if (rules.inputs_only) {
-    return search_among(context, workers,
-                        [&](Index from, Index) { return from >= rules.nodes.zones; });
+Search search_links(const NodeSeries& series, const SearchRules& rules, const Workers& workers) {
+  Search search{{}, Matrix(series.levels.rows(), series.nodes()), Indices(series.zones, -1)};
+  for (Index node = 0; node < series.nodes(); ++node) {
+    search.residuals.col(node) =
+        series.innovations[node].col(0).segment(series.lead, series.levels.rows());
   }
-  if (rules.nodes.inputs > 0 && !pattern_zones.empty()) return search_zones_first(context, workers);
-  return search_among(context, workers, [](Index, Index) { return true; });
+  const Pyramid pyramid(search.residuals, rules.longest_lag);
+  search.residuals.conservativeResize(Eigen::NoChange, series.zones);
+  if (!rules.forest) search.twin = find_twins(series, pyramid, workers);
+  const Context context{series, rules, pyramid, search.twin};
+
+  std::vector<Inflows> inflows(series.zones);
+  workers.for_each(series.zones,
+                   [&](Index zone) { inflows[zone] = search_forwards(context, zone); });
+  std::vector<Link*> humps;
+  for (Inflows& into : inflows) {
+    for (Link& link : into.links) {
+      if (link.status == Status::kept || link.status == Status::shared) humps.push_back(&link);
+    }
+  }
+  mark_echoes(humps, series, rules.forest.has_value());
+  workers.for_each(series.zones,
+                   [&](Index zone) { search_backwards(context, zone, inflows[zone]); });
+  for (const Inflows& into : inflows) {
+    search.links.insert(search.links.end(), into.links.begin(), into.links.end());
+  }
+  control_discoveries(search.links, series.zones, rules.fdr, rules.forest.has_value());
+
+  workers.for_each(series.zones, [&](Index zone) {
+    InflowRegression regression = context.regression(zone);
+    for (const Link& link : search.links) {
+      if (link.to == zone && link.status == Status::kept)
+        regression.add(link, context.lags(link.from));
+    }
+    search.residuals.col(zone) = regression.residuals().col(0);
+  });
+  return search;
 }
 
 }  // namespace msgm

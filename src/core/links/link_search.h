@@ -3,41 +3,31 @@
 
 #include <optional>
 
-#include "core/links/shape_search.h"
+#include "core/links/link.h"
+#include "core/links/node_series.h"
 
 namespace msgm {
 
-// The evidence for one transport or input link, given the others into the same zone.
-struct LinkTest {
-  enum class Verdict : std::uint8_t { insignificant, indirect, kept };
-  Index from = 0;
-  Index to = 0;
-  Range lags;  // those searched
-  ShapeFit fit;
-  double statistic = 0;  // the likelihood ratio
-  double p_value = 1;
-  double inflation = 1;  // of variances, where bursts in the two nodes coincide
-  double squares = 0;    // the zone's residual ones without this link
-  Verdict verdict = Verdict::insignificant;
-};
-using LinkTests = std::vector<LinkTest>;
-
 struct SearchRules {
-  Nodes nodes;
-  Index own_lags = 0;
-  // With a forest, each zone's only candidate is the zone it drains into (-1 for none), and its
-  // kernel starts at lag 0. Otherwise every pair is a candidate, from lag 1.
-  std::optional<Indices> forest;
-  Matrix prior;  // to x from: weights on the zone pairs' p-values, of mean 1; or empty
+  Index longest_lag = 1;
   double fdr = 0.05;
-  bool inputs_only = false;
+  // Links that are in the graph whatever their tests say, each with a shape to start from. They
+  // may act within a step, and no others are sought between zones.
+  std::optional<Links> forest;
+
+  Range lags(bool input) const { return {input || forest ? 0 : 1, longest_lag + 1}; }
 };
 
-// Adds links to each zone one at a time, each with its best Gaussian shape, and then tests every
-// candidate given the rest. `links` are those of the model that the moments came from. The
-// moments' nodes are followed by the zones' patterns, which belong to `pattern_zones`.
-LinkTests search_links(const ZoneMoments& moments, const Links& links, const SearchRules& rules,
-                       const Indices& pattern_zones, const Workers& workers);
+struct Search {
+  Links links;       // every candidate pair
+  Matrix residuals;  // each zone's innovations, less what its kept links bring
+  Indices twin;      // for each zone, an earlier one that it cannot be told from, or -1
+};
+
+// Adds humps to each zone one at a time, and then tests each given the rest. Links that pass
+// Benjamini and Hochberg's procedure are kept, those from zones and those from inputs apart,
+// unless a path of other links or shared forcing could explain them.
+Search search_links(const NodeSeries& series, const SearchRules& rules, const Workers& workers);
 
 }  // namespace msgm
 

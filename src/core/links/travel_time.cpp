@@ -1,131 +1,272 @@
 #include "core/links/travel_time.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
-#include "core/base/dense.h"
+#include "core/base/tuning.h"
+#include "core/series/autoregression.h"
+#include "core/series/regression.h"
+#include "core/series/robust.h"
 
 namespace msgm {
 
 namespace {
 
-// The recursion whose impulse response is the zone's sites' mean response to its signal.
-Equation local_recursion(const Model& model, Index zone, Index length) {
-  Vector mean = Vector::Zero(length);
-  for (Index i = 0; i < model.sites(); ++i) {
-    const double loading = std::abs(model.loadings(i, zone));
-    if (loading == 0 || loading < model.loadings.row(i).cwiseAbs().maxCoeff()) continue;
-    mean += loading * recurse(model.local[i], Vector::Unit(length, 0));
+constexpr Index kTerms = 3;  // a Gaussian, and its derivatives by its centre and its width
+constexpr int kRounds = 2;
+constexpr int kSteps = 2;
+
+// The receiver's noise, as a filter that whitens it and a weight for each row.
+struct Noise {
+  Noise(const Vector& values, const Vector& mask, double clip)
+      : first_order(values),
+        rest(first_order.innovations(values, clip),
+             widening_lags(tuning::kSingleLags, tuning::kSingleLags), mask) {}
+
+  Vector whiten(const VectorView& series) const {
+    return rest.residuals(first_order.differences(series));
   }
-  Equation negated;
-  for (Index lag = 1; lag < length && mean[0] > 0; ++lag)
-    negated.push_back({0, lag, -mean[lag] / mean[0]});
-  const Vector inverse = recurse(negated, Vector::Unit(length, 0));
-  Equation recursion;
-  for (Index lag = 1; lag < length; ++lag) recursion.push_back({0, lag, -inverse[lag]});
-  return recursion;
-}
-
-// The run of lags around the peak over which the response stays above a small share of it.
-Range main_lobe(const Vector& response, Range peak_range) {
-  Index peak = 0;
-  const double floor =
-      0.005 * response.segment(peak_range.begin, peak_range.size()).maxCoeff(&peak);
-  Range lobe{peak_range.begin + peak, peak_range.begin + peak + 1};
-  while (lobe.begin > 0 && response[lobe.begin - 1] > floor) --lobe.begin;
-  while (lobe.end < response.size() && response[lobe.end] > floor) ++lobe.end;
-  return lobe;
-}
-
-double moment(const Vector& response, Range lobe, double about, int power) {
-  double sum = 0;
-  for (Index t = lobe.begin; t < lobe.end; ++t)
-    sum += response[t] * std::pow(as_real(t) - about, power);
-  return sum / response.segment(lobe.begin, lobe.size()).sum();
-}
-
-// The information on the weights into a node. A penalty counts as a Gaussian prior only as far as
-// its shape came from the patterns rather than from these same data.
-Matrix precision_of(const Inflow& inflow, const Links& links, const ZoneMoments& moments,
-                    Index node) {
-  Matrix precision = select(moments.gram, inflow.places, inflow.places);
-  const Index response = moments.place(node, 0);
-  const Vector score = select(moments.gram, inflow.places, {response});
-  const double squares = moments.gram(response, response) -
-                         inflow.weights.dot(2 * score - product(precision, inflow.weights));
-  precision *= moments.observed[node] / std::max(squares, 1e-300) * moments.reliability[node];
-  Index first = 0;
-  for (const Index l : inflow.links) {
-    const Link& link = links[l];
-    const Matrix penalty = penalty_of(link);
-    const double norm = std::sqrt(link.kernel.dot(penalty.lazyProduct(link.kernel)));
-    precision.block(first, first, penalty.rows(), penalty.rows()) +=
-        link.pinned * link.lambda / 2 / std::max(norm, 1e-9) * penalty;
-    first += link.lags.size();
+  double memory() const {
+    return first_order.persistence() / (1 - first_order.persistence()) + rest.mean_lag();
   }
-  return precision;
+
+  FirstOrder first_order;
+  Autoregression rest;
+};
+
+// Convection with diffusion skews a pulse. This is the Gaussian in the cube root of the lag, which
+// is close to a gamma density (Wilson and Hilferty).
+Matrix gaussian_terms(const Shape& shape, Range lags) {
+  Matrix terms(lags.size(), kTerms);
+  const double unit = shape.centre + 1;
+  const Eigen::ArrayXd ratios =
+      Eigen::ArrayXd::LinSpaced(lags.size(), as_real(lags.begin + 1), as_real(lags.end)) / unit;
+  const Eigen::ArrayXd offsets = 3 * (ratios.pow(1.0 / 3) - 1) * unit / shape.width;
+  terms.col(0) = (-offsets.square().min(200) / 2).exp();
+  terms.col(1) = terms.col(0).array() * offsets;
+  terms.col(2) = terms.col(1).array() * offsets;
+  return terms;
+}
+
+// The transfer function with one reservoir.
+class Transfer {
+ public:
+  Transfer(const Matrix& senders, Range rows, Range lags, std::vector<Shape> shapes)
+      : senders_(senders), rows_(rows), lags_(lags), starts_(shapes), shapes_(std::move(shapes)) {}
+
+  // Gauss-Newton steps on the shapes. `target` is the whitened level.
+  void fit(double memory, const Noise& noise, const Vector& target, const Vector& weights) {
+    memory_ = memory;
+    Matrix stored = senders_;
+    const double stays = memory / (1 + memory);
+    for (Index j = 0; j < stored.cols() && memory > 0; ++j) {
+      for (Index t = 1; t < stored.rows(); ++t)
+        stored(t, j) = stays * stored(t - 1, j) + (1 - stays) * stored(t, j);
+    }
+    for (int step = 0; step < kSteps; ++step) {
+      if (slopes_.size() > 0) move_shapes();
+      regress(stored, noise, target, weights);
+    }
+  }
+
+  const Vector& residual() const { return residual_; }
+  const Matrix& regressors() const { return white_; }
+  // By the first so many `links`.
+  Vector fitted(Index links) const {
+    return product(plain_.leftCols(kTerms * links), slopes_.head(kTerms * links));
+  }
+
+  // The delta method on the kernel's mean, with a sandwich from blocks of rows.
+  Travel travel(Index link, const Vector& weights, bool either_sign, double* inflation) const {
+    const Shape& shape = shapes_[link];
+    const Range support = shape.support(lags_);
+    const Matrix terms = gaussian_terms(shape, support);
+    const Vector lags =
+        Vector::LinSpaced(support.size(), as_real(support.begin), as_real(support.end - 1));
+    const double mass = terms.col(0).sum();
+    const double mean = terms.col(0).dot(lags) / mass;
+    const Vector offsets = lags.array() - mean;
+    const auto slopes = slopes_.segment(kTerms * link, kTerms);
+    const double gain = terms.colwise().sum().dot(slopes);
+    if (!(either_sign ? gain != 0 : gain > 0)) return {};
+    Vector gradient = Vector::Zero(slopes_.size());
+    gradient.segment(kTerms * link, kTerms) = cross(terms, offsets) / gain;
+    const double shift = gradient.dot(slopes_);
+    const Vector lever = product(white_, solve_regression(gram_, gradient));
+    const Vector pull = weights.cwiseProduct(residual_);
+    const double textbook = lever.cwiseAbs2().dot(weights) * pull.dot(residual_) /
+                            as_real((weights.array() > 0).count());
+    const double variance =
+        std::max(textbook, block_variance(lever.cwiseProduct(pull), 2 * support.size()));
+    *inflation = std::max(*inflation, variance / (textbook + 1e-300));
+    const double delay = std::max(mean + std::clamp(shift, -shape.width, shape.width), 0.0);
+    // Sampling spreads even a pure delay over one step.
+    const double spread =
+        std::sqrt(std::max(terms.col(0).dot(offsets.cwiseAbs2()) / mass, 1.0 / 12));
+    const double skew = tuning::kSkewError * spread * spread / (delay + 1);
+    // The reservoirs tried are half the longest apart, which leaves an even error over that step.
+    const double rounding = memory_ * memory_ / 48;
+    return {delay + memory_, std::sqrt(variance + shift * shift + skew * skew + rounding), delay,
+            spread};
+  }
+
+ private:
+  void move_shapes() {
+    for (Index link = 0; link < count(shapes_); ++link) {
+      Shape& shape = shapes_[link];
+      const auto slopes = slopes_.segment(kTerms * link, kTerms);
+      const double gain = slopes[0] + slopes[2];
+      if (gain == 0) continue;
+      const Shape& start = starts_[link];
+      shape.centre =
+          std::clamp(shape.centre + shape.width * std::clamp(slopes[1] / gain, -1.0, 1.0),
+                     std::max(start.centre - 1 - start.width, as_real(lags_.begin)),
+                     std::min(start.centre + 2 + 2 * start.width, as_real(lags_.end - 1)));
+      shape.width = std::clamp(shape.width * std::exp(std::clamp(slopes[2] / gain, -0.5, 0.5)),
+                               std::max(start.width / 2, tuning::kLeastWidth), 3 * start.width);
+    }
+  }
+
+  void regress(const Matrix& stored, const Noise& noise, const Vector& target,
+               const Vector& weights) {
+    plain_.setZero(rows_.size(), kTerms * count(shapes_));
+    for (Index link = 0; link < count(shapes_); ++link) {
+      const Range support = shapes_[link].support(lags_);
+      Regressors lagged;
+      append_lags(lagged, stored, {link}, support);
+      add_fitted(lagged, gaussian_terms(shapes_[link], support), rows_,
+                 plain_.middleCols(kTerms * link, kTerms));
+    }
+    white_.setOnes(rows_.size(), plain_.cols() + 1);  // the last takes up a trend
+    for (Index j = 0; j < plain_.cols(); ++j) white_.col(j) = noise.whiten(plain_.col(j));
+    const Matrix weighted = weights.asDiagonal() * white_;
+    gram_ = cross(weighted, white_);
+    slopes_ = solve_regression(gram_, cross(weighted, target));
+    residual_ = target - product(white_, slopes_);
+  }
+
+  const Matrix& senders_;
+  Range rows_;
+  Range lags_;
+  std::vector<Shape> starts_;  // where the search saw the links, which a weak one must stay near
+  std::vector<Shape> shapes_;
+  double memory_ = 0;
+  Matrix plain_;
+  Matrix white_;
+  Matrix gram_;
+  Vector slopes_;
+  Vector residual_;
+};
+
+// 1 / max(1, (value / limit)^2), for the most extreme of each row's values.
+Vector row_weights(const MatrixView& values, const Vector& usable, double clip) {
+  Eigen::ArrayXd sizes = Eigen::ArrayXd::Ones(values.rows());
+  for (Index j = 0; j < values.cols() && std::isfinite(clip); ++j) {
+    const Vector column = values.col(j).cwiseProduct(usable);
+    sizes = sizes.max(column.array().abs() / (clip * robust_scale(column, usable.sum()) + 1e-100));
+  }
+  return usable.array() / sizes.square();
+}
+
+// The rows in which the receiver is observed, and each sender was not far from its delay before.
+Vector usable_rows(const NodeSeries& series, const std::vector<Link*>& inflows, Range lags) {
+  const Index size = series.levels.rows();
+  Vector usable = indicator(series.runs[inflows[0]->to], size);
+  for (const Link* link : inflows) {
+    const Range support = link->shape.support(lags);
+    const Index bridged = std::max(support.size(), usual_spacing(series.runs[link->from]));
+    Vector known = Vector::Zero(size);
+    for (const auto [first, end] :
+         observed_runs(interpolate(series.levels.col(link->from), bridged))) {
+      const Range rows{first + support.end, std::min(end + support.begin, size)};
+      if (rows.size() > 0) known.segment(rows.begin, rows.size()).setOnes();
+    }
+    // A sender that seldom overlaps would take the others' rows away.
+    if (2 * known.dot(usable) > usable.sum() || inflows.size() == 1)
+      usable.array() *= known.array();
+  }
+  return usable;
 }
 
 }  // namespace
 
-Travel travel_time(const Model& model, const Links& links, Index link, const ZoneMoments& moments) {
-  const Link& subject = links[link];
-  const Index length = 2 * moments.lags + 20;
-  const Inflow inflow(moments, links, subject.to);
-  const Equation receiver = local_recursion(model, subject.to, length);
-  Vector pulse = Vector::Unit(length, 0);
-  if (subject.kind == Link::Kind::transport) {
-    for (const Term& term : local_recursion(model, subject.from, length))
-      pulse[term.lag] = -term.weight;
+void fit_travel_times(const NodeSeries& series, const std::vector<Link*>& inflows, Range lags,
+                      double clip) {
+  if (inflows.empty()) return;
+  const Index size = series.levels.rows();
+  const Vector level = series.levels.col(inflows[0]->to);
+  const Vector usable = usable_rows(series, inflows, lags);
+  if (usable.sum() <= as_real(kTerms * count(inflows) + tuning::kSingleLags)) return;
+  Matrix senders(series.lead + size, count(inflows));
+  std::vector<Shape> shapes;
+  for (Index j = 0; j < count(inflows); ++j) {
+    senders.col(j).tail(size) =
+        carry_forward(interpolate(series.levels.col(inflows[j]->from), size), 0);
+    senders.col(j).head(series.lead).setConstant(senders(series.lead, j));
+    shapes.push_back(inflows[j]->shape);
   }
-  pulse = recurse(receiver, pulse);
-  const double sign = subject.kernel.dot(subject.shape.over(subject.lags)) < 0 ? -1 : 1;
 
-  const auto response_to = [&](const Vector& weights) {
-    Vector arriving = Vector::Zero(length);
-    Equation own;
-    Index next = 0;
-    for (const Index l : inflow.links) {
-      for (Index lag = links[l].lags.begin; lag < links[l].lags.end; ++lag, ++next) {
-        if (l == link)
-          arriving.tail(length - lag) += sign * weights[next] * pulse.head(length - lag);
-        if (links[l].kind == Link::Kind::own) own.push_back({0, lag, weights[next]});
-      }
+  const Index from_zones = std::count_if(
+      inflows.begin(), inflows.end(), [&](const Link* link) { return link->from < series.zones; });
+  const Transfer start(senders, series.rows(), lags, shapes);
+  std::array<Transfer, 3> fits{start, start, start};
+  Eigen::Array3d squares;
+  Vector weights;
+  Index best = 0;
+  for (int round = 0; round < kRounds; ++round) {
+    const Vector left = round == 0 ? level : Vector(level - fits[best].fitted(count(inflows)));
+    const Noise noise(left, usable, clip);
+    const Vector target = noise.whiten(level);
+    Matrix extremes(size, 1 + senders.cols());
+    extremes.col(0) = noise.whiten(left);
+    for (Index j = 0; j < senders.cols(); ++j) {
+      // The size of the sender's innovations over the lags that reach a row.
+      const Range support = shapes[j].support(lags);
+      Vector sizes = Vector::Zero(senders.rows());
+      sizes.tail(size) = noise.rest
+                             .residuals(senders.col(j).tail(size) -
+                                        noise.first_order.persistence() *
+                                            senders.col(j).segment(series.lead - 1, size))
+                             .cwiseAbs();
+      extremes.col(1 + j).setZero();
+      add_terms(kernel_terms(0, support.begin, Vector::Ones(support.size())), sizes, series.rows(),
+                1, extremes.col(1 + j).data());
     }
-    return recurse(own, arriving);
-  };
-  if (!(sign * subject.kernel.sum() > 1e-6))
-    return {subject.shape.centre, kInfinity, subject.shape.centre, subject.shape.width};
-  const Vector response = response_to(inflow.weights);
-  const Range lobe = main_lobe(response, subject.lags);
-  Travel travel;
-  travel.time = moment(response, lobe, 0, 1);
-
-  // A lobe that noise has cut short would understate the error, so that is taken over at least
-  // the Gaussian's width.
-  const Range window{
-      std::min(lobe.begin,
-               std::max<Index>(std::lround(subject.shape.centre - 2 * subject.shape.width - 1), 0)),
-      std::max(lobe.end,
-               std::min<Index>(std::lround(subject.shape.centre + 2 * subject.shape.width + 3),
-                               length))};
-  const double middle = moment(response, window, 0, 1);
-  Vector gradient(inflow.weights.size());
-  for (Index j = 0; j < gradient.size(); ++j) {
-    constexpr double kStep = 1e-7;
-    const Vector moved = inflow.weights + kStep * Vector::Unit(gradient.size(), j);
-    gradient[j] = (moment(response_to(moved), window, 0, 1) - middle) / kStep;
+    weights = row_weights(extremes, usable, clip);
+    // Inputs that explain most of a zone leave little but sensor noise, which has no memory.
+    const double stored = round == 0 || from_zones == count(inflows)
+                              ? noise.memory()
+                              : Noise(level - fits[best].fitted(from_zones), usable, clip).memory();
+    const double memory = std::clamp(stored, 0.0, as_real(size / tuning::kRowsPerLag));
+    for (Index i = 0; i < count(fits); ++i) {
+      fits[i].fit(memory * as_real(i) / 2, noise, target, weights);
+      squares[i] = fits[i].residual().cwiseAbs2().dot(weights) + 1e-300;
+    }
+    squares.minCoeff(&best);
   }
-  travel.error = std::sqrt(
-      gradient.dot(solve(precision_of(inflow, links, moments, subject.to), gradient).col(0)));
 
-  Vector kernel = Vector::Zero(subject.lags.end);
-  kernel.tail(subject.lags.size()) = sign * subject.kernel;
-  const Range kernel_lobe = main_lobe(kernel, subject.lags);
-  travel.delay = moment(kernel, kernel_lobe, 0, 1);
-  // Sampling spreads even a pure delay over one step.
-  travel.spread = std::sqrt(std::max(moment(kernel, kernel_lobe, travel.delay, 2), 1.0 / 12));
-  return travel;
+  for (Index link = 0; link < count(inflows); ++link) {
+    double inflation = 1;
+    std::array<Travel, 3> travels;
+    for (Index i = 0; i < count(fits); ++i)
+      travels[i] = fits[i].travel(link, weights, inflows[link]->from >= series.zones, &inflation);
+    Eigen::Array3d times = Eigen::Array3d::Zero();
+    Eigen::Array3d errors = times;
+    Eigen::Array3d misfits = Eigen::Array3d::Constant(kInfinity);
+    for (Index i = 0; i < count(fits); ++i) {
+      if (std::isnan(travels[i].time)) continue;
+      times[i] = travels[i].time;
+      errors[i] = travels[i].error;
+      misfits[i] = squares[i];
+    }
+    if (std::isinf(misfits.minCoeff(&best))) continue;
+    Eigen::Array3d chances = (misfits / misfits[best]).pow(-usable.sum() / (2 * inflation));
+    chances /= chances.sum();
+    Travel& travel = inflows[link]->travel = travels[best];
+    travel.time = (chances * times).sum();
+    travel.error = std::sqrt((chances * (errors.square() + (times - travel.time).square())).sum());
+  }
 }
 
 }  // namespace msgm

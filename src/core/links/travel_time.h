@@ -1,22 +1,22 @@
 #ifndef MSGM_CORE_LINKS_TRAVEL_TIME_H
 #define MSGM_CORE_LINKS_TRAVEL_TIME_H
 
-#include "core/em/global_step.h"
+#include "core/links/link.h"
+#include "core/links/node_series.h"
 
 namespace msgm {
 
-struct Travel {
-  double time = 0;
-  double error = 0;   // its standard error
-  double delay = 0;   // the mean lag of the kernel alone
-  double spread = 0;  // and its standard deviation
-};
-
-// The mean lag of the receiving zone's sites behind the sending zone's sites, or behind the input,
-// by this link alone. It is the first moment of the main lobe of that impulse response, which
-// passes through the sender's local lags, the kernel, and the receiver's own and local lags. The
-// model's local graph must be diagonal.
-Travel travel_time(const Model& model, const Links& links, Index link, const ZoneMoments& moments);
+// Fits a transfer function from the senders of `inflows`, which share one receiver, and writes each
+// one's `travel`:
+//   level = sum over senders of gain * (Gaussian * reservoir * sender's level) + noise.
+// The noise has an autoregression of its own. The reservoir is an exponential kernel. What arrives
+// may pass the receiver by, as at a gauge, or stay as long as the receiver's own water does, as in
+// a basin, so the fits with none, half and all of the noise's memory are averaged by likelihood.
+// The travel time is the mean of the Gaussian plus that of the reservoir, with nothing cut off.
+//
+// Rows with an extreme residual or regressor weigh less, and the variances are from blocks of rows.
+void fit_travel_times(const NodeSeries& series, const std::vector<Link*>& inflows, Range lags,
+                      double clip);
 
 }  // namespace msgm
 

@@ -5,12 +5,11 @@
 #include <cmath>
 
 #include "core/base/dense.h"
+#include "core/base/tuning.h"
 
 namespace msgm {
 
 namespace {
-
-constexpr double kLargestRadius = 0.9998;
 
 // Advances a state that holds the last `depth` steps, oldest first, each with all its series.
 class Recursion {
@@ -73,10 +72,78 @@ bool is_contraction(const LagGraph& graph) {
   return false;
 }
 
+// Schur and Cohn's test, for one series: every partial autocorrelation is below 1 in size.
+bool is_stable_alone(const Equation& equation) {
+  Vector weights = Vector::Zero(longest_lag({equation}));
+  for (const Term& term : equation)
+    weights[term.lag - 1] += term.weight / std::pow(tuning::kLargestRadius, as_real(term.lag));
+  for (Index order = weights.size() - 1; order >= 0; --order) {
+    const double last = weights[order];
+    if (!(std::abs(last) < 1)) return false;
+    weights.head(order) =
+        (weights.head(order) + last * weights.head(order).reverse()).eval() / (1 - last * last);
+  }
+  return true;
+}
+
 double careful_radius(const LagGraph& graph, const Workers& workers) {
   const double rough = spectral_radius(graph, 4 + longest_lag(graph), workers);
   if (rough < 0.985 || rough > 1.2) return rough;
   return spectral_radius(graph, 100 + longest_lag(graph), workers);
+}
+
+// The strongly connected components, by Kosaraju's two searches.
+std::vector<Indices> feedback_sets(const LagGraph& graph) {
+  const auto search = [](const LagGraph& edges, Index root, std::vector<bool>& seen,
+                         Indices& finished) {
+    std::vector<std::pair<Index, Index>> path;
+    if (!seen[root]) path.emplace_back(root, 0);
+    for (seen[root] = true; !path.empty();) {
+      const auto [node, next] = path.back();
+      if (next == count(edges[node])) {
+        finished.push_back(node);
+        path.pop_back();
+        continue;
+      }
+      ++path.back().second;
+      const Index other = edges[node][next].from;
+      if (!seen[other]) path.emplace_back(other, 0);
+      seen[other] = true;
+    }
+  };
+  std::vector<bool> seen(graph.size(), false);
+  Indices order;
+  for (Index node = 0; node < count(graph); ++node) search(graph, node, seen, order);
+  const LagGraph readers = transposed(graph, count(graph));
+  seen.flip();
+  std::vector<Indices> sets;
+  for (auto node = order.rbegin(); node != order.rend(); ++node) {
+    if (!seen[*node]) search(readers, *node, seen, sets.emplace_back());
+  }
+  return sets;
+}
+
+double damped(const Term& term, double factor, Damping damping) {
+  return term.weight *
+         std::pow(factor,
+                  as_real(damping == Damping::by_lag ? term.lag : std::min<Index>(term.lag, 1)));
+}
+
+// Each round at least doubles the last one's step, so that the weights soon reach 0 at worst.
+double stabilising_factor(const LagGraph& graph, Damping damping, const Workers& workers) {
+  if (count(graph) == 1 ? is_stable_alone(graph[0]) : is_contraction(graph)) return 1;
+  LagGraph trial = graph;
+  for (double factor = 1, push = 1; factor > 1e-6; push *= 2) {
+    const double radius = careful_radius(trial, workers);
+    if (radius <= tuning::kLargestRadius) return factor;
+    if (!std::isfinite(radius)) throw std::runtime_error("The model's weights are not finite.");
+    factor *= std::pow((tuning::kLargestRadius - 1e-5) / radius, push);
+    for (Index to = 0; to < count(graph); ++to) {
+      for (Index i = 0; i < count(graph[to]); ++i)
+        trial[to][i].weight = damped(graph[to][i], factor, damping);
+    }
+  }
+  return 0;
 }
 
 }  // namespace
@@ -115,20 +182,28 @@ double spectral_radius(const LagGraph& graph, Index stride, const Workers& worke
   return std::pow(ritz.eigenvalues().cwiseAbs().maxCoeff(), 1 / static_cast<double>(stride));
 }
 
-void stabilise(LagGraph& graph, Damping damping, const Workers& workers) {
-  if (is_contraction(graph)) return;
-  for (double push = 1;; push *= 2) {
-    const double radius = careful_radius(graph, workers);
-    if (radius <= kLargestRadius) return;
-    const double factor = (kLargestRadius - 1e-4) / radius;
-    for (Equation& equation : graph) {
-      for (Term& term : equation) {
-        const Index power = damping == Damping::by_lag ? term.lag : std::min<Index>(term.lag, 1);
-        term.weight *= std::pow(factor, push * static_cast<double>(power));
+double stabilise(LagGraph& graph, Damping damping, const Workers& workers) {
+  double least = 1;
+  Indices place(graph.size(), -1);
+  for (const Indices& members : feedback_sets(graph)) {
+    for (Index i = 0; i < count(members); ++i) place[members[i]] = i;
+    LagGraph part(members.size());
+    for (const Index to : members) {
+      for (const Term& term : graph[to]) {
+        if (place[term.from] >= 0)
+          part[place[to]].push_back({place[term.from], term.lag, term.weight});
       }
     }
-    if (!std::isfinite(radius)) throw std::runtime_error("The model's weights are not finite.");
+    const double factor = stabilising_factor(part, damping, workers);
+    least = std::min(least, factor);
+    for (const Index to : members) {
+      for (Term& term : graph[to]) {
+        if (factor < 1 && place[term.from] >= 0) term.weight = damped(term, factor, damping);
+      }
+    }
+    for (const Index to : members) place[to] = -1;
   }
+  return least;
 }
 
 }  // namespace msgm

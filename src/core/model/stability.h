@@ -15,8 +15,9 @@ enum class Damping {
   uniform  // keeps the shape of every kernel and the sign of its sum
 };
 
-// Shrinks the lagged weights until the recursion is stable. A stable graph is left as it is.
-void stabilise(LagGraph& graph, Damping damping, const Workers& workers);
+// Shrinks the lagged weights within each set of series that feed back on each other, until it is
+// stable. A stable graph is left as it is. Returns the least factor on a weight at lag 1.
+double stabilise(LagGraph& graph, Damping damping, const Workers& workers);
 
 }  // namespace msgm
 

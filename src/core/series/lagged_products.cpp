@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "core/base/dense.h"
 #include "core/base/kernels.h"
 
 namespace msgm {
@@ -11,6 +10,8 @@ namespace {
 
 constexpr Index kTileWidth = 8;
 
+}  // namespace
+
 Columns at_row(const Regressors& regressors, Index row) {
   Columns columns(regressors.size());
   for (Index i = 0; i < count(columns); ++i) {
@@ -18,8 +19,6 @@ Columns at_row(const Regressors& regressors, Index row) {
   }
   return columns;
 }
-
-}  // namespace
 
 void append_lags(Regressors& regressors, const MatrixView& series, const Indices& columns,
                  Range lags) {
@@ -35,6 +34,26 @@ Matrix sum_products(const Regressors& left, const Regressors& right, const Range
   for (const Range& range : rows) {
     kernels::cross(at_row(left, range.begin).data(), count(left), at_row(right, range.begin).data(),
                    count(right), range.size(), sums.data(), sums.rows());
+  }
+  return sums;
+}
+
+Matrix weighted_products(const Regressors& left, const Regressors& right, Range rows,
+                         const VectorView& weights) {
+  if (weights.size() == 0) return sum_products(left, right, {rows});
+  constexpr Index kBatch = 512;
+  Matrix sums = Matrix::Zero(count(left), count(right));
+  Matrix weighted(kBatch + 8, count(left));
+  for (Index first = 0; first < rows.size(); first += kBatch) {
+    const Index size = std::min(kBatch, rows.size() - first);
+    const Columns starts = at_row(left, rows.begin + first);
+    for (Index j = 0; j < count(left); ++j) {
+      weighted.col(j).head(size) =
+          weights.segment(first, size).cwiseProduct(Eigen::Map<const Vector>(starts[j], size));
+    }
+    kernels::cross(columns_of(weighted).data(), count(left),
+                   at_row(right, rows.begin + first).data(), count(right), size, sums.data(),
+                   sums.rows());
   }
   return sums;
 }
@@ -55,11 +74,7 @@ Matrix gathered_products(const Regressors& regressors, const Ranges& rows) {
     }
     const Index padded = (count(batch) + 7) / 8 * 8;
     values.middleRows(count(batch), padded - count(batch)).setZero();
-    for (Index j = 0; j < size; j += 8) {
-      const Index width = std::min<Index>(8, size - j);
-      add_cross(values.block(0, j, padded, size - j), values.block(0, j, padded, width),
-                sums.block(j, j, size - j, width));
-    }
+    add_lower_gram(values.topRows(padded), sums);
     batch.clear();
   };
   for (const Range& range : rows) {

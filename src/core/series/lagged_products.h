@@ -1,8 +1,7 @@
 #ifndef MSGM_CORE_SERIES_LAGGED_PRODUCTS_H
 #define MSGM_CORE_SERIES_LAGGED_PRODUCTS_H
 
-#include "core/base/parallel.h"
-#include "core/base/types.h"
+#include "core/base/dense.h"
 
 namespace msgm {
 
@@ -17,8 +16,15 @@ using Regressors = std::vector<Regressor>;
 void append_lags(Regressors& regressors, const MatrixView& series, const Indices& columns,
                  Range lags);
 
+// Where each regressor's value for `row` is.
+Columns at_row(const Regressors& regressors, Index row);
+
 // The sums over `rows` of each left regressor times each right one.
 Matrix sum_products(const Regressors& left, const Regressors& right, const Ranges& rows);
+
+// The same over one range, with a weight for each of its rows, or none.
+Matrix weighted_products(const Regressors& left, const Regressors& right, Range rows,
+                         const VectorView& weights);
 
 // As sum_products(regressors, regressors, rows), for many short ranges.
 Matrix gathered_products(const Regressors& regressors, const Ranges& rows);

@@ -1,6 +1,7 @@
 #include "core/series/mean_model.h"
 
 #include <cmath>
+#include <cstdint>
 #include <limits>
 
 #include "core/base/dense.h"
@@ -19,6 +20,19 @@ Vector zero_gaps(Vector& series) {
     if (std::isnan(series[t])) series[t] = present[t] = 0;
   }
   return present;
+}
+
+double key_of(const VectorView& series) {
+  std::uint64_t moves = 0;
+  double last = NAN;
+  for (Index t = 0, seen = 0; t < series.size() && seen < 64; ++t) {
+    if (std::isnan(series[t]) || series[t] == last) continue;
+    moves = 2 * moves + static_cast<std::uint64_t>(series[t] > last);
+    last = series[t];
+    ++seen;
+  }
+  // Multiplying by 2^64 over the golden ratio spreads similar patterns apart.
+  return static_cast<double>((moves * 0x9e3779b97f4a7c15U) >> 11);
 }
 
 }  // namespace
@@ -40,9 +54,7 @@ SiteSummary summarise_sites(const MatrixView& values, const Workers& workers) {
     summary.centre[site] = mean * unit;
     if (series.maxCoeff() < 1e-13 || series.minCoeff() > -1e-13) return;
     summary.scale[site] = std::sqrt(variance) * unit;
-    const Index steps = series.size() - 1;
-    summary.roughness[site] =
-        (series.tail(steps) - series.head(steps)).squaredNorm() / variance / observed;
+    summary.key[site] = key_of(values.col(site));
   });
   return summary;
 }

@@ -10,8 +10,10 @@ namespace msgm {
 struct SiteSummary {
   Vector observed;
   Vector centre;
-  Vector scale;      // the standard deviation; 0 for a constant site
-  Vector roughness;  // the mean squared step, in units of the variance
+  Vector scale;  // the standard deviation; 0 for a constant site
+  // A hash of the site's first rises and falls: an arbitrary order for the sites that neither their
+  // names, their units nor later rows change.
+  Vector key;
 };
 SiteSummary summarise_sites(const MatrixView& values, const Workers& workers);
 

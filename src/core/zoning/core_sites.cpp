@@ -4,10 +4,11 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/base/tuning.h"
+
 namespace msgm::start {
 namespace {
 
-constexpr double kPlainCorrelation = 0.5;
 constexpr double kLeastCorrelation = 0.01;
 // Many similarities reach 1. The correlation then ranks them, not the order of the sites.
 constexpr double kTieBreak = 1e-6;
@@ -38,7 +39,8 @@ Indices core_members(const Correlations& correlations, const Indices& partner, I
   Vector evidence(n);
   for (Index i = 0; i < n; ++i) {
     evidence[i] = correlations.evidence(i, partner[i]);
-    const bool plain = partner[i] != i && correlations.value(i, partner[i]) > kPlainCorrelation;
+    const bool plain =
+        partner[i] != i && correlations.value(i, partner[i]) > tuning::kPlainCorrelation;
     if (evidence[i] > chance || (zones > 0 && plain)) members.push_back(i);
   }
   if (count(members) >= std::max<Index>(zones, 1)) return members;

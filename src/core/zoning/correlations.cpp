@@ -7,6 +7,7 @@
 
 #include "core/base/dense.h"
 #include "core/base/kernels.h"
+#include "core/base/tuning.h"
 
 namespace msgm::start {
 namespace {
@@ -14,8 +15,6 @@ namespace {
 constexpr Index kWordBits = 64;
 constexpr Index kSeriesPerTask = 48;
 constexpr Index kRowsPerTask = 512;
-constexpr double kFewestSharedRows = 5;
-constexpr double kFalseAlarmBound = 0.02;
 
 using Bits = std::vector<std::uint64_t>;
 
@@ -46,7 +45,7 @@ Overlap overlap_of(const Panel& a, Index i, const Panel& b, Index j) {
 // Turns a sum of products into a correlation, and returns its effective sample size (Bartlett).
 double normalise(const Panel& a, Index i, const Panel& b, Index j, double& value) {
   const auto [rows, scale] = overlap_of(a, i, b, j);
-  if (rows < kFewestSharedRows || scale == 0) return value = 0;
+  if (rows < tuning::kFewestSharedRows || scale == 0) return value = 0;
   value = std::clamp(value / scale, -1.0, 1.0);
   const double memory = std::clamp(a.memory[i] * b.memory[j], 0.0, 1.0);
   return rows * (1 - memory) / (1 + memory);
@@ -77,6 +76,7 @@ Panel::Panel(Index rows, Index series)
     : values(rows, series),
       seen(series),
       memory(series),
+      spacing(series, 1),
       power((rows + kWordBits - 1) / kWordBits, series),
       observed(series, Bits(power.rows())) {}
 
@@ -166,7 +166,8 @@ Panel combine(const Panel& panel, const Indices& series, const Matrix& weights,
 }
 
 double chance_level(Index pairs) {
-  return std::sqrt(2 * std::log(static_cast<double>(std::max<Index>(pairs, 1)) / kFalseAlarmBound));
+  return std::sqrt(2 *
+                   std::log(static_cast<double>(std::max<Index>(pairs, 1)) / tuning::kFalseAlarm));
 }
 
 }  // namespace msgm::start

@@ -16,9 +16,10 @@ struct Panel {
   void standardise(Index series);
 
   Matrix values;
-  Vector seen;                                       // the number of observed rows
-  Vector memory;                                     // autocorrelation at lag 1
-  Matrix power;                                      // the mean square over each word of `observed`
+  Vector seen;      // the number of observed rows
+  Vector memory;    // autocorrelation at lag 1
+  Indices spacing;  // the usual step between a series' readings, in rows
+  Matrix power;     // the mean square over each word of `observed`
   std::vector<std::vector<std::uint64_t>> observed;  // a bit for each row
 };
 

@@ -3,17 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/base/tuning.h"
+
 namespace msgm::start {
 namespace {
 
-constexpr Index kMostZones = 64;
-constexpr double kWideGap = 1.65;
-// Sites that all join above these similarities are one zone for certain, or possibly.
-constexpr double kOneSignal = 0.8;
-constexpr double kLooseSignal = 0.55;
-// Without a gap: the similarity that a zone must keep.
-constexpr double kLevel = 0.75;
-constexpr Index kRowsPerZone = 20;
 constexpr double kJoined = -2;
 
 // Average linkage, by chains of nearest neighbours.
@@ -73,21 +67,22 @@ class Linkage {
 // The ratio of the distances between and within zones. Both get an offset, so that fine structure
 // in a zone is no gap. It shrinks with the distances when a shared driver lifts the `lowest` level.
 double gap(const ZoneCount& cut, double lowest) {
-  const double offset = std::max(0.2, 0.5 * (1 - lowest));
+  const double offset = std::max(tuning::kLeastOffset, (1 - lowest) / 2);
   return (1 + offset - cut.between) / (1 + offset - cut.within);
 }
 
 // Wider than the steps in a continuous field, which are largest between its last few groups and
 // between small groups of close neighbours.
 double clear_gap(const ZoneCount& cut) {
-  return 1 + std::max({0.15, 0.5 / std::sqrt(static_cast<double>(cut.zones)), 0.5 * cut.between});
+  return 1 + std::max({tuning::kLeastGap, tuning::kFieldGap / std::sqrt(as_real(cut.zones)),
+                       tuning::kFieldGap * cut.between});
 }
 
 // One zone has no level between zones to stand out from, so a loosely joined one gives way to any
 // wide gap inside it: those are zones under a shared driver.
 double gap_for_one_zone(double within) {
-  if (within >= kOneSignal) return HUGE_VAL;
-  return within >= kLooseSignal ? kWideGap : 0;
+  if (within >= tuning::kOneSignal) return HUGE_VAL;
+  return within >= tuning::kLooseSignal ? tuning::kWideGap : 0;
 }
 
 }  // namespace
@@ -101,7 +96,7 @@ ZoneCount count_zones(const Core& core, Index sites, Index rows) {
   };
   ZoneCount best = cut(1, CountRule::kGap);
   double widest = gap_for_one_zone(best.within);
-  for (Index zones = 2; zones <= std::min(kMostZones, count(levels) + 1); ++zones) {
+  for (Index zones = 2; zones <= std::min(tuning::kMostZones, count(levels) + 1); ++zones) {
     const ZoneCount candidate = cut(zones, CountRule::kGap);
     const double width = gap(candidate, levels.front());
     if (width <= std::max(widest, clear_gap(candidate))) continue;
@@ -110,11 +105,11 @@ ZoneCount count_zones(const Core& core, Index sites, Index rows) {
   }
   if (widest > 0) return best;
   const Index at_level =
-      1 + std::lower_bound(levels.begin(), levels.end(), kLevel) - levels.begin();
+      1 + std::lower_bound(levels.begin(), levels.end(), tuning::kZoneSimilarity) - levels.begin();
   const Index limit =
       std::clamp<Index>(std::min<Index>(std::lround(std::sqrt(0.5 * static_cast<double>(sites))),
-                                        rows / kRowsPerZone),
-                        1, kMostZones);
+                                        rows / tuning::kRowsPerZone),
+                        1, tuning::kMostZones);
   return at_level <= limit ? cut(at_level, CountRule::kLevel) : cut(limit, CountRule::kLimit);
 }
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
+#include "core/base/tuning.h"
 #include "core/zoning/embedding.h"
 #include "core/zoning/kmeans.h"
 #include "core/zoning/whiten.h"
@@ -13,33 +13,6 @@ namespace {
 
 constexpr Index kSampleSites = 512;
 constexpr Index kExtraSites = 256;
-// A site fits poorly below this share of the median site's correlation with its zone.
-constexpr double kPoorFit = 0.75;
-// However short the record, a site this close to a zone's signal is not taken for noise.
-constexpr double kEvidentFit = 0.3;
-// A site may mirror its zone, but a negative correlation counts for only this much.
-constexpr double kMirrorShare = 0.5;
-
-Indices first_indices(Index n) {
-  Indices indices(n);
-  std::iota(indices.begin(), indices.end(), 0);
-  return indices;
-}
-
-Indices rising_order(const VectorView& key) {
-  Indices order = first_indices(key.size());
-  std::stable_sort(order.begin(), order.end(), [&](Index a, Index b) { return key[a] < key[b]; });
-  return order;
-}
-
-// Sorting by a random projection gives an order that the columns' own order has no part in.
-Indices sample_sites(const Panel& panel, Index size, Draws& draws, const Workers& workers) {
-  const Matrix key = cross(panel.values, draws.centred(panel.values.rows(), 1), workers);
-  const Indices order = rising_order(key.col(0));
-  Indices sample(std::min(size, panel.size()));
-  for (Index i = 0; i < count(sample); ++i) sample[i] = order[i * panel.size() / count(sample)];
-  return sample;
-}
 
 struct Assignment {
   Indices zone;
@@ -60,10 +33,12 @@ Assignment assign(const Panel& panel, const Core& core, const Indices& label, In
     const auto value = with.value.row(i).array();
     Index& zone = result.zone[i];
     // Rows in common matter too: a few of them correlate well by chance.
-    (value.max(-kMirrorShare * value) * with.samples.row(i).array().min(100).sqrt())
+    (value.max(-tuning::kMirrorShare * value) *
+     with.samples.row(i).array().min(tuning::kAmpleRows).sqrt())
         .maxCoeff(&zone);
     result.fit[i] = std::abs(value[zone]);
-    result.noise[i] = result.fit[i] < kEvidentFit && std::abs(with.evidence(i, zone)) < chance;
+    result.noise[i] =
+        result.fit[i] < tuning::kEvidentFit && std::abs(with.evidence(i, zone)) < chance;
   }
   return result;
 }
@@ -108,15 +83,31 @@ Attempt zones_from(const Panel& panel, const Indices& sample, const Options& opt
   return {std::move(correlations.value), chosen, std::move(initial), std::move(sites)};
 }
 
-// The sites outside the sample that fit worst: they may form a small zone that it missed.
-Indices overlooked_sites(const Vector& fit, const Indices& sample) {
+// The first sites, without the sparsely read ones. Their innovations span many rows, so they would
+// resemble each other more than their zones.
+Indices sample_sites(const Panel& panel, Index zones) {
+  Indices sites = sequence(panel.size());
+  const auto sparse = std::stable_partition(sites.begin(), sites.end(), [&](Index site) {
+    return panel.spacing[site] <= tuning::kSparseSpacing;
+  });
+  sites.resize(
+      std::max(std::min<Index>(std::max(kSampleSites, 2 * zones), sparse - sites.begin()), zones));
+  return sites;
+}
+
+// The sites outside the sample that fit worst: they may form a small zone that it missed. A sparse
+// site always fits less well, so it must fit no zone at all.
+Indices overlooked_sites(const Panel& panel, const Assignment& assigned, const Indices& sample) {
+  const Vector& fit = assigned.fit;
   std::vector<bool> sampled(fit.size());
   for (const Index site : sample) sampled[site] = true;
-  const Indices order = rising_order(fit);
-  const double poor = kPoorFit * fit[order[order.size() / 2]];
+  const Indices order = falling_order(-fit);
+  const double poor = tuning::kPoorFit * fit[order[order.size() / 2]];
   Indices sites;
   for (const Index site : order) {
-    if (!sampled[site] && fit[site] < poor && count(sites) < kExtraSites) sites.push_back(site);
+    const bool misfit =
+        panel.spacing[site] > tuning::kSparseSpacing ? assigned.noise[site] : fit[site] < poor;
+    if (!sampled[site] && misfit && count(sites) < kExtraSites) sites.push_back(site);
   }
   return sites;
 }
@@ -130,7 +121,7 @@ Indices numbered_by_size(const Assignment& sites, Index zones) {
     double& own = key[sites.zone[i]];
     own += (own == 0 ? static_cast<double>(i) / static_cast<double>(n) : 0) - 1;
   }
-  const Indices order = rising_order(key);
+  const Indices order = falling_order(-key);
   Indices number(zones), zone(n);
   for (Index i = 0; i < zones; ++i) number[order[i]] = i;
   for (Index i = 0; i < n; ++i) zone[i] = sites.noise[i] ? -1 : number[sites.zone[i]];
@@ -143,15 +134,15 @@ Zoning find_zones(const MatrixView& series, const Options& options, const Worker
   Draws draws(options.seed);
   const Panel panel = whiten(series, workers);
   if (options.zones == panel.size()) {
-    const Indices sample = sample_sites(panel, kSampleSites, draws, workers);
+    const Indices sample = sequence(std::min(kSampleSites, panel.size()));
     const Matrix correlation = correlate(panel, sample, workers).value;
-    const Indices own = first_indices(panel.size());
+    const Indices own = sequence(panel.size());
     return {own, own, ZoneCount{options.zones},
             neighbour_embedding(panel, sample, correlation, 1, draws, workers)};
   }
-  Indices sample = sample_sites(panel, std::max(kSampleSites, 2 * options.zones), draws, workers);
+  Indices sample = sample_sites(panel, options.zones);
   Attempt attempt = zones_from(panel, sample, options, draws, workers);
-  if (const Indices extra = overlooked_sites(attempt.sites.fit, sample); count(extra) > 1) {
+  if (const Indices extra = overlooked_sites(panel, attempt.sites, sample); count(extra) > 1) {
     sample.insert(sample.end(), extra.begin(), extra.end());
     attempt = zones_from(panel, sample, options, draws, workers);
   }

@@ -21,7 +21,8 @@ struct Zoning {
   Matrix embedding;  // a row for each site, near those it correlates with most
 };
 
-// Counts and clusters a bounded sample of sites, then gives each site the zone it follows best.
+// Counts and clusters the first several hundred sites, which must come in an arbitrary order, and
+// then gives each site the zone it follows best.
 Zoning find_zones(const MatrixView& series, const Options& options, const Workers& workers);
 
 }  // namespace msgm::start

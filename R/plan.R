@@ -1,0 +1,42 @@
+# The fit's plan for the user: a row for each size and mode, with the reason for it.
+
+plan_table <- function(fit, k_reason, core) {
+  paper <- fit$control$estimator == "paper"
+  least_squares <- !is.null(core$lambda0)
+  p_reason <- sprintf(
+    "An eighth of the record, and at most %d. %s", if (paper) 40L else 256L,
+    if (paper) "Every kernel has all these lags." else "It bounds the search, and no more."
+  )
+  drivers_reason <- if (least_squares) {
+    "Least squares has none."
+  } else if (core$observed) {
+    "What observed zones share is their correlated noise."
+  } else {
+    "The factors of the zones' innovations that are beyond chance, up to 3."
+  }
+  rbind(
+    size_plan(fit, c(k_reason %||% NA, p_reason, "Further lags add little by Akaike's criterion.")),
+    plan_row("drivers", fit$drivers, !is.null(fit$control$drivers), drivers_reason),
+    plan_row(
+      "signals", if (core$observed) "observed" else "hidden", FALSE,
+      if (core$observed) "Each zone is one site." else "The sites show them through noise."
+    ),
+    plan_row(
+      "objective",
+      if (least_squares) paste("least squares with lambda0", id_text(core$lambda0)) else "likelihood",
+      least_squares, "It estimates a variance for each site and zone."
+    ),
+    plan_row("links", if (paper) "by penalty" else "by tests", paper, "They state an error rate.")
+  )
+}
+
+plan_row <- function(choice, value, given, reason) {
+  data.frame(choice, value = as.character(value), given, reason = ifelse(given, NA_character_, reason))
+}
+
+size_plan <- function(fit, reasons) {
+  sizes <- c("k", "p", "q")
+  given <- !vapply(sizes, function(size) is.null(fit$settings[[size]]), NA, USE.NAMES = FALSE)
+  given[1] <- given[1] || fit$zoning != "found"
+  plan_row(sizes, unlist(fit[sizes]), given, reasons)
+}

@@ -1,0 +1,52 @@
+#include "core/em/neighbours.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/base/tuning.h"
+
+namespace msgm {
+
+namespace {
+
+constexpr double kSolverTolerance = 0.1;  // in log likelihood
+
+}  // namespace
+
+NeighbourRegression::NeighbourRegression(const Matrix& gram, Index lags)
+    : lags_(lags),
+      score_(gram.col(gram.cols() - 1).head(gram.rows() - 1)),
+      among_(gram.topLeftCorner(score_.size(), score_.size())) {
+  // A neighbour that repeats the site's own series has nothing left; keep it from dividing by 0.
+  among_.diagonal().array() += 1e-7 * std::abs(gram(score_.size(), score_.size())) + 1e-9;
+  const Vector stretch = Vector::LinSpaced(lags, 1, as_real(lags));
+  for (Index first = 0; first < score_.size(); first += lags) {
+    groups_.push_back(KernelProx::standardised(among_.block(first, first, lags, lags), stretch));
+    const Vector turned =
+        groups_.back().basis().transpose().lazyProduct(score_.segment(first, lags));
+    pulls_.push_back(std::sqrt(turned.cwiseAbs2().cwiseQuotient(stretch).sum()));
+  }
+}
+
+GroupSolver::Solution NeighbourRegression::solve(double threshold, const Vector& start,
+                                                 double variance) const {
+  if (start.isZero(0) &&
+      std::none_of(pulls_.begin(), pulls_.end(), [&](double pull) { return pull > threshold; }))
+    return {start, 0};
+  return GroupSolver(among_, groups_)
+      .solve(score_, Vector::Constant(count(groups_), threshold), start,
+             kSolverTolerance * variance);
+}
+
+double NeighbourRegression::automatic_threshold(double variance) const {
+  const double sure = tuning::kSureNeighbour * std::sqrt(variance);
+  const auto unsure =
+      std::count_if(pulls_.begin(), pulls_.end(), [&](double pull) { return pull < sure; });
+  // The root mean square pull of a group that explains nothing.
+  const double chance = tuning::kDenseNeighbour *
+                        std::sqrt(Vector::LinSpaced(lags_, 1, as_real(lags_)).cwiseInverse().sum());
+  return chance + (tuning::kSureNeighbour - chance) *
+                      std::pow(as_real(unsure) / as_real(std::max<Index>(count(pulls_), 1)), 2);
+}
+
+}  // namespace msgm

@@ -1,0 +1,119 @@
+#include "core/em/noise_step.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/base/tuning.h"
+#include "core/em/neighbours.h"
+#include "core/series/gaps.h"
+
+namespace msgm {
+
+namespace {
+
+// So many rows settle a site's few weights, within so many values in all.
+constexpr Index kEnoughRows = 20'000;
+constexpr Index kMostValues = 15'000'000;
+
+// `rows`, or if there are more than `most`, evenly spread stretches of them.
+Ranges spread_sample(const Ranges& rows, Index most) {
+  constexpr Index kStretch = 250;
+  const Index every = (total_size(rows) - 1) / most + 1;
+  if (every <= 1) return rows;
+  Ranges sample;
+  for (const Range& range : rows) {
+    for (Index t = range.begin; t < range.end; t += every * kStretch)
+      sample.push_back({t, std::min(t + kStretch, range.end)});
+  }
+  return sample;
+}
+
+Matrix site_residuals(const Model& model, const MatrixView& y, const Signals& signals,
+                      const Ranges& rows, const Workers& workers) {
+  Matrix residuals(total_size(rows), model.sites());
+  workers.for_each(model.sites(), [&](Index site) {
+    Equation loadings;
+    for (Index k = 0; k < model.zones(); ++k) {
+      if (model.loadings(site, k) != 0) loadings.push_back({k, 0, model.loadings(site, k)});
+    }
+    double* out = residuals.col(site).data();
+    pack(y.col(site).data(), rows, out);
+    for (const Range& range : rows) {
+      add_terms(model.local[site], y, range, -1, out);
+      add_terms(loadings, signals.means, range, -1, out);
+      out += range.size();
+    }
+  });
+  return residuals;
+}
+
+}  // namespace
+
+void correlate_zones(Model& model, Index zones, const NodeMoments& moments, bool damped) {
+  LagGraph residuals(zones);
+  for (Index zone = 0; zone < zones; ++zone) {
+    residuals[zone] = model.global[zone];
+    for (const Term& term : model.forcing[zone])
+      residuals[zone].push_back({model.zones() + term.from, term.lag, term.weight});
+    residuals[zone].push_back({zone, 0, -1});
+  }
+  const Matrix gram = moments.gram(residuals, {});
+  Vector variances = model.zone_noise.diagonal().head(zones);
+  if (damped) variances = variances.cwiseMax(gram.diagonal() / moments.rows({}));
+  const Vector scale = (variances.array() / (gram.diagonal().array() + 1e-100)).sqrt();
+  // Shrunk as the zones near the rows in number.
+  const double kept = moments.rows({}) / (moments.rows({}) + as_real(zones));
+  model.zone_noise.topLeftCorner(zones, zones) = kept * gram.cwiseProduct(outer(scale, scale));
+  model.zone_noise.diagonal().head(zones) = variances;
+}
+
+void correlate_sites(Model& model, const Panel& panel, const Record& record, const Signals& signals,
+                     const std::vector<Indices>& neighbours, bool damped, const Workers& workers) {
+  const Ranges rows =
+      spread_sample(record.rows(), std::min(kMostValues / model.sites(), kEnoughRows));
+  const Matrix residuals = site_residuals(model, record.values(), signals, rows, workers);
+  std::vector<Indices> cliques(model.sites());
+  for (Index site = 0; site < model.sites(); ++site) {
+    cliques[site] = {site};
+    for (const Index other : neighbours[site]) {
+      if (other < site && count(cliques[site]) <= tuning::kSameTimeSources)
+        cliques[site].push_back(other);
+    }
+  }
+  const LaggedProducts products(residuals, {{0, residuals.rows()}}, 0, cliques, workers);
+  workers.for_each(model.sites(), [&](Index site) {
+    Indices columns = cliques[site];
+    std::rotate(columns.begin(), columns.begin() + 1, columns.end());
+    Vector observed(residuals.rows());
+    pack(panel.y.col(site).data(), rows, observed.data());
+    const Ranges gaps = rows_where(observed, {{0, observed.size()}}, true);
+    const double size = as_real(observed.size() - total_size(gaps));
+    const Index sources = count(columns) - 1;
+    if (size <= as_real(2 * sources)) return;
+    Regressors regressors;
+    append_lags(regressors, residuals, columns, {0, 1});
+    Matrix gram = products.gram(columns) - gathered_products(regressors, gaps);
+    if (signals.covariances.cols() > 0) {
+      const Matrix loadings = select(model.loadings, columns);
+      gram += size * outer(product(loadings, signals.covariance_at(0)), loadings);
+    }
+    const double variance = gram(sources, sources) / size;
+    if (damped) model.site_noise[site] = std::max(model.site_noise[site], variance);
+    if (sources == 0 || !(variance > 0)) return;
+    const NeighbourRegression regression(gram, 1);
+    Vector contrast(sources + 1);
+    contrast << -regression
+                     .solve(regression.automatic_threshold(variance) * std::sqrt(variance),
+                            Vector::Zero(sources), variance)
+                     .coefficients,
+        1;
+    for (Index j = 0; j < sources; ++j) {
+      if (contrast[j] != 0) model.same_time[site].push_back({columns[j], 0, -contrast[j]});
+    }
+    const double left =
+        contrast.dot(gram.lazyProduct(contrast)) / (size - as_real(count(model.same_time[site])));
+    model.site_noise[site] *= std::clamp(left / variance, tuning::kStartNoise, 1.0);
+  });
+}
+
+}  // namespace msgm

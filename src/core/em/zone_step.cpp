@@ -1,0 +1,150 @@
+#include "core/em/zone_step.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/base/tuning.h"
+#include "core/prox/group_solver.h"
+
+namespace msgm {
+
+namespace {
+
+constexpr Index kCachedRows = 1024;
+constexpr double kSolverTolerance = 1e-3;  // in log likelihood
+
+using Inflow = std::vector<Kernel*>;
+
+bool same_regressors(const Inflow& a, const Inflow& b) {
+  return std::equal(a.begin(), a.end(), b.begin(), b.end(), [](const Kernel* i, const Kernel* j) {
+    return i->from == j->from && i->lags.begin == j->lags.begin && i->lags.end == j->lags.end &&
+           i->basis.cols() == j->basis.cols();
+  });
+}
+
+// `gram` is of the kernels' functions, and `score` has their products with the node, both over its
+// variance. Returns the coefficients.
+Vector fit_kernels(const Inflow& inflow, Matrix gram, const Vector& score, bool reshapes) {
+  Vector start(score.size());
+  Vector lambdas(count(inflow));
+  std::vector<KernelProx> groups;
+  Index first = 0;
+  for (const Kernel* kernel : inflow) {
+    start.segment(first, kernel->basis.cols()) = kernel->coefficients;
+    first += kernel->basis.cols();
+  }
+  const Vector slope = score - product(gram, start);
+  first = 0;
+  for (Kernel* kernel : inflow) {
+    const Index size = kernel->basis.cols();
+    if (reshapes) reshape(*kernel, slope.segment(first, size));
+    auto block = gram.block(first, first, size, size);
+    block.diagonal() += kernel->ridge;
+    lambdas[count(groups)] = kernel->lambda / 2;
+    groups.push_back(kernel->lambda > 0
+                         ? KernelProx(block, kernel->shape_metric(), kernel->bounds)
+                         : KernelProx::standardised(block, Vector::Ones(size), kernel->bounds));
+    first += size;
+  }
+  Vector coefficients = GroupSolver(gram, std::move(groups))
+                            .solve(score, lambdas, start, kSolverTolerance)
+                            .coefficients;
+  first = 0;
+  for (Kernel* kernel : inflow) {
+    kernel->coefficients = coefficients.segment(first, kernel->basis.cols());
+    first += kernel->basis.cols();
+  }
+  return coefficients;
+}
+
+}  // namespace
+
+NodeMoments::NodeMoments(const Signals& signals, const Panel& panel)
+    : signals_(signals),
+      segments_(panel.segments),
+      lead_(signals.past[0].rows()),
+      series_(total_size(segments_) + lead_ * count(segments_),
+              signals.means.cols() + panel.inputs.cols()) {
+  for (Index s = 0, row = 0; s < count(segments_); row += lead_ + segments_[s++].size()) {
+    const auto [first, end] = segments_[s];
+    auto part = series_.middleRows(row, lead_ + end - first);
+    part.leftCols(signals.means.cols()) << signals.past[s],
+        signals.means.middleRows(first, end - first);
+    const Index known = std::min(lead_, first) + end - first;
+    part.rightCols(panel.inputs.cols()).setZero();
+    part.bottomRightCorner(known, panel.inputs.cols()) =
+        panel.inputs.middleRows(end - known, known);
+  }
+}
+
+Matrix NodeMoments::gram(const LagGraph& sums, const Vector& weights) const {
+  const Index size = count(sums);
+  Matrix result = Matrix::Zero(size, size);
+  Matrix block(kCachedRows + 8, size);
+  for (Index s = 0, shift = 0; s < count(segments_); shift += lead_ + segments_[s++].size()) {
+    const auto [first, end] = segments_[s];
+    for (Index t = first; t < end; t += kCachedRows) {
+      auto values = block.topRows(std::min(kCachedRows, end - t));
+      values.setZero();
+      const Index row = shift + lead_ + t - first;
+      for (Index j = 0; j < size; ++j)
+        add_terms(sums[j], series_, {row, row + values.rows()}, 1, values.col(j).data());
+      if (weights.size() > 0) values.array().colwise() *= weights.segment(t, values.rows()).array();
+      add_lower_gram(values, result);
+    }
+  }
+  const double counted = rows(weights);
+  for (Index j = 0; j < size; ++j) {
+    for (Index i = j; i < size; ++i)
+      result(j, i) = result(i, j) += counted * signals_.covariance(sums[i], sums[j]);
+  }
+  return result;
+}
+
+LagGraph functions_of(const Kernel& kernel) {
+  LagGraph functions;
+  for (Index j = 0; j < kernel.basis.cols(); ++j)
+    functions.push_back(kernel_terms(kernel.from, kernel.lags.begin, kernel.basis.col(j)));
+  return functions;
+}
+
+void update_zones(const NodeMoments& moments, const ZoneRules& rules, Kernels& kernels,
+                  Model& model, const Workers& workers) {
+  std::vector<Inflow> inflows(rules.rows.size());
+  for (Kernel& kernel : kernels) inflows[kernel.to].push_back(&kernel);
+  // Where every zone may draw on every other, one Gram matrix serves them all.
+  Ranges batches;
+  for (Index node = 0; node < count(inflows); ++node) {
+    const bool shares = node > 0 && rules.rows[node].size() + rules.rows[node - 1].size() == 0 &&
+                        same_regressors(inflows[node], inflows[node - 1]);
+    if (!shares) batches.push_back({node, node});
+    ++batches.back().end;
+  }
+  const Workers inner = workers.within(count(batches));
+  workers.for_each(count(batches), [&](Index b) {
+    const Range nodes = batches[b];
+    LagGraph sums;
+    for (const Kernel* kernel : inflows[nodes.begin]) {
+      for (Equation& function : functions_of(*kernel)) sums.push_back(std::move(function));
+    }
+    const Index size = count(sums);
+    for (Index node = nodes.begin; node < nodes.end; ++node) sums.push_back({{node, 0, 1}});
+    const Matrix gram = moments.gram(sums, rules.rows[nodes.begin]);
+    inner.for_each(nodes.size(), [&](Index i) {
+      const Index node = nodes.begin + i;
+      double& variance = model.zone_noise(node, node);
+      const auto among = gram.topLeftCorner(size, size);
+      const Vector score = gram.col(size + i).head(size);
+      const Vector weights =
+          fit_kernels(inflows[node], among / variance, score / variance, rules.reshapes);
+      const double squares =
+          gram(size + i, size + i) - weights.dot(2 * score - product(among, weights));
+      if (!rules.fixed_noise)
+        variance =
+            std::max(squares / std::max(moments.rows(rules.rows[node]), 1.0), tuning::kLeastNoise);
+    });
+  });
+  write_kernels(kernels, model);
+}
+
+}  // namespace msgm

@@ -1,0 +1,105 @@
+#include "core/fit/discover.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/base/dense.h"
+#include "core/links/drainage.h"
+#include "core/links/link_search.h"
+#include "core/links/travel_time.h"
+
+namespace msgm {
+
+namespace {
+
+NodeSeries series_of(const Panel& panel, const Plan& plan, const Workers& workers) {
+  return {panel,  plan.options.labels, plan.options.zones, plan.global_lags, plan.options.clip,
+          workers};
+}
+
+// Each zone's mean of the sites' rows.
+Matrix zone_means(const MatrixView& values, const Options& options) {
+  Matrix means(options.zones, values.cols());
+  const std::vector<Indices> members = members_of(options.labels, options.zones);
+  for (Index zone = 0; zone < options.zones; ++zone)
+    means.row(zone) = select(values, members[zone]).colwise().mean();
+  return means;
+}
+
+// A lead that other links or shared forcing explain ranks below every link, and above no lead.
+void rank_by_tests(Links& links) {
+  for (Link& link : links) {
+    const bool explained =
+        link.status == Link::Status::indirect || link.status == Link::Status::shared;
+    link.evidence = explained ? std::min(-link.log_p, 0.0) : -link.log_p;
+  }
+}
+
+// Adds the pairs outside the forest, which are not tested.
+void rank_by_drainage(const Matrix& evidence, Links& links) {
+  Indices below(evidence.rows(), -1);
+  for (Link& link : links) {
+    if (link.from >= evidence.rows()) continue;
+    link.evidence = evidence(link.from, link.to);
+    below[link.from] = link.to;
+  }
+  for (Index from = 0; from < evidence.rows(); ++from) {
+    for (Index to = 0; to < evidence.rows(); ++to) {
+      if (to == from || to == below[from]) continue;
+      links.push_back({from,
+                       to,
+                       Link::Status::insignificant,
+                       {NAN, NAN},
+                       NAN,
+                       NAN,
+                       false,
+                       {},
+                       evidence(from, to)});
+    }
+  }
+}
+
+void measure_travel_times(const NodeSeries& series, const Plan& plan, Links& links,
+                          const Workers& workers) {
+  std::vector<std::vector<Link*>> inflows(series.zones);
+  for (Link& link : links) {
+    if (link.status == Link::Status::kept) inflows[link.to].push_back(&link);
+  }
+  workers.for_each(series.zones, [&](Index zone) {
+    fit_travel_times(series, inflows[zone], {0, plan.global_lags + 1}, plan.options.clip);
+  });
+}
+
+}  // namespace
+
+Structure discover(const Panel& panel, const Plan& plan, const Workers& workers) {
+  const Options& options = plan.options;
+  const NodeSeries series = series_of(panel, plan, workers);
+  SearchRules rules{plan.global_lags, options.fdr, {}};
+  Drainage drainage;
+  if (options.forest) {
+    drainage =
+        find_drainage({series.levels.leftCols(options.zones), zone_means(panel.positions, options),
+                       zone_means(panel.magnitudes, options)},
+                      workers);
+    for (Link& link : drainage.links)
+      link.shape.centre = std::min(link.shape.centre, as_real(plan.global_lags));
+    rules.forest = drainage.links;
+  }
+  Search search = search_links(series, rules, workers);
+  rank_by_tests(search.links);
+  rank_by_drainage(drainage.evidence, search.links);
+  measure_travel_times(series, plan, search.links, workers);
+  double rows = 1;
+  for (Index zone = 0; zone < options.zones; ++zone)
+    rows += series.observed(zone) / as_real(options.zones);
+  return {std::move(search.links), find_drivers(search.residuals, rows, options.drivers),
+          series.clipped.head(options.zones), std::move(search.twin)};
+}
+
+Structure describe(const Panel& panel, const Plan& plan, Links links, const Workers& workers) {
+  measure_travel_times(series_of(panel, plan, workers), plan, links, workers);
+  return {std::move(links), {}, Vector::Zero(plan.options.zones), Indices(plan.options.zones, -1)};
+}
+
+}  // namespace msgm

@@ -1,0 +1,172 @@
+#include "core/links/inflow_regression.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/base/tuning.h"
+#include "core/links/significance.h"
+#include "core/series/regression.h"
+
+namespace msgm {
+
+namespace {
+
+double standard_score(const Vector& regressor, const VectorView& residual, double observed,
+                      const Shape& shape) {
+  const double slope = regressor.dot(residual) / (regressor.squaredNorm() + 1e-100);
+  const Vector scores = regressor.cwiseProduct(residual - slope * regressor);
+  const Index block = shape.support({0, regressor.size()}).size();
+  const double textbook = regressor.squaredNorm() * residual.squaredNorm() / observed;
+  const double t = regressor.dot(residual) /
+                   std::sqrt(std::max(textbook, block_variance(scores, block)) + 1e-100);
+  // A wide kernel passes few frequencies, so the variance is known as in Student's t with so many
+  // degrees of freedom. This is Wallace's normal deviate for it.
+  const double freedom = observed / (M_2_SQRTPI * M_PI * shape.width);
+  return std::copysign(std::sqrt(freedom * std::log1p(t * t / freedom)), t);
+}
+
+}  // namespace
+
+InflowRegression::InflowRegression(const NodeSeries& series, const Pyramid& pyramid,
+                                   const Indices& twin, Index receiver)
+    : series_(series),
+      pyramid_(pyramid),
+      twin_(twin),
+      receiver_(receiver),
+      mask_(series.mask(receiver)) {
+  const Matrix& own = series.innovations[receiver];
+  append_lags(regressors_, own, sequence(own.cols()), {0, 1});
+  regressors_.push_back({series.slow.data(), 0});
+  gram_ = weighted_products(regressors_, regressors_, series.rows(), mask_);
+}
+
+Indices InflowRegression::given(Index skipped) const {
+  Indices places{series_.innovations[receiver_].cols()};
+  for (Index h = 0; h < count(humps_); ++h) {
+    if (h != skipped) places.insert(places.end(), humps_[h].places.begin(), humps_[h].places.end());
+  }
+  return places;
+}
+
+Regressors InflowRegression::select_regressors(const Indices& places) const {
+  Regressors chosen;
+  for (const Index place : places) chosen.push_back(regressors_[place]);
+  return chosen;
+}
+
+Matrix InflowRegression::residuals(Index skipped) const {
+  const Range rows = series_.rows();
+  Matrix left = series_.innovations[receiver_].middleRows(rows.begin, rows.size());
+  const Indices places = given(skipped);
+  add_fitted(select_regressors(places), -Partialled(gram_, places, sequence(left.cols())).slopes,
+             rows, left);
+  if (mask_.size() > 0) left.array().colwise() *= mask_.array();
+  return left;
+}
+
+Vector InflowRegression::arriving(const VectorView& sender, const Shape& shape, Range lags,
+                                  Index skipped) const {
+  const Range rows = series_.rows();
+  const Range support = shape.support(lags);
+  Vector padded = Vector::Zero(rows.end);
+  auto values = padded.tail(rows.size());
+  add_terms(kernel_terms(0, support.begin, shape.over(support)), sender, rows, 1, values.data());
+  const Indices places = given(skipped);
+  const Regressors others = select_regressors(places);
+  const Matrix products = weighted_products({{padded.data(), 0}}, others, rows, mask_);
+  add_fitted(others, -solve_regression(select(gram_, places, places), products.transpose()), rows,
+             values);
+  return mask_.size() > 0 ? Vector(values.cwiseProduct(mask_)) : Vector(values);
+}
+
+void InflowRegression::test(Link& link, Range lags, const Matrix& residuals, Index skipped) const {
+  const bool input = link.from >= series_.zones;
+  const auto sender = series_.innovations[link.from].col(0);
+  // Every lag that a Gaussian of a few times the present width reaches, here or moved to lag 0.
+  const auto margin = static_cast<Index>(8 * link.shape.width) + 4;
+  const Range seen{-std::min(margin, series_.lead),
+                   std::min(lags.end, static_cast<Index>(link.shape.centre) + margin)};
+  Regressors past;
+  Regressors now;
+  for (Index lag = seen.begin; lag < seen.end; ++lag)
+    past.push_back({sender.data() + series_.lead, lag});
+  append_lags(now, residuals, sequence(residuals.cols()), {0, 1});
+  const Vector scale = (residuals.colwise().norm().array() + 1e-100).inverse();
+  const Matrix scores = sum_products(past, now, {{0, residuals.rows()}}) * scale.asDiagonal();
+  link.shape =
+      refine(scores.bottomRows(seen.end - lags.begin), {lags.begin, seen.end}, link.shape, input);
+
+  const double observed =
+      std::max(series_.observed(receiver_) - as_real(count(given(skipped))), 1.0);
+  const Vector regressor = arriving(sender, link.shape, lags, skipped);
+  Vector z(residuals.cols());
+  for (Index j = 0; j < z.size(); ++j)
+    z[j] = standard_score(regressor, residuals.col(j), observed, link.shape);
+  link.log_p = hump_log_p(z, link.shape, input);
+  link.share = std::min(cross(residuals, regressor).cwiseProduct(scale).squaredNorm() /
+                            (regressor.squaredNorm() + 1e-100),
+                        1.0);
+
+  // In a forest the direction is given, and only a delay under one step needs the dip.
+  const double clear = lags.begin == 0 ? 1 : tuning::kClearDelay;
+  const bool delayed =
+      link.shape.centre >= clear || has_dead_time(product(scores, z).col(0), seen, link.shape);
+  link.shown =
+      input || (link.log_p <= 0 && delayed &&
+                carries_own_part(link, lags, regressor, product(residuals, z.cwiseProduct(scale)),
+                                 observed, skipped));
+}
+
+bool InflowRegression::carries_own_part(const Link& link, Range lags, const Vector& whole,
+                                        const Vector& response, double observed,
+                                        Index skipped) const {
+  Indices others;
+  for (Index zone = 0; zone < series_.zones; ++zone) {
+    if (zone != link.from && zone != receiver_ && twin_[zone] < 0 && zone != twin_[receiver_])
+      others.push_back(zone);
+  }
+  const Vector own = arriving(own_part(series_, pyramid_, others, link.from, link.shape),
+                              link.shape, lags, skipped);
+  const auto gain = [&](const Vector& values) {
+    return values.dot(response) / (values.squaredNorm() + 1e-100);
+  };
+  const double correlation = own.dot(response) / (own.norm() * response.norm() + 1e-100);
+  const double chance = correlation / standard_score(own, response, observed, link.shape);
+  const double shared = std::max(1 - own.squaredNorm() / whole.squaredNorm(), 0.0);
+  return gain(own) > tuning::kGainKept * gain(whole) &&
+         correlation >
+             tuning::kOwnEvidence * std::hypot(chance, forcing_background(shared, link.shape));
+}
+
+void InflowRegression::add(const Link& link, Range lags) {
+  const Matrix& sender = series_.innovations[link.from];
+  const Index spacing = std::min(link.shape.spacing(), (lags.size() + 1) / 2);
+  Vector triangle(2 * spacing - 1);
+  for (Index i = 0; i < triangle.size(); ++i)
+    triangle[i] = as_real(spacing - std::abs(i + 1 - spacing));
+  Hump& hump = humps_.emplace_back(Hump{Matrix::Zero(series_.rows().end, sender.cols()), {}});
+  const Range support = link.shape.support(lags);
+  Regressors fresh;
+  for (Index j = 0; j < sender.cols(); ++j) {
+    add_terms(kernel_terms(j, 0, triangle), sender, series_.rows(), 1,
+              &hump.smoothed(series_.lead, j));
+    for (Index lag = std::max(support.begin + 1 - spacing, lags.begin);
+         lag + spacing <= support.end; lag += spacing) {
+      fresh.push_back({hump.smoothed.col(j).data(), lag});
+    }
+  }
+  const Index old = count(regressors_);
+  hump.places = sequence(count(fresh), old);
+  regressors_.insert(regressors_.end(), fresh.begin(), fresh.end());
+  gram_.conservativeResize(count(regressors_), count(regressors_));
+  gram_.bottomRows(count(fresh)) = weighted_products(fresh, regressors_, series_.rows(), mask_);
+  gram_.topRightCorner(old, count(fresh)) = gram_.bottomLeftCorner(count(fresh), old).transpose();
+}
+
+void InflowRegression::remove(Index hump) {
+  // Its places stay in the Gram matrix, and are never given again.
+  for (const Index place : humps_[hump].places) regressors_[place] = regressors_[0];
+  humps_.erase(humps_.begin() + hump);
+}
+
+}  // namespace msgm

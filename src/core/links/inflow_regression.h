@@ -1,0 +1,55 @@
+#ifndef MSGM_CORE_LINKS_INFLOW_REGRESSION_H
+#define MSGM_CORE_LINKS_INFLOW_REGRESSION_H
+
+#include "core/links/link.h"
+#include "core/links/shared_forcing.h"
+#include "core/series/lagged_products.h"
+
+namespace msgm {
+
+// One receiver's innovations and patterns, regressed on humps: a sender's innovations around one
+// delay. Each hump is tested as a Gaussian, and is given to the others as a free kernel on all the
+// sender's series, so that what it carries leaves no trace to pass for another link.
+class InflowRegression {
+ public:
+  InflowRegression(const NodeSeries& series, const Pyramid& pyramid, const Indices& twin,
+                   Index receiver);
+
+  // Of the receiver, given the humps but the one `skipped`.
+  Matrix residuals(Index skipped = -1) const;
+
+  // Fits the Gaussian near the link's shape to `residuals(skipped)`, and writes its test into the
+  // link. The score's variance is the greater of the textbook one and that from blocks of rows.
+  void test(Link& link, Range lags, const Matrix& residuals, Index skipped = -1) const;
+
+  void add(const Link& link, Range lags);
+  void remove(Index hump);
+
+ private:
+  struct Hump {
+    Matrix smoothed;  // the sender's series under a triangular kernel
+    Indices places;   // among the regressors
+  };
+
+  Indices given(Index skipped) const;
+  Regressors select_regressors(const Indices& places) const;
+  // `sender` through the kernel of `shape`, less what the given humps explain of that.
+  Vector arriving(const VectorView& sender, const Shape& shape, Range lags, Index skipped) const;
+  // Whether the `response` keeps its gain on the sender's own_part(), beyond chance and
+  // forcing_background(). `whole` is all that arrives from the sender.
+  bool carries_own_part(const Link& link, Range lags, const Vector& whole, const Vector& response,
+                        double observed, Index skipped) const;
+
+  const NodeSeries& series_;
+  const Pyramid& pyramid_;
+  const Indices& twin_;
+  Index receiver_;
+  Vector mask_;
+  Regressors regressors_;  // the receiver's series, the slow forcing, and then the humps'
+  Matrix gram_;
+  std::vector<Hump> humps_;
+};
+
+}  // namespace msgm
+
+#endif

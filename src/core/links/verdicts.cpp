@@ -1,0 +1,96 @@
+#include "core/links/verdicts.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/base/tuning.h"
+
+namespace msgm {
+
+namespace {
+
+using Status = Link::Status;
+
+struct Path {
+  Index end = 0;
+  Index links = 0;
+  double delay = 0;
+  double variance = 0;
+  double share = 1;  // the most that its trace could explain
+};
+
+using Accept = std::function<bool(const Path&)>;
+
+bool any_path(const Path& path, Index goal, const Accept& accept,
+              const std::vector<std::vector<const Link*>>& out_of, const NodeSeries& series) {
+  if (path.end == goal) return accept(path);
+  // A zone that is seen in a part of the rows shows only that part of what it sends, and then as
+  // innovations over several rows. The trace keeps all the rest.
+  const double seen =
+      path.links == 0 ? 1 : series.observed(path.end) / as_real(series.levels.rows());
+  return path.links < tuning::kLongestEcho &&
+         std::any_of(out_of[path.end].begin(), out_of[path.end].end(), [&](const Link* next) {
+           const auto [centre, width] = next->shape;
+           const Path longer{next->to, path.links + 1, path.delay + centre,
+                             path.variance + width * width,
+                             path.share * next->share / std::pow(seen, 3)};
+           return next->status == Status::kept && any_path(longer, goal, accept, out_of, series);
+         });
+}
+
+}  // namespace
+
+void mark_echoes(const std::vector<Link*>& humps, const NodeSeries& series, bool forest) {
+  std::vector<std::vector<const Link*>> out_of(series.nodes());
+  for (const Link* hump : humps) {
+    if (hump->status == Status::kept) out_of[hump->from].push_back(hump);
+  }
+  for (Link* hump : humps) {
+    if (forest && hump->from < series.zones) continue;
+    const bool kept = hump->status == Status::kept;
+    const Accept weaker = [&](const Path& path) {
+      return hump->share < tuning::kEcho * path.share;
+    };
+    const Accept beside = [&](const Path& path) {
+      const double margin = 1 + std::sqrt(path.variance + std::pow(hump->shape.width, 2)) +
+                            tuning::kDelayVaries * path.delay;
+      // Responses have long tails, so a trace may come late by more than it comes early.
+      const double late = hump->shape.centre - path.delay;
+      return path.links > 1 && -margin < late && late < 2 * margin && (!kept || weaker(path));
+    };
+    if (any_path({hump->from}, hump->to, beside, out_of, series) ||
+        (kept && any_path({hump->to}, hump->from, weaker, out_of, series)))
+      hump->status = Status::indirect;
+  }
+}
+
+void control_discoveries(Links& links, Index zones, double fdr, bool forest) {
+  for (const bool inputs : {false, true}) {
+    std::vector<Link*> family;
+    Index pairs =
+        inputs ? 0
+               : zones * (forest ? std::min<Index>(zones - 1, tuning::kForestChoices) : zones - 1);
+    for (Link& link : links) {
+      if ((link.from >= zones) != inputs) continue;
+      if (inputs) ++pairs;
+      if (link.status == Status::kept) family.push_back(&link);
+    }
+    std::stable_sort(family.begin(), family.end(),
+                     [](const Link* a, const Link* b) { return a->log_p < b->log_p; });
+    double level = 0;
+    Index discoveries = 0;
+    for (const Link* link : family) {
+      const double bar = fdr * as_real(discoveries + 1) / as_real(pairs);
+      if (link->p_value() <= bar) level = bar;
+      if (link->shown) ++discoveries;
+    }
+    for (Link* link : family) {
+      const bool passes = link->p_value() <= level;
+      link->shown = link->shown && passes;
+      if (!link->shown && (inputs || !forest))
+        link->status = passes ? Status::shared : Status::insignificant;
+    }
+  }
+}
+
+}  // namespace msgm

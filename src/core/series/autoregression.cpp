@@ -1,0 +1,142 @@
+#include "core/series/autoregression.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "core/base/tuning.h"
+#include "core/series/regression.h"
+#include "core/series/robust.h"
+
+namespace msgm {
+
+namespace {
+
+// Sensor noise lowers the autocorrelation at lag 1, but not its ratio to that at lag 2. The ratio
+// is damped where the first is within three standard errors of 0.
+double persistence_of(const VectorView& centred) {
+  const Index n = centred.size();
+  const double squares = centred.squaredNorm();
+  if (n < 3 || squares == 0) return 0;
+  const auto correlation = [&](Index lag) {
+    return 1 - (centred.head(n - lag) - centred.tail(n - lag)).squaredNorm() / (2 * squares);
+  };
+  const double first = correlation(1);
+  if (first <= 0) return 0;
+  const double damping = 9 * (1 - first * first) / as_real(n);
+  return std::max(first, first * correlation(2) / (first * first + damping));
+}
+
+// A series and its sums over blocks of lags, which count it as 0 before its start.
+struct BlockSums {
+  BlockSums(const VectorView& series, const Ranges& lags)
+      : rows{lags.empty() ? 0 : lags.back().end, 0} {
+    rows.end = rows.begin + series.size();
+    sums.reserve(lags.size() + 1);
+    sums.emplace_back(Vector::Zero(rows.end)).tail(series.size()) = series;
+    Index width = 1;
+    for (const Range& block : lags) {
+      while (width < block.size()) {
+        Vector wider = sums.back();
+        wider.tail(rows.end - width) += sums.back().head(rows.end - width);
+        if (sums.size() == 1 || past.back().series == sums.back().data()) sums.emplace_back();
+        sums.back() = std::move(wider);
+        width *= 2;
+      }
+      past.push_back({sums.back().data(), block.begin});
+    }
+  }
+
+  Range rows;
+  std::vector<Vector> sums;
+  Regressors past;
+};
+
+}  // namespace
+
+FirstOrder::FirstOrder(const VectorView& series) : runs_(observed_runs(series)) {
+  if (runs_.empty()) return;
+  Vector values(total_size(runs_));
+  pack(series.data(), runs_, values.data());
+  // A large spike moves the mean, so the values are centred again once it is cut back.
+  for (int pass = 0; pass < 2; ++pass) {
+    const double mean = values.mean();
+    values.array() -= mean;
+    mean_ += mean;
+    winsorise(values, observed(), tuning::kLevelClip);
+  }
+  const double spaced = std::min(persistence_of(values), tuning::kMostPersistence);
+  persistence_ = std::pow(spaced, 1 / as_real(usual_spacing(runs_)));
+}
+
+Vector FirstOrder::differences(const VectorView& values) const {
+  Vector out = Vector::Zero(values.size());
+  const double phi = persistence_;
+  Index last = -1;
+  Index step = 0;
+  double reach = 0;
+  double scale = std::sqrt(1 - phi * phi);
+  for (const auto [first, end] : runs_) {
+    if (last >= 0 && std::exchange(step, first - last) != first - last) {
+      reach = std::pow(phi, as_real(step));
+      scale = std::sqrt((1 - phi * phi) / (1 - reach * reach));
+    }
+    out[first] = scale * (values[first] - (last >= 0 ? reach * values[last] : 0));
+    const Index size = end - first - 1;
+    out.segment(first + 1, size) =
+        values.segment(first + 1, size) - phi * values.segment(first, size);
+    last = end - 1;
+  }
+  return out;
+}
+
+void FirstOrder::centre(Eigen::Ref<Vector> values) const {
+  const double mean = values.sum() / std::max(observed(), 1.0);
+  for (const Range& run : runs_) values.segment(run.begin, run.size()).array() -= mean;
+}
+
+Vector FirstOrder::innovations(const VectorView& series, double clip, double* kept) const {
+  Vector values = differences(series.array() - mean_);
+  const double share = winsorise(values, observed(), clip);
+  if (kept != nullptr) *kept = share;
+  centre(values);
+  return values;
+}
+
+Ranges widening_lags(Index single, Index longest) {
+  Ranges lags;
+  for (Index first = 1, width = 1; first + width <= longest + 1;) {
+    lags.push_back({first, first + width});
+    first += width;
+    while (first > single && 2 * width < first) width *= 2;
+  }
+  return lags;
+}
+
+Autoregression::Autoregression(const VectorView& series, Ranges lags, const VectorView& weights)
+    : lags_(std::move(lags)) {
+  BlockSums blocks(series, lags_);
+  blocks.past.push_back({blocks.sums.front().data(), 0});
+  const Matrix gram = weighted_products(blocks.past, blocks.past, blocks.rows, weights);
+  slopes_ = Partialled(gram, sequence(count(lags_)), {count(lags_)}).slopes;
+}
+
+Vector Autoregression::residuals(const VectorView& series) const {
+  const BlockSums blocks(series, lags_);
+  Vector left = series;
+  add_fitted(blocks.past, -slopes_, blocks.rows, left);
+  return left;
+}
+
+double Autoregression::mean_lag() const {
+  double sum = 0;
+  double moment = 0;
+  for (Index i = 0; i < count(lags_); ++i) {
+    const double weight = slopes_[i] * as_real(lags_[i].size());
+    sum += weight;
+    moment += weight * as_real(lags_[i].begin + lags_[i].end - 1) / 2;
+  }
+  return sum < 1 ? moment / (1 - sum) : kInfinity;
+}
+
+}  // namespace msgm

@@ -1,0 +1,53 @@
+#ifndef MSGM_CORE_SERIES_AUTOREGRESSION_H
+#define MSGM_CORE_SERIES_AUTOREGRESSION_H
+
+#include "core/series/gaps.h"
+
+namespace msgm {
+
+// A series as a first-order autoregression, read at the rows where it is not NaN.
+class FirstOrder {
+ public:
+  explicit FirstOrder(const VectorView& series);
+
+  // The autocorrelation at lag 1 of the series without its sensor noise and spikes, at least 0.
+  double persistence() const { return persistence_; }
+  const Ranges& runs() const { return runs_; }
+  double observed() const { return as_real(total_size(runs_)); }
+
+  // values[t] - persistence values[t - 1], and 0 in the series' gaps. After a gap it is the error
+  // of the forecast across it, scaled to the same variance.
+  Vector differences(const VectorView& values) const;
+  // The series' own differences, about their mean and winsorised at `clip`. `kept` receives the
+  // share of their squares that this leaves.
+  Vector innovations(const VectorView& series, double clip, double* kept = nullptr) const;
+  // Subtracts the mean over the observed rows from those rows.
+  void centre(Eigen::Ref<Vector> values) const;
+
+ private:
+  Ranges runs_;
+  double mean_ = 0;
+  double persistence_ = 0;
+};
+
+// Lags 1 to `longest`: the first `single` one by one, and the rest in blocks that double in width.
+Ranges widening_lags(Index single, Index longest);
+
+// What is left of `series` by its regression on its own sums over each block of `lags`. It counts
+// as 0 before its start. `weights` has one for each row, or is empty.
+class Autoregression {
+ public:
+  Autoregression(const VectorView& series, Ranges lags, const VectorView& weights);
+
+  Vector residuals(const VectorView& series) const;
+  // sum(lag weight) / (1 - sum(weight)): the mean lag of the response to an innovation.
+  double mean_lag() const;
+
+ private:
+  Ranges lags_;
+  Vector slopes_;
+};
+
+}  // namespace msgm
+
+#endif

@@ -1,0 +1,51 @@
+#include "core/series/common_level.h"
+
+#include <cmath>
+
+#include "core/series/gaps.h"
+
+namespace msgm {
+
+// Alternating least squares from the plain mean, each over the values that are there.
+CommonLevel::CommonLevel(const MatrixView& y, const Indices& sites)
+    : slopes(Vector::Ones(count(sites))) {
+  std::vector<Ranges> runs;
+  for (const Index site : sites) runs.push_back(observed_runs(y.col(site)));
+  const auto fit_level = [&] {
+    level.setZero(y.rows());
+    Vector changes =
+        Vector::Zero(y.rows() + 1);  // in the sum of the observed sites' squared slopes
+    Vector present = changes;
+    for (Index i = 0; i < count(sites); ++i) {
+      for (const auto [first, end] : runs[i]) {
+        level.segment(first, end - first) +=
+            slopes[i] * y.col(sites[i]).segment(first, end - first);
+        changes[first] += slopes[i] * slopes[i], changes[end] -= slopes[i] * slopes[i];
+        ++present[first], --present[end];
+      }
+    }
+    // A site that hardly follows the level does not set it alone.
+    const double least = slopes.squaredNorm() / as_real(4 * count(sites)) + 1e-100;
+    double squares = 0;
+    double sites_present = 0;
+    for (Index t = 0; t < y.rows(); ++t) {
+      squares += changes[t], sites_present += present[t];
+      level[t] = sites_present > 0 ? level[t] / std::max(squares, least) : NAN;
+    }
+  };
+  fit_level();
+  if (count(sites) == 1) return;
+  for (Index i = 0; i < count(sites); ++i) {
+    double products = 0;
+    double squares = 1e-100;
+    for (const auto [first, end] : runs[i]) {
+      products +=
+          level.segment(first, end - first).dot(y.col(sites[i]).segment(first, end - first));
+      squares += level.segment(first, end - first).squaredNorm();
+    }
+    slopes[i] = products / squares;
+  }
+  fit_level();
+}
+
+}  // namespace msgm

@@ -1,0 +1,32 @@
+#ifndef MSGM_CORE_SERIES_GAPS_H
+#define MSGM_CORE_SERIES_GAPS_H
+
+#include "core/base/types.h"
+
+// Single series with NaN in their gaps.
+
+namespace msgm {
+
+// The runs within `rows` that are a `gap`, or that are not.
+Ranges rows_where(const VectorView& series, const Ranges& rows, bool gap);
+
+inline Ranges observed_runs(const VectorView& series) {
+  return rows_where(series, {{0, series.size()}}, false);
+}
+
+// 1 in the rows of `runs`, and 0 in the rest.
+Vector indicator(const Ranges& runs, Index rows);
+
+// The lower median of the steps from one value to the next: 1 unless the series is read rarely.
+Index usual_spacing(const Ranges& runs);
+
+// Bridges the gaps of at most `longest` rows by straight lines, and holds the nearest value in
+// those at the ends.
+Vector interpolate(Vector series, Index longest);
+
+// Fills each gap from the past alone: the last value decays by `persistence` a step.
+Vector carry_forward(Vector series, double persistence);
+
+}  // namespace msgm
+
+#endif
