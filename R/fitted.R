@@ -25,7 +25,7 @@ fitted.msgm <- function(object, newdata = NULL, h = 1, xreg = NULL, ...) {
   rlang::check_dots_empty()
   check_model(object)
   h <- check_count(h)
-  record <- conform_record(object, newdata, xreg)
+  record <- conform_record(object, newdata, xreg, copies = 6)
   forecasts <- rolling_forecasts(object, record, h)
   as_input_rows(forecasts, record$data)
 }
@@ -36,7 +36,7 @@ residuals.msgm <- function(object, newdata = NULL, h = 1, xreg = NULL, ...) {
   rlang::check_dots_empty()
   check_model(object)
   h <- check_count(h)
-  record <- conform_record(object, newdata, xreg)
+  record <- conform_record(object, newdata, xreg, copies = 6)
   forecasts <- rolling_forecasts(object, record, h)
   as_input_rows(record$data$values - forecasts, record$data)
 }

@@ -32,7 +32,7 @@ impute_gaps <- function(fit, newdata = NULL, xreg = NULL, se = FALSE, absent = F
   check_model(fit)
   check_flag(se)
   check_flag(absent)
-  record <- conform_record(fit, newdata, xreg)
+  record <- conform_record(fit, newdata, xreg, copies = 7 + 4 * se)
   data <- record$data
   if (absent) data$rows <- seq_along(data$time)
   smoothed <- smooth_record(fit, record, se)

@@ -22,7 +22,7 @@
 logLik.msgm <- function(object, newdata = NULL, xreg = NULL, ...) {
   rlang::check_dots_empty()
   check_model(object)
-  record <- conform_record(object, newdata, xreg)
+  record <- conform_record(object, newdata, xreg, copies = 2)
   route <- choose_route(object$model, record$z, "filter", rlang::current_env())
   observed <- colSums(!is.na(record$z))
   deviance <- cpp_deviance(object$model, record$z, record$x, object$control$threads, route)

@@ -21,6 +21,7 @@ renumber_model <- function(model, rank) {
 # The terms as an array to x from x lag.
 lag_array <- function(terms, to, from, lags) {
   axes <- list(to = to, from = from, lag = lags)
+  check_memory(8 * prod(lengths(axes)), "The kernels", call = NULL)
   kernels <- array(0, lengths(axes, use.names = FALSE), axes)
   kernels[cbind(terms$to, terms$from, match(terms$lag, lags))] <- terms$weight
   kernels

@@ -44,7 +44,7 @@ residual_titles <- function(unit) {
 scaled_errors <- function(fit, most = 300) {
   scaling <- fit$scaling
   chosen <- unique(round(seq(1, length(scaling$columns), length.out = most)))
-  errors <- fit$data$values - rolling_forecasts(fit, conform_record(fit), 1L)
+  errors <- fit$data$values - rolling_forecasts(fit, conform_record(fit, copies = 6), 1L)
   errors <- errors[-seq_len(max(1, fit$q)), scaling$columns[chosen], drop = FALSE]
   unname(errors) / rep(scaling$scale[chosen], each = nrow(errors))
 }

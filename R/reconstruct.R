@@ -43,8 +43,7 @@ reconstruct <- function(fit, newdata = NULL, xreg = NULL, tolerance = 1e-8,
   check_model(fit)
   tolerance <- check_number(tolerance, min = 0, open = TRUE)
   max_iterations <- check_count(max_iterations)
-  record <- conform_record(fit, newdata, xreg)
-  check_memory(8 * 8 * length(record$z), "The reconstruction")
+  record <- conform_record(fit, newdata, xreg, copies = 9)
   found <- cpp_reconstruct(fit$model, record$z, record$x, tolerance, max_iterations)
   if (!found$converged) {
     cli::cli_warn(c(

@@ -68,10 +68,12 @@ standardise_inputs <- function(values, inputs, rows) {
   replace(x, is.na(x), 0)
 }
 
-# `newdata` and its inputs, with `extra` future rows of them, in the scale of a fit.
-conform_record <- function(fit, newdata = NULL, xreg = NULL, extra = 0,
+# `newdata` and its inputs, with `extra` future rows of them, in the scale of a fit. The caller
+# will hold so many `copies` of the record at once.
+conform_record <- function(fit, newdata = NULL, xreg = NULL, extra = 0, copies = 1,
                            call = rlang::caller_env()) {
   data <- conform_data(newdata, fit$data, call)
+  check_memory(8 * copies * length(data$values), "The result and its working copies", call = call)
   x <- conform_inputs(fit, data, xreg, extra, call)
   list(data = data, z = standardise(fit$scaling, data, threads = fit$control$threads), x = x)
 }

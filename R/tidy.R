@@ -85,7 +85,7 @@ glance.msgm <- function(x, ...) {
 augment.msgm <- function(x, newdata = NULL, h = 1, xreg = NULL, ...) {
   rlang::check_dots_empty()
   x <- check_fit(x)
-  record <- conform_record(x, newdata, xreg)
+  record <- conform_record(x, newdata, xreg, copies = 12)
   data <- record$data
   load_time_methods(data$time)
   value <- as.vector(data$values[data$rows, ])

@@ -26,3 +26,19 @@ test_that("the tightest control group counts, in either layout", {
   expect_identical(min(cgroup_room("0::/job/step", root), na.rm = TRUE), 4000)
   expect_identical(min(cgroup_room(c("5:cpu:/x", "4:memory:/job"), root), na.rm = TRUE), 7000)
 })
+
+test_that("the fit counts its inputs, and every accessor its copies of the record", {
+  set.seed(1)
+  y <- draw_network(rows = 4000)$y
+  fit <- msgm(y)
+  withr::local_options(msgm.memory_limit = 3e6)
+  for (use in list(fitted, residuals, impute_gaps, augment, reconstruct)) {
+    expect_error(use(fit), class = "msgm_memory")
+  }
+  withr::local_options(msgm.memory_limit = 1e4)
+  expect_error(coef(fit), class = "msgm_memory")
+  withr::local_options(msgm.memory_limit = 3e7)
+  expect_s3_class(msgm(y), "msgm")
+  inputs <- matrix(rnorm(4000 * 300), 4000, dimnames = list(NULL, paste0("w", 1:300)))
+  expect_error(msgm(y, xreg = inputs), class = "msgm_memory")
+})

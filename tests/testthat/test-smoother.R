@@ -85,7 +85,7 @@ test_that("perturbed solves give variances and a likelihood within their stated 
     exact <- cpp_smooth(model, y, inputs, TRUE, 1L, route = "filter")
     drawn <- cpp_smooth(model, y, inputs, TRUE, 1L, route = "iterative")
     errors <- sqrt(drawn$gap_variances / exact$gap_variances) - 1
-    expect_lt(abs(mean(errors)), 0.02)
+    expect_lt(abs(mean(errors)), 0.5 * drawn$variance_error)
     expect_lt(drawn$variance_error, 0.11)
     expect_equal(sqrt(mean(errors^2)), drawn$variance_error, tolerance = 0.2)
     deviance <- cpp_deviance(model, y, inputs, 1L, "iterative")

@@ -14,6 +14,9 @@ class Draws {
  public:
   explicit Draws(std::uint64_t seed) : engine_(seed) {}
 
+  // For another stream.
+  std::uint64_t seed() { return engine_(); }
+
   // Uniform on [0, 1).
   double next() { return static_cast<double>(engine_() >> 11) * 0x1p-53; }
 

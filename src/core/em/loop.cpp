@@ -45,7 +45,7 @@ Descent descend(const Panel& panel, const Recipe& recipe, State state, const Wor
     return recipe.tolerance * (recipe.least_squares() ? objectives.back() : 10 * values);
   };
   objectives.push_back(expect(panel, recipe, state, workers));
-  while (count(objectives) < recipe.most_iterations) {
+  for (double last_gain = 0; count(objectives) < recipe.most_iterations;) {
     recipe.tick();
     auto before = std::tuple(state.kernels, state.model, state.site_penalty);
     maximise(panel, recipe, state, workers);
@@ -57,7 +57,10 @@ Descent descend(const Panel& panel, const Recipe& recipe, State state, const Wor
     } else {
       objectives.push_back(objective);
     }
-    if (gain < settled()) return {std::move(state), objectives, true};
+    // The gains shrink by about the same factor each time.
+    const double next = gain * std::min(gain / last_gain, 1.0);
+    last_gain = gain;
+    if (gain < settled() || next < settled()) return {std::move(state), objectives, true};
   }
   return {std::move(state), objectives, false};
 }

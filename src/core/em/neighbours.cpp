@@ -9,7 +9,7 @@ namespace msgm {
 
 namespace {
 
-constexpr double kSolverTolerance = 0.1;  // in log likelihood
+constexpr double kSolverTolerance = 1;  // in log likelihood
 
 }  // namespace
 

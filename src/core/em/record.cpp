@@ -1,7 +1,6 @@
 #include "core/em/record.h"
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
 #include "core/series/gaps.h"
@@ -16,30 +15,29 @@ constexpr Index kSitesPerTask = 16;
 
 Record::Record(const MatrixView& y, Matrix filled, const Ranges& segments, Index local_lags,
                bool every_row)
-    : y_(y),
-      filled_(std::move(filled)),
-      local_lags_(local_lags),
-      every_row_(every_row),
-      included_(y.cols()),
-      excluded_(y.cols()) {
+    : y_(y), filled_(std::move(filled)), local_lags_(local_lags), gaps_(y.cols()) {
   for (const Range& segment : segments) {
     if (segment.size() > local_lags) rows_.push_back({segment.begin + local_lags, segment.end});
   }
-  leave_out_gaps(0);
+  for (Index site = 0; has_gaps() && !every_row && site < y.cols(); ++site) {
+    gaps_[site] = rows_where(y.col(site), rows_, true);
+  }
+  excluded_ = gaps_;
 }
 
 void Record::leave_out_gaps(Index reach) {
-  for (Index site = 0; has_gaps() && !every_row_ && site < y_.cols(); ++site) {
-    excluded_[site] = rows_where(y_.col(site), rows_, true);
-    included_[site] = rows_where(y_.col(site), rows_, false);
-    if (reach == 0 || excluded_[site].empty()) continue;
-    Vector spread = y_.col(site);
-    for (const Range& gap : excluded_[site])
-      spread.segment(gap.end, std::min(reach, spread.size() - gap.end)).setConstant(NAN);
-    Ranges clear = rows_where(spread, rows_, false);
-    if (2 * total_size(clear) < total_size(included_[site])) continue;
-    included_[site] = std::move(clear);
-    excluded_[site] = rows_where(spread, rows_, true);
+  excluded_ = gaps_;
+  for (Index site = 0; reach > 0 && site < y_.cols(); ++site) {
+    Ranges wider;
+    auto within = rows_.begin();
+    for (const Range& gap : gaps_[site]) {
+      while (within->end < gap.end) ++within;
+      if (wider.empty() || wider.back().end < gap.begin) wider.push_back(gap);
+      wider.back().end =
+          std::max(wider.back().end, std::min(gap.end + (gap.size() > 1 ? reach : 0), within->end));
+    }
+    if (2 * as_real(total_size(rows_) - total_size(wider)) >= usable(site))
+      excluded_[site] = std::move(wider);
   }
 }
 
@@ -76,7 +74,7 @@ Matrix SiteGrams::of(Index site, const Indices& neighbours, const Indices& chose
   append_lags(regressors, record_.values(), {site}, {0, 1});
   const Ranges& excluded = record_.excluded_[site];
   if (record_.usable(site) < as_real(total_size(excluded))) {
-    return gathered_products(regressors, record_.included_[site]);
+    return gathered_products(regressors, without(record_.rows_, excluded));
   }
 
   // The other series' places are first filled from the site's, and then written over.

@@ -30,7 +30,8 @@ class Record {
     return as_real(total_size(rows_) - total_size(excluded_[site]));
   }
 
-  // Also leaves out the `reach` rows after each of a site's gaps, if half of its rows remain.
+  // Also leaves out the `reach` rows after each of a site's gaps of several rows, if half of its
+  // rows remain.
   void leave_out_gaps(Index reach);
 
   // Sums the lagged products of each site with its `neighbours`, for SiteGrams.
@@ -43,9 +44,8 @@ class Record {
   MatrixView y_;
   Matrix filled_;
   Index local_lags_;
-  bool every_row_;
   Ranges rows_;
-  std::vector<Ranges> included_;  // set only for a site with excluded rows
+  std::vector<Ranges> gaps_;
   std::vector<Ranges> excluded_;
   std::optional<LaggedProducts> products_;
 };

@@ -18,7 +18,6 @@ GapSolver::GapSolver(const Problem& problem, double budget)
       origin_(2 * problem.system.lead),
       values_(origin_ + problem.y.rows(), problem.system.size()),
       direction_(Matrix::Zero(values_.rows(), values_.cols())),
-      white_(values_.rows() + problem.system.lead, values_.cols()),
       rows_(values_.cols()),
       preconditioners_(values_.cols()),
       firsts_(values_.cols()),
@@ -94,44 +93,71 @@ Indices GapSolver::places(const Cells& cells) const {
   return found;
 }
 
-void GapSolver::whiten(const Matrix& series, Range rows, bool driven) {
-  const Index lead = problem_.system.lead;
-  problem_.workers.for_blocks(rows.size(), kCachedRows, [&](Range part) {
-    const Index first = rows.begin + part.begin;
-    auto out = white_.middleRows(origin_ + first, part.size());
-    problem_.residuals(series.middleRows(origin_ + first - lead, lead + part.size()),
-                       {first, first + part.size()}, driven, out);
-    problem_.system.equations(first).whiten(out);
-  });
+// The rows in focus, in blocks that fit the cache and have one set of equations.
+Ranges GapSolver::blocks() const {
+  const Index width = std::max(kCachedRows, 2 * problem_.system.lead);
+  Ranges blocks;
+  for (const auto [first, end] : problem_.system.split(focus_)) {
+    for (Index row = first; row < end; row += width)
+      blocks.push_back({row, std::min(row + width, end)});
+  }
+  return blocks;
 }
 
-Vector GapSolver::descent(const Matrix& series, bool driven, Draws* noise) {
+void GapSolver::whiten(const Matrix& series, Range rows, bool driven, MatrixSpan white) const {
   const Index lead = problem_.system.lead;
+  problem_.residuals(series.middleRows(origin_ + rows.begin - lead, lead + rows.size()), rows,
+                     driven, white);
+  problem_.system.equations(rows.begin).whiten(white);
+}
+
+void GapSolver::add_descent(const Matrix& series, Range rows, bool driven,
+                            std::optional<Draws> noise, Vector& result) const {
+  const System& system = problem_.system;
+  const Equations& equations = system.equations(rows.begin);
+  const Index origin = system.lead - rows.begin;
+  thread_local std::vector<double> space;
+  const Index height = 2 * system.lead + rows.size();
+  space.resize(height * (system.size() + 1));
+  Eigen::Map<Matrix> padded(space.data(), height, system.size());
+  double* pull = space.data() + padded.size();
+  padded.topRows(system.lead).setZero();
+  padded.bottomRows(system.lead).setZero();
+  auto white = padded.middleRows(system.lead, rows.size());
+  whiten(series, rows, driven, white);
+  for (Index i = 0; noise && i < white.cols(); ++i)
+    noise->add_signs(white.col(i).data(), rows.size());
+  equations.whiten_transposed(white);
+  for (Index i = 0; i < system.size(); ++i) {
+    const Index* unknown = rows_[i].data() + firsts_[i];
+    const Index* end = unknown + (offsets_[i + 1] - offsets_[i]);
+    const Index* first = std::lower_bound(unknown, end, rows.begin - system.depth[i]);
+    const Index* last = first;
+    while (last != end && *last < rows.end) ++last;
+    if (first == last) continue;
+    const Range span{origin + *first, origin + last[-1] + 1};
+    std::copy_n(&padded(span.begin, i), span.size(), pull);
+    add_terms(equations.readers[i], padded, span, -1, pull);
+    double* out = &result[offsets_[i] + (first - unknown)];
+    for (const Index* row = first; row != last; ++row) *out++ -= pull[*row - *first];
+  }
+}
+
+Vector GapSolver::descent(const Matrix& series, bool driven, Draws* noise) const {
   Vector result = Vector::Zero(size());
-  for (const Range& rows : problem_.system.split(focus_)) {
-    const Equations& equations = problem_.system.equations(rows.begin);
-    whiten(series, rows, driven);
-    for (Index i = 0; noise != nullptr && i < white_.cols(); ++i) {
-      noise->add_signs(&white_(origin_ + rows.begin, i), rows.size());
-    }
-    problem_.workers.for_blocks(rows.size(), kCachedRows, [&](Range part) {
-      equations.whiten_transposed(
-          white_.middleRows(origin_ + rows.begin + part.begin, part.size()));
-    });
-    const Range reached{std::max(rows.begin - lead, focus_.begin), rows.end};
-    white_.middleRows(origin_ + reached.begin, rows.begin - reached.begin).setZero();
-    white_.middleRows(origin_ + rows.end, lead).setZero();
-    for_series([&](Index i, const Index* unknown, Range places) {
-      const Index* first = std::lower_bound(unknown, unknown + places.size(), reached.begin);
-      const Index* last = std::lower_bound(first, unknown + places.size(), reached.end);
-      if (first == last) return;
-      const Range span{origin_ + *first, origin_ + last[-1] + 1};
-      thread_local std::vector<double> pull;
-      pull.assign(&white_(span.begin, i), &white_(span.begin, i) + span.size());
-      add_terms(equations.readers[i], white_, span, -1, pull.data());
-      double* out = &result[places.begin + (first - unknown)];
-      for (const Index* row = first; row != last; ++row) *out++ -= pull[*row - *first];
-    });
+  const Ranges all = blocks();
+  const std::uint64_t seed = noise != nullptr ? noise->seed() : 0;
+  const auto add = [&](Index block) {
+    add_descent(series, all[block], driven,
+                noise != nullptr ? std::optional(Draws(seed + block)) : std::nullopt, result);
+  };
+  // A block adds to the unknowns of the rows before it, so neighbours take turns. The opening
+  // blocks are too short for that.
+  Index first = 0;
+  for (; first < count(all) && all[first].begin < problem_.system.opening; ++first) add(first);
+  for (const Index start : {first, first + 1}) {
+    problem_.workers.for_each((count(all) + 1 - start) / 2,
+                              [&](Index task) { add(start + 2 * task); });
   }
   return result;
 }
@@ -208,9 +234,14 @@ double GapSolver::approximate_log_determinant(Index first_series) const {
   return parts.tail(parts.size() - first_series).sum();
 }
 
-double GapSolver::squares() {
-  for (const Range& rows : problem_.system.split(focus_)) whiten(values_, rows, true);
-  return white_.middleRows(origin_ + focus_.begin, focus_.size()).squaredNorm();
+double GapSolver::squares() const {
+  double sum = 0;
+  for (const Range& rows : blocks()) {
+    Matrix white(rows.size(), values_.cols());
+    whiten(values_, rows, true, white);
+    sum += white.squaredNorm();
+  }
+  return sum;
 }
 
 }  // namespace msgm

@@ -55,14 +55,18 @@ class GapSolver {
   Vector approximate_variances() const;
   double approximate_log_determinant(Index first_series = 0) const;
   // Of the white noise, at the present values.
-  double squares();
+  double squares() const;
 
  private:
   static constexpr Index kMostIterations = std::numeric_limits<Index>::max();
 
   // -W' (the white noise of `series` + `noise`)
-  Vector descent(const Matrix& series, bool driven, Draws* noise);
-  void whiten(const Matrix& series, Range rows, bool driven);
+  Vector descent(const Matrix& series, bool driven, Draws* noise) const;
+  // Its part from the equations of one of blocks().
+  void add_descent(const Matrix& series, Range rows, bool driven, std::optional<Draws> noise,
+                   Vector& result) const;
+  Ranges blocks() const;
+  void whiten(const Matrix& series, Range rows, bool driven, MatrixSpan white) const;
   Vector times(const Vector& direction);  // H direction
   Vector precondition(Vector residual) const;
   Solution solve(Vector residual, double tolerance, Index most_iterations);
@@ -72,8 +76,7 @@ class GapSolver {
   double budget_;
   Index origin_;  // the place of row 0 in the matrices
   Matrix values_;
-  Matrix direction_;  // 0 between uses
-  Matrix white_;
+  Matrix direction_;           // 0 between uses
   std::vector<Indices> rows_;  // of each series' unknowns
   std::vector<std::optional<Preconditioner>> preconditioners_;
   Range focus_;

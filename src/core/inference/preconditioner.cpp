@@ -53,6 +53,8 @@ Preconditioner::Preconditioner(const System& system, Index series) {
     own_squares += term.weight * term.weight;
   }
   const double others = std::max(diagonal_of(equations, series) - precision * own_squares, 0.0);
+  unseen_ = series < system.hidden ? system.opening : 0;
+  lacking_ = std::max(others - 1, 0.0);
   entries_.setZero();
   entries_(0, 0) = others + 1e-9 * precision;
   for (Index later = 0; later <= kBand; ++later) {
@@ -67,7 +69,7 @@ void Preconditioner::focus(const Index* rows, Index size, Index end) {
   for (Index g = 0; g < size; ++g) {
     const auto entries = entries_.col(std::min(end - 1 - rows[g], kBand));
     Band scaled = Band::Zero();  // L D
-    double diagonal = entries[0];
+    double diagonal = entries[0] - (rows[g] < unseen_ ? lacking_ : 0);
     for (Index j = std::min(g, kBand); j > 0; --j) {
       const Index distance = rows[g] - rows[g - j];
       if (distance > kBand) continue;

@@ -25,6 +25,9 @@ class Preconditioner {
 
   // Column r has the entries at each distance before an unknown that r more rows follow.
   Eigen::Matrix<double, kBand + 1, kBand + 1> entries_;
+  // Before this row no site shows a hidden series, and d is less by `lacking_`.
+  Index unseen_;
+  double lacking_;
   // L D L': for each unknown 1 / D, and then the entries of L for the unknowns before it.
   Eigen::Matrix<double, kBand + 1, Eigen::Dynamic> factor_;
 };

@@ -145,7 +145,8 @@ Needs memory_needs(const System& system, const MatrixView& y) {
       rows * ((gain / as_real(kMostDoubles)).min(1) * (state.square() + gain + block)).sum();
   const double unknowns = census.fresh.sum();
   return {8 * (block + row), 8 * (block + row + held + saved + 6 * unknowns),
-          8 * (3 * series * as_real(y.rows() + 3 * system.lead) + 16 * unknowns)};
+          8 * (2 * series * as_real(y.rows() + 3 * system.lead) + 16 * unknowns +
+               std::min(block, series * as_real(y.rows() + 2 * system.lead)))};
 }
 
 }  // namespace msgm

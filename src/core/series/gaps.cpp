@@ -2,23 +2,43 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace msgm {
 
 Ranges rows_where(const VectorView& series, const Ranges& rows, bool gap) {
   Ranges found;
+  Indices edges;
   for (const Range& range : rows) {
     if (!std::isnan(series.segment(range.begin, range.size()).sum())) {
       if (!gap) found.push_back(range);
       continue;
     }
+    // Scattered gaps would defeat the branch predictor, so every row is written and few are kept.
+    edges.resize(range.size() + 2);
+    Index size = 0;
+    bool inside = false;
     for (Index t = range.begin; t < range.end; ++t) {
-      const Index first = t;
-      while (t < range.end && std::isnan(series[t]) == gap) ++t;
-      if (t > first) found.push_back({first, t});
+      const bool wanted = std::isnan(series[t]) == gap;
+      edges[size] = t;
+      size += static_cast<Index>(wanted != std::exchange(inside, wanted));
     }
+    edges[size] = range.end;
+    for (Index i = 0; i < size; i += 2) found.push_back({edges[i], edges[i + 1]});
   }
   return found;
+}
+
+Ranges without(const Ranges& rows, const Ranges& holes) {
+  Ranges left;
+  auto hole = holes.begin();
+  for (auto [first, end] : rows) {
+    for (; hole != holes.end() && hole->begin < end; first = hole++->end) {
+      if (hole->begin > first) left.push_back({first, hole->begin});
+    }
+    if (end > first) left.push_back({first, end});
+  }
+  return left;
 }
 
 Vector indicator(const Ranges& runs, Index rows) {

@@ -14,6 +14,9 @@ inline Ranges observed_runs(const VectorView& series) {
   return rows_where(series, {{0, series.size()}}, false);
 }
 
+// `holes` are in order, and each lies within one of `rows`.
+Ranges without(const Ranges& rows, const Ranges& holes);
+
 // 1 in the rows of `runs`, and 0 in the rest.
 Vector indicator(const Ranges& runs, Index rows);
 
