@@ -25,6 +25,10 @@ cpp_krige_velocities <- function(drifts, rows, east, north, reach, threads) {
     .Call(`_msgm_cpp_krige_velocities`, drifts, rows, east, north, reach, threads)
 }
 
+cpp_pair_delays <- function(z, others, threads) {
+    .Call(`_msgm_cpp_pair_delays`, z, others, threads)
+}
+
 cpp_inference_bytes <- function(model, z) {
     .Call(`_msgm_cpp_inference_bytes`, model, z)
 }
@@ -79,6 +83,10 @@ cpp_standardise <- function(values, scaling, waves, threads) {
 
 cpp_fit_waves <- function(data, scaling, waves, batches, threads) {
     .Call(`_msgm_cpp_fit_waves`, data, scaling, waves, batches, threads)
+}
+
+cpp_without_cycles <- function(z, threads) {
+    .Call(`_msgm_cpp_without_cycles`, z, threads)
 }
 
 cpp_loading_prox <- function(point, weights) {

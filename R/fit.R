@@ -8,10 +8,13 @@ fit_record <- function(record, zoning, settings, control, call = rlang::caller_e
   positions <- site_positions(record$data)[record$scaling$columns, , drop = FALSE]
   record$positions <- positions %||% matrix(0, ncol(record$z), 0)
   record$magnitudes <- cbind(record$scaling$centre, record$scaling$scale)
+  network <- network_kind(settings$network)
+  known <- if (network == "given") network_ends(settings$network, zoning, record, call)
   options <- c(control, as.list(settings$lambda), settings[c("p", "q", "fdr")], list(
     k = zoning$k, labels = zoning$zone, fixed_zones = zoning$kind != "found",
     candidates = local_candidates(positions, zoning, control),
-    paper = control$estimator == "paper", forest = settings$network == "tree"
+    paper = control$estimator == "paper", forest = network == "tree", known_links = known,
+    within_step = network == "tree" || network == "given" && is_acyclic(known)
   ))
   reserve <- function(bytes) {
     check_memory(bytes, "The fit", "Fewer zones, inputs or lags need less.", call)
@@ -30,7 +33,7 @@ check_modes <- function(zoning, settings, control, call) {
     ), call = call)
   }
   paper <- control$estimator == "paper"
-  if (paper && settings$network == "tree") {
+  if (paper && network_kind(settings$network) != "any") {
     cli::cli_abort(
       "{.arg network} must be {.val any} for the paper's estimator, whose penalty selects links.",
       call = call
@@ -72,7 +75,8 @@ new_fit <- function(core, record, zoning, settings, control) {
     settings = settings, control = control, k = zoning$k, p = core$plan$p, q = core$plan$q,
     drivers = ncol(model$loadings) - zoning$k, zoning = zoning$kind,
     zone = rank[zone], labels = zoning$labels %||% seq_len(zoning$k), model = model,
-    twin = rank[core$twin][order(rank)], shut_ins = record$shut_ins, drift = core$plan$drift,
+    twin = rank[core$twin][order(rank)], shut_ins = record$shut_ins, periods = record$periods,
+    drift = core$plan$drift,
     damping = c(global = core$damping[1], local = core$damping[2]),
     driver_share = driver_shares(model, zoning$k), outlier_share = core$outlier_share[order(rank)],
     trace = data.frame(
@@ -100,9 +104,10 @@ link_table <- function(links, rank, fit) {
   links$to <- renumber(links$to, rank)
   links$verdict <- c("insignificant", "indirect", "shared", "kept")[links$verdict]
   links$shown <- links$shown == 1 & links$verdict == "kept"
+  links$supported <- links$supported == 1 & links$verdict == "kept"
   links$weight <- link_weights(links, fit)
-  # A forest may hold links that carry nothing, or that do not show transport by themselves.
-  within_step <- links$p_value <= fit$settings$fdr & links$travel_time < 1
+  # A forest or a given network may hold links that carry nothing, or that do not show transport by themselves.
+  within_step <- links$supported & links$travel_time < 1
   timed <- !is.na(links$travel_time) & links$weight != 0 & (links$shown | within_step %in% TRUE)
   links[!timed, c("travel_time", "delay", "spread")] <- NA
   links$travel_se[links$verdict == "kept" & !timed] <- Inf

@@ -6,7 +6,8 @@
 # zone, labels, zoning    each modelled site's main zone, the zones' names, and where they came from
 # links                   a row for each candidate between nodes: zones, then drivers, then inputs
 # model                   what forecasts; see R/model.R
-# twin, shut_ins, damping, drift, driver_share, outlier_share, trace, converged   for the summary
+# twin, shut_ins, periods, damping, drift, driver_share, outlier_share, trace, converged
+#                         for the summary
 # zonal                   only from format 1: the first stage's model, whose kernels its links have
 
 current_format <- 2L
@@ -30,6 +31,8 @@ from_format_1 <- function(fit) {
   fit$plan <- size_plan(fit, vapply(reasons, function(name) fit[[name]] %||% NA_character_, ""))
   fit$control$estimator <- "tested"
   fit$links$shown <- is.finite(fit$links$travel_se)
+  fit$links$supported <- fit$links$shown & fit$links$verdict == "kept"
+  fit$periods <- data.frame(period = double(), share = double())
   fit$links$evidence <- -log(fit$links$p_value)
   fit$links$weight <- link_weights(fit$links, fit)
   fit$twin <- rep(NA_integer_, fit$k)

@@ -49,7 +49,7 @@ global_graph <- function(fit, dropped = FALSE) {
     resolved = links$shown & is.finite(links$travel_upper) & links$travel_time >= 1,
     spread = links$spread,
     peclet = 2 * (links$delay / links$spread)^2, mu = links$mu, gamma = 1 / links$width^2,
-    p_value = links$p_value, evidence = links$evidence
+    p_value = links$p_value, evidence = links$evidence, supported = links$supported
   )
   graph$duration <- step_duration(fit$data, graph$travel_time)
   centres <- zone_centres(fit)

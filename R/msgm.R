@@ -50,7 +50,7 @@
 #' @export
 msgm <- function(y, coords = NULL, k = NULL, p = NULL, q = NULL, zones = NULL, xreg = NULL,
                  network = c("any", "tree"), fdr = 0.05, lambda = NULL, control = msgm_control()) {
-  settings <- fit_settings(k, p, q, zones, rlang::arg_match(network), fdr, lambda)
+  settings <- fit_settings(k, p, q, zones, check_network(network), fdr, lambda)
   control <- check_control(control)
   data <- msgm_data(y, coords)
   check_length(length(data$time), settings)

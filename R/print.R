@@ -82,10 +82,14 @@ link_lines <- function(x, n) {
   links <- x$links
   heading <- field("Links", paste0(
     if (nrow(links)) nrow(links) else "None", " between zones",
-    if (x$network == "tree") ", as a forest",
+    switch(x$network,
+      tree = ", as a forest",
+      given = ", as given"
+    ),
     if (x$estimator == "paper") " (selected by the penalty)",
     if (x$estimator != "paper") paste0(" (false discovery rate ", percent(x$fdr), ")")
   ))
+  unsupported <- sprintf("%s -> %s", id_text(links$from), id_text(links$to))[!links$supported]
   shown <- links[rank(-abs(links$weight), ties.method = "first") <= n, ]
   c(
     heading,
@@ -97,6 +101,9 @@ link_lines <- function(x, n) {
     if (nrow(shown) < nrow(links)) field("", more_rows(nrow(links) - n, "global_graph()")),
     mark_note(links, "*", "Under one step, which the sampling cannot resolve"),
     mark_note(links, "?", "Not shown to be transport by itself, so of unknown travel time"),
+    if (length(unsupported)) {
+      field("", paste("The record does not support:", first_few(unsupported, n, quote = FALSE)))
+    },
     if (x$shared > 0) {
       field("", paste0(
         "Shared forcing, such as rain, could explain ", counted(x$shared, "further lead"),

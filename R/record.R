@@ -1,5 +1,7 @@
 # The record as the core takes it: standardised, and cut into segments.
 
+# `moving` is what zones and links are sought in: `z` without shut-ins, and without the cycles that
+# no calendar names. Those have no phase in another record, so the model that forecasts keeps them.
 # `held_out` rows count as absent: nothing is computed from them, and no lag reaches across them.
 prepare_record <- function(data, xreg, control, held_out = integer(), call = rlang::caller_env()) {
   values <- data$values
@@ -13,9 +15,12 @@ prepare_record <- function(data, xreg, control, held_out = integer(), call = rla
   idle <- shut_in_rows(values, scaling$columns)
   moving <- z
   if (length(idle)) moving[idle, ] <- NA
+  found <- list(z = moving, period = double(), share = double())
+  if (control$cycles) found <- cpp_without_cycles(moving, control$threads)
   list(
     data = data, scaling = scaling, inputs = inputs, z = z, x = x, segments = segments,
-    moving = moving, shut_ins = length(idle)
+    moving = found$z, shut_ins = length(idle), periods = as.data.frame(found[-1]),
+    cycles = c(1 / found$period, scaling$waves$frequency * calendar_clock(data)$step_days)
   )
 }
 

@@ -45,7 +45,7 @@ summary.msgm <- function(object, ...) {
     iterations = nrow(fit$trace), shared = sum(fit$links$verdict == "shared"),
     twins = twin_pairs(fit), shut_ins = fit$shut_ins, damping = fit$damping,
     estimator = fit$control$estimator,
-    zoning = fit$zoning, network = fit$settings$network, unit = lag_unit(fit$data),
+    zoning = fit$zoning, network = network_kind(fit$settings$network), unit = lag_unit(fit$data),
     input_names = input_names(fit)
   ), class = "summary.msgm")
 }
@@ -80,5 +80,8 @@ cycle_shares <- function(fit) {
   scaling <- fit$scaling
   variance <- rowsum(scaling$amplitudes^2 / 2, rep(scaling$waves$cycle, 2), reorder = FALSE)
   share <- colMeans(t(variance) / (1 + colSums(variance)))
-  data.frame(cycle = as.character(rownames(variance)), share = unname(share))
+  data.frame(
+    cycle = c(rownames(variance), sprintf("%.4g-step", fit$periods$period)),
+    share = c(unname(share), fit$periods$share)
+  )
 }

@@ -73,7 +73,7 @@ passed_arguments <- function(dots, allowed, call = rlang::caller_env()) {
     ), call = call)
   }
   if (!is.null(dots$network)) {
-    dots$network <- rlang::arg_match0(dots$network, c("any", "tree"), "network", call)
+    dots$network <- check_network(dots$network, call)
   }
   dots
 }

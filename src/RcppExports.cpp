@@ -91,6 +91,18 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_pair_delays
+Rcpp::List cpp_pair_delays(const Rcpp::NumericMatrix& z, const Rcpp::IntegerMatrix& others, int threads);
+RcppExport SEXP _msgm_cpp_pair_delays(SEXP zSEXP, SEXP othersSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type z(zSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerMatrix& >::type others(othersSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_pair_delays(z, others, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_inference_bytes
 Rcpp::List cpp_inference_bytes(const Rcpp::List& model, const Rcpp::NumericMatrix& z);
 RcppExport SEXP _msgm_cpp_inference_bytes(SEXP modelSEXP, SEXP zSEXP) {
@@ -272,6 +284,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_without_cycles
+Rcpp::List cpp_without_cycles(Rcpp::NumericMatrix z, int threads);
+RcppExport SEXP _msgm_cpp_without_cycles(SEXP zSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< Rcpp::NumericMatrix >::type z(zSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_without_cycles(z, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_loading_prox
 Rcpp::NumericVector cpp_loading_prox(const Rcpp::NumericVector& point, const Rcpp::NumericVector& weights);
 RcppExport SEXP _msgm_cpp_loading_prox(SEXP pointSEXP, SEXP weightsSEXP) {
@@ -416,6 +439,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_msgm_cpp_gather_columns", (DL_FUNC) &_msgm_cpp_gather_columns, 4},
     {"_msgm_cpp_fit", (DL_FUNC) &_msgm_cpp_fit, 4},
     {"_msgm_cpp_krige_velocities", (DL_FUNC) &_msgm_cpp_krige_velocities, 6},
+    {"_msgm_cpp_pair_delays", (DL_FUNC) &_msgm_cpp_pair_delays, 3},
     {"_msgm_cpp_inference_bytes", (DL_FUNC) &_msgm_cpp_inference_bytes, 2},
     {"_msgm_cpp_smooth", (DL_FUNC) &_msgm_cpp_smooth, 7},
     {"_msgm_cpp_steady_covariance", (DL_FUNC) &_msgm_cpp_steady_covariance, 3},
@@ -430,6 +454,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_msgm_cpp_summarise_sites", (DL_FUNC) &_msgm_cpp_summarise_sites, 2},
     {"_msgm_cpp_standardise", (DL_FUNC) &_msgm_cpp_standardise, 4},
     {"_msgm_cpp_fit_waves", (DL_FUNC) &_msgm_cpp_fit_waves, 5},
+    {"_msgm_cpp_without_cycles", (DL_FUNC) &_msgm_cpp_without_cycles, 2},
     {"_msgm_cpp_loading_prox", (DL_FUNC) &_msgm_cpp_loading_prox, 2},
     {"_msgm_cpp_solve_loadings", (DL_FUNC) &_msgm_cpp_solve_loadings, 3},
     {"_msgm_cpp_shape_penalty", (DL_FUNC) &_msgm_cpp_shape_penalty, 3},

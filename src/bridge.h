@@ -35,6 +35,17 @@ inline Indices from_positions(const Rcpp::IntegerVector& positions) {
   return indices;
 }
 
+// The positions in each row of a table that is padded with NA.
+inline std::vector<Indices> rows_of_positions(const Rcpp::IntegerMatrix& table) {
+  std::vector<Indices> rows(table.nrow());
+  for (int j = 0; j < table.ncol(); ++j) {
+    for (int i = 0; i < table.nrow(); ++i) {
+      if (table(i, j) != NA_INTEGER) rows[i].push_back(table(i, j) - 1);
+    }
+  }
+  return rows;
+}
+
 inline Rcpp::IntegerVector to_positions(const Indices& indices) {
   Rcpp::IntegerVector positions(indices.size());
   for (Index i = 0; i < count(indices); ++i) {

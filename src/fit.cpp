@@ -12,23 +12,12 @@ std::optional<Value> optional_of(const Rcpp::List& list, const char* name) {
   return static_cast<Value>(Rcpp::as<double>(list[name]));
 }
 
-// From a row for each site, padded with NA.
-std::vector<Indices> neighbours_from(const Rcpp::IntegerMatrix& table) {
-  std::vector<Indices> neighbours(table.nrow());
-  for (int j = 0; j < table.ncol(); ++j) {
-    for (int i = 0; i < table.nrow(); ++i) {
-      if (table(i, j) != NA_INTEGER) neighbours[i].push_back(table(i, j) - 1);
-    }
-  }
-  return neighbours;
-}
-
 Options options_from(const Rcpp::List& list) {
   Options options;
   options.labels = from_positions(list["labels"]);
   options.zones = Rcpp::as<int>(list["k"]);
   options.fixed_zones = list["fixed_zones"];
-  options.neighbours = neighbours_from(list["candidates"]);
+  options.neighbours = rows_of_positions(list["candidates"]);
   options.global_lags = optional_of<Index>(list, "p");
   options.local_lags = optional_of<Index>(list, "q");
   options.drivers = optional_of<Index>(list, "drivers");
@@ -38,6 +27,8 @@ Options options_from(const Rcpp::List& list) {
   options.lambda3 = optional_of<double>(list, "lambda3");
   options.paper = list["paper"];
   options.forest = list["forest"];
+  if (!Rf_isNull(list["known_links"])) options.known_links = rows_of_positions(list["known_links"]);
+  options.within_step = list["within_step"];
   const Vector bounds = vector_of(list, "bounds");
   options.bounds = {bounds[0], bounds[1]};
   options.fdr = list["fdr"];
@@ -53,6 +44,7 @@ Rcpp::List links_of(const Links& links) {
       .column("to", links, [](const Link& link) { return link.to + 1; })
       .column("verdict", links, [](const Link& link) { return static_cast<int>(link.status) + 1; })
       .column("shown", links, [](const Link& link) { return link.shown; })
+      .column("supported", links, [](const Link& link) { return link.supported; })
       .column("mu", links, [](const Link& link) { return link.shape.centre; })
       .column("width", links, [](const Link& link) { return link.shape.width; })
       .column("p_value", links, [](const Link& link) { return link.p_value(); })
@@ -86,8 +78,9 @@ Rcpp::List cpp_fit(const Rcpp::List& record, const Rcpp::List& options, const Rc
   const auto part = [&](const char* name) {
     return view(Rcpp::as<Rcpp::NumericMatrix>(record[name]));
   };
-  const Panel panel{part("z"),      part("x"),         to_ranges(record["segments"]),
-                    part("moving"), part("positions"), part("magnitudes")};
+  const Panel panel{
+      part("z"),         part("x"),          to_ranges(record["segments"]), part("moving"),
+      part("positions"), part("magnitudes"), vector_of(record, "cycles")};
   const Session session{r_workers(options["threads"]), [&] { tick(); },
                         [&](double bytes) { reserve(bytes); }};
   const Fit fit = fit_model(panel, options_from(options), session);

@@ -1,4 +1,5 @@
 #include "bridge.h"
+#include "core/analysis/pair_delays.h"
 #include "core/analysis/velocity_field.h"
 
 // The velocity at each site, as a row of x and y. `drifts` has a row of offset x, y, velocity x, y
@@ -24,4 +25,15 @@ Rcpp::NumericMatrix cpp_krige_velocities(Rcpp::NumericMatrix drifts, Rcpp::Integ
     velocities.row(site) << velocity.real(), velocity.imag();
   });
   return to_matrix(velocities);
+}
+
+// `others` has a row of positions for each site.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_pair_delays(const Rcpp::NumericMatrix& z, const Rcpp::IntegerMatrix& others,
+                           int threads) {
+  using namespace msgm;
+  const auto [lag, correlation] =
+      pair_delays(view(z), rows_of_positions(others), r_workers(threads));
+  return Rcpp::List::create(Rcpp::Named("lag") = to_matrix(lag),
+                            Rcpp::Named("correlation") = to_matrix(correlation));
 }

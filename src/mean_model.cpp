@@ -1,6 +1,7 @@
 #include "core/series/mean_model.h"
 
 #include "bridge.h"
+#include "core/series/cycles.h"
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_summarise_sites(const Rcpp::NumericMatrix& values, int threads) {
@@ -37,4 +38,20 @@ Rcpp::List cpp_fit_waves(const Rcpp::NumericMatrix& data, const Rcpp::List& scal
                       msgm::view(waves), msgm::to_ranges(batches), msgm::r_workers(threads));
   return Rcpp::List::create(Rcpp::Named("values") = msgm::to_matrix(values),
                             Rcpp::Named("variances") = msgm::to_matrix(variances));
+}
+
+// `z` without the cycles that it shows, and their periods and shares of variance.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_without_cycles(Rcpp::NumericMatrix z, int threads) {
+  using namespace msgm;
+  const Workers workers = r_workers(threads);
+  const Vector frequencies = find_cycles(view(z), workers);
+  Vector shares;
+  if (frequencies.size() > 0) {
+    z = Rcpp::clone(z);
+    shares = remove_cycles(frequencies, view(z), workers);
+  }
+  return Rcpp::List::create(Rcpp::Named("z") = z,
+                            Rcpp::Named("period") = to_vector(frequencies.cwiseInverse()),
+                            Rcpp::Named("share") = to_vector(shares));
 }

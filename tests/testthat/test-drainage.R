@@ -141,3 +141,14 @@ test_that("every ordered pair has evidence, and the true links have the most", {
   best <- pairs[order(-pairs$evidence)[1:7], ]
   expect_identical(link_names(best), paste(letters[1:7], letters[fork$to[1:7]]))
 })
+
+test_that("a creek drains into the gauge below its mouth, though the one above is nearer", {
+  set.seed(11)
+  positions <- cbind(c(0, 10, 20, 3.5, 13.5), c(0, 0, 0, 1, -1))
+  rain <- draw_river(rep(NA, 5), positions, 0)
+  flow <- rain * rep(c(30, 2, 2, 1, 1), each = nrow(rain))
+  late <- function(gauge) c(flow[1, gauge], flow[-nrow(flow), gauge])
+  flow[, 2] <- flow[, 2] + late(1) + late(4)
+  flow[, 3] <- flow[, 3] + late(2) + late(5)
+  expect_identical(downstream_of(flow, positions = positions), c(2L, 3L, NA, 2L, 3L))
+})

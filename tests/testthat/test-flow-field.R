@@ -99,3 +99,29 @@ test_that("sites without links or in one place have no flow, and coordinates are
   expect_renders(autoplot(together))
   expect_error(flow_field(river_fit()), "coordinates")
 })
+
+test_that("a pattern that crosses several sites a step gives its own velocity, with an interval", {
+  set.seed(1)
+  truth <- complex(modulus = 3, argument = 0.7)
+  at <- complex(real = runif(80, 0, 10), imaginary = runif(80, 0, 10))
+  waves <- complex(real = rnorm(300, sd = 0.3), imaginary = rnorm(300, sd = 0.3))
+  phase <- runif(300, 0, 2 * pi)
+  y <- t(sapply(1:600, function(step) colSums(cos(Re(outer(Conj(waves), at - truth * step)) + phase))))
+  colnames(y) <- paste0("s", 1:80)
+  coords <- data.frame(site = colnames(y), x = Re(at), y = Im(at))
+  flow <- flow_field(msgm(y + rnorm(length(y)), coords))
+  expect_lt(max(Mod(velocities(flow) / truth - 1)), 0.15)
+  mean <- attr(flow, "mean")
+  expect_true(mean$speed_lower < 3 && 3 < mean$speed_upper && mean$speed_upper < 5)
+  direction <- 90 - 0.7 * 180 / pi
+  expect_true(mean$direction_lower < direction && direction < mean$direction_upper)
+})
+
+test_that("the mean velocity covers a field's, and is unbounded for a few sites", {
+  field <- flow_records()
+  mean <- attr(flow_field(field_fit(field)), "mean")
+  truth <- Mod(mean(velocities(field$zones)))
+  expect_true(mean$speed_lower < truth && truth < mean$speed_upper)
+  few <- attr(flow_field(river_fit(data.frame(x = 1:3, y = 0))), "mean")
+  expect_identical(c(few$speed_lower, few$speed_upper), c(0, Inf))
+})

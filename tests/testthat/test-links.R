@@ -186,3 +186,33 @@ test_that("without clipping nothing is cut, and too many drivers are refused", {
   expect_equal(fit_network(truth, control = msgm_control(drivers = 3))$drivers, 3)
   expect_error(fit_network(truth, control = msgm_control(drivers = 5)), "at most 3, not 5")
 })
+
+test_that("seasons without dates, and tides, are found in the record and make no links", {
+  set.seed(13)
+  cycles <- function(periods) {
+    waves <- lapply(periods, function(period) {
+      2 * sin(outer(2 * pi * (1:2000) / period, runif(4, 0, 2 * pi), "+"))
+    })
+    truth <- draw_network(chain, rows = 2000)
+    truth$y + Reduce(`+`, waves)[, truth$zone]
+  }
+  hours <- as.POSIXct("2024-01-01", "UTC") + 3600 * (1:2000)
+  seasons <- cycles(36.5)
+  seasons[runif(length(seasons)) < 0.1] <- NA
+  fits <- list(msgm(seasons), msgm(data.frame(time = hours, cycles(c(12.42, 25.82)))))
+  expect_equal(fits[[1]]$periods$period, 36.5, tolerance = 1e-3)
+  expect_equal(sort(fits[[2]]$periods$period), c(12.42, 25.82), tolerance = 1e-3)
+  for (fit in fits) {
+    expect_equal(sort(global_graph(fit)$travel_time), chain$lag + 1, tolerance = 0.1)
+  }
+  expect_output(print(summary(fits[[2]])), "A 12.42-step cycle")
+  expect_identical(nrow(msgm(seasons, control = msgm_control(cycles = FALSE))$periods), 0L)
+})
+
+test_that("no cycle is found in noise of any memory", {
+  set.seed(14)
+  for (own in c(0, 0.9, 1)) {
+    y <- draw_network(own = own, innovations = function(n) rt(n, 3))$y
+    expect_length(cpp_without_cycles(scale(y), 1L)$period, 0)
+  }
+})

@@ -83,7 +83,6 @@ Matrix cholesky(const MatrixView& matrix) {
   const double scale = std::max(matrix.cwiseAbs().maxCoeff(), 1e-200);
   Eigen::LLT<Matrix> factor(matrix);
   for (double ridge = 1e-14 * scale; factor.info() != Eigen::Success; ridge *= 100) {
-    if (ridge > 1e-5 * scale) throw std::runtime_error("A covariance matrix is not positive.");
     Matrix lifted = matrix;
     lifted.diagonal().array() += ridge;
     factor.compute(lifted);

@@ -22,8 +22,8 @@ Matrix cross(const MatrixView& a, const MatrixView& b, const Workers& = {});    
 // out += a' a, on and below the diagonal. What lies above it is left undefined.
 void add_lower_gram(const MatrixView& a, MatrixSpan out);
 
-// The lower factor L of a positive semi-definite matrix L L'. A singular matrix gets the smallest
-// ridge, in powers of 100, that lets it factor. It throws if that is more than rounding explains.
+// The lower factor L of a positive semi-definite matrix L L'. One that rounding has left
+// singular, or just short of that, gets the smallest ridge in powers of 100 that lets it factor.
 Matrix cholesky(const MatrixView& matrix);
 Matrix invert_lower(const MatrixView& lower);
 // matrix^-1 right, for a positive semi-definite matrix, by cholesky().

@@ -15,6 +15,10 @@ constexpr double kNoiseFree = 1e-5;
 constexpr Index kLongestMemory = 64;
 constexpr Index kSingleLags = 4;
 
+constexpr double kLineHeight = 50;
+constexpr double kFewestCycles = 3;
+constexpr Index kMostCycles = 12;
+
 // Zones
 constexpr double kZoningClip = 4;
 constexpr double kSmoothing = 0.7;
@@ -45,7 +49,7 @@ constexpr Index kPatterns = 3;
 constexpr Index kPatternSites = 40;
 constexpr double kUsualDelay = 20;
 constexpr double kLeastWidth = 0.35;
-constexpr double kWidthsSearched = 4;
+constexpr double kWidthsSearched = 3;
 constexpr double kLeastSignal = 1.5;
 constexpr double kLinksPerZone = 3;
 constexpr Index kMostHumps = 12;
@@ -54,9 +58,11 @@ constexpr Index kProxies = 12;
 constexpr double kBackground = 0.053;
 constexpr double kClearDelay = 3;
 constexpr double kSlowForcing = 32;
+constexpr Index kCommonLags = 2;
+constexpr double kConfirm = 4;
 constexpr double kWidest = 0.33;
 constexpr Index kForestChoices = 3;
-constexpr double kGainKept = 0.75;
+constexpr double kGainKept = 0.5;
 constexpr double kOwnEvidence = 2.5;
 constexpr double kDelayVaries = 0.3;
 constexpr double kSkewError = 0.3;
@@ -82,6 +88,8 @@ struct LinkOdds {
 };
 constexpr LinkOdds kLevelOdds{0.6, 7, 2.7, -3.4, 4.6, 4.8, 0, 0};
 constexpr LinkOdds kVolumeOdds{-2.8, 2.2, 1.8, -1.8, 0.8, 5.6, 1.1, 0.6};
+constexpr double kJoin = 0.75;
+constexpr double kMostStored = 10;
 constexpr double kConfluence = 3;
 
 // Sizes

@@ -4,9 +4,11 @@
 #include <utility>
 
 #include "core/base/dense.h"
+#include "core/base/tuning.h"
 #include "core/links/drainage.h"
 #include "core/links/link_search.h"
 #include "core/links/travel_time.h"
+#include "core/links/verdicts.h"
 
 namespace msgm {
 
@@ -35,26 +37,19 @@ void rank_by_tests(Links& links) {
   }
 }
 
-// Adds the pairs outside the forest, which are not tested.
+// Adds the pairs outside a forest or a known network, which are not tested.
 void rank_by_drainage(const Matrix& evidence, Links& links) {
-  Indices below(evidence.rows(), -1);
+  Matrix linked = Matrix::Identity(evidence.rows(), evidence.rows());
   for (Link& link : links) {
     if (link.from >= evidence.rows()) continue;
     link.evidence = evidence(link.from, link.to);
-    below[link.from] = link.to;
+    linked(link.from, link.to) = 1;
   }
   for (Index from = 0; from < evidence.rows(); ++from) {
     for (Index to = 0; to < evidence.rows(); ++to) {
-      if (to == from || to == below[from]) continue;
-      links.push_back({from,
-                       to,
-                       Link::Status::insignificant,
-                       {NAN, NAN},
-                       NAN,
-                       NAN,
-                       false,
-                       {},
-                       evidence(from, to)});
+      if (linked(from, to) > 0) continue;
+      links.push_back({from, to, Link::Status::insignificant, {NAN, NAN}, NAN, NAN});
+      links.back().evidence = evidence(from, to);
     }
   }
 }
@@ -75,21 +70,25 @@ void measure_travel_times(const NodeSeries& series, const Plan& plan, Links& lin
 Structure discover(const Panel& panel, const Plan& plan, const Workers& workers) {
   const Options& options = plan.options;
   const NodeSeries series = series_of(panel, plan, workers);
-  SearchRules rules{plan.global_lags, options.fdr, {}};
+  SearchRules rules{plan.global_lags, options.fdr, options.within_step};
+  rules.hypotheses = options.zones * (options.zones - 1);
   Drainage drainage;
-  if (options.forest) {
-    drainage =
-        find_drainage({series.levels.leftCols(options.zones), zone_means(panel.positions, options),
-                       zone_means(panel.magnitudes, options)},
-                      workers);
+  if (options.forest || options.known_links) {
+    const Gauges gauges{series.levels.leftCols(options.zones), zone_means(panel.positions, options),
+                        zone_means(panel.magnitudes, options)};
+    drainage = find_drainage(gauges, options.known_links, workers);
     for (Link& link : drainage.links)
       link.shape.centre = std::min(link.shape.centre, as_real(plan.global_lags));
-    rules.forest = drainage.links;
+    rules.imposed = drainage.links;
+    rules.hypotheses = options.known_links
+                           ? count(drainage.links)
+                           : std::min(rules.hypotheses, options.zones * tuning::kForestChoices);
   }
   Search search = search_links(series, rules, workers);
+  measure_travel_times(series, plan, search.links, workers);
+  confirm_links(search.links, options.zones, rules.imposed.has_value());
   rank_by_tests(search.links);
   rank_by_drainage(drainage.evidence, search.links);
-  measure_travel_times(series, plan, search.links, workers);
   double rows = 1;
   for (Index zone = 0; zone < options.zones; ++zone)
     rows += series.observed(zone) / as_real(options.zones);

@@ -15,14 +15,9 @@ Links selected_links(const Kernels& kernels) {
     const Shape shape{
         std::clamp(kernel.shape.centre, as_real(kernel.lags.begin), as_real(kernel.lags.end - 1)),
         kernel.shape.width};
-    links.push_back({kernel.from,
-                     kernel.to,
-                     carries ? Link::Status::kept : Link::Status::insignificant,
-                     shape,
-                     NAN,
-                     NAN,
-                     carries,
-                     {}});
+    links.push_back({kernel.from, kernel.to,
+                     carries ? Link::Status::kept : Link::Status::insignificant, shape, NAN, NAN,
+                     NAN, carries, carries});
   }
   return links;
 }

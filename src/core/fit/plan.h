@@ -26,6 +26,8 @@ struct Options {
   std::optional<double> lambda3;
   bool paper = false;
   bool forest = false;
+  std::optional<std::vector<Indices>> known_links;  // the two ends of each; no others are sought
+  bool within_step = false;  // whether links may act at lag 0, for which they must be acyclic
   Bounds bounds;
   double fdr = 0.05;
   double clip = kInfinity;

@@ -106,7 +106,7 @@ Kernel own_kernel(Index zone, const Plan& plan, const NodeMoments& moments, cons
 
 Range support_of(const Link& link, const Plan& plan) {
   return link.shape.support(
-      {plan.options.forest || link.from >= plan.options.zones ? 0 : 1, plan.global_lags + 1});
+      {plan.options.within_step || link.from >= plan.options.zones ? 0 : 1, plan.global_lags + 1});
 }
 
 // The automatic weight pulls the link's own Gaussian in by a part of its standard error, and any

@@ -103,6 +103,7 @@ void compare_likely_pairs(const Rises& rises, const Array& odds, Pairs& pairs,
       const Index b = partners[a][i];
       pairs.likeness[a][b] = pairs.likeness[b][a] = found[i];
       pairs.likeness[b][a].ahead = found[i].behind;
+      pairs.likeness[b][a].lead = -found[i].lead;
       pairs.similarity(a, b) = pairs.similarity(b, a) = found[i].similarity;
       pairs.lead(a, b) = found[i].lead;
       pairs.lead(b, a) = -found[i].lead;
@@ -124,9 +125,41 @@ Matrix marginal_log_odds(const Array& odds) {
   return logs - (1 - logs.exp()).max(1e-12).log();
 }
 
+// A tributary joins the river somewhere above its next gauge. So what counts is its distance from
+// the straight reach between that `zone` and the largest of its `inflows`. This is what that adds
+// to the log odds, which had its distance from the zone.
+double joining_odds(const Array& distance, const Array& growth, Index zone,
+                    const Indices& inflows) {
+  const Index main = *std::min_element(inflows.begin(), inflows.end(), [&](Index a, Index b) {
+    return growth(a, zone) < growth(b, zone);
+  });
+  const double length = distance(main, zone);
+  double added = 0;
+  for (const Index from : inflows) {
+    if (from == main || length == 0) continue;
+    const double direct = distance(from, zone);
+    const double along =
+        (direct * direct + length * length - std::pow(distance(from, main), 2)) / (2 * length);
+    const double nearest = std::clamp(along, 0.0, length);
+    const double aside =
+        std::sqrt(std::max(direct * direct - nearest * (2 * along - nearest), 0.0));
+    added += std::tanh(growth(from, main)) *
+             std::log((aside + tuning::kLeastDistance) / (direct + tuning::kLeastDistance));
+  }
+  return tuning::kJoin * tuning::kVolumeOdds.distance * added;
+}
+
+Link link_of(Index from, Index to, const Likeness& likeness, double evidence) {
+  Link link{from, to, Link::Status::kept, likeness.ahead};
+  link.supported = !(likeness.leads && likeness.lead < 0);
+  link.evidence = evidence;
+  return link;
+}
+
 }  // namespace
 
-Drainage find_drainage(const Gauges& gauges, const Workers& workers) {
+Drainage find_drainage(const Gauges& gauges, const std::optional<std::vector<Indices>>& known,
+                       const Workers& workers) {
   const Index zones = gauges.levels.cols();
   if (zones < 2) return {{}, Matrix::Zero(zones, zones)};
   const Rises rises(gauges.levels, workers);
@@ -144,6 +177,15 @@ Drainage find_drainage(const Gauges& gauges, const Workers& workers) {
     growth.reset();
   Array odds = log_odds(pairs, growth);
   Drainage found{{}, marginal_log_odds(odds)};
+  if (known) {
+    found.links.resize(known->size());
+    workers.for_each(count(*known), [&](Index l) {
+      const Indices& ends = (*known)[l];
+      found.links[l] = link_of(ends[0], ends[1], rises.compare(ends[0], {ends[1]})[0], kInfinity);
+      if (found.evidence(ends[1], ends[0]) > 0) found.links[l].supported = false;
+    });
+    return found;
+  }
   // A creek need not show in the river that it joins, but a level has nothing else to go by.
   for (Index b = 0; b < zones && !growth; ++b) {
     for (Index a = 0; a < zones; ++a) {
@@ -153,6 +195,8 @@ Drainage find_drainage(const Gauges& gauges, const Workers& workers) {
   const drainage::InflowScore score = [&](Index zone, const Indices& inflows) {
     double total = growth ? 0 : -tuning::kConfluence * as_real(count(inflows) - 1);
     for (const Index from : inflows) total += std::max(odds(from, zone), -50.0);
+    if (growth && gauges.positions.cols() > 0)
+      total += joining_odds(distance, *growth, zone, inflows);
     return total;
   };
   const drainage::Downstream downstream =
@@ -165,8 +209,7 @@ Drainage find_drainage(const Gauges& gauges, const Workers& workers) {
   for (Index from = 0; from < zones; ++from) {
     const Index to = downstream[from];
     if (to == drainage::kNowhere || !flows[drainage::outlet_of(downstream, from)]) continue;
-    found.links.push_back(
-        {from, to, Link::Status::kept, pairs.likeness[from][to].ahead, 0, 0, false, {}});
+    found.links.push_back(link_of(from, to, pairs.likeness[from][to], found.evidence(from, to)));
   }
   return found;
 }

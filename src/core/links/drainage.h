@@ -1,6 +1,8 @@
 #ifndef MSGM_CORE_LINKS_DRAINAGE_H
 #define MSGM_CORE_LINKS_DRAINAGE_H
 
+#include <optional>
+
 #include "core/base/parallel.h"
 #include "core/links/link.h"
 
@@ -25,7 +27,9 @@ struct Drainage {
   Matrix evidence;  // from x to: the log odds that the link is in the forest
 };
 
-Drainage find_drainage(const Gauges& gauges, const Workers& workers);
+// If the two ends of each link are `known`, those are the links, with the delays that they show.
+Drainage find_drainage(const Gauges& gauges, const std::optional<std::vector<Indices>>& known,
+                       const Workers& workers);
 
 }  // namespace msgm
 

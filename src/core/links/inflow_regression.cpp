@@ -28,7 +28,7 @@ double standard_score(const Vector& regressor, const VectorView& residual, doubl
 }  // namespace
 
 InflowRegression::InflowRegression(const NodeSeries& series, const Pyramid& pyramid,
-                                   const Indices& twin, Index receiver)
+                                   const Indices& twin, Index receiver, bool within_step)
     : series_(series),
       pyramid_(pyramid),
       twin_(twin),
@@ -37,11 +37,15 @@ InflowRegression::InflowRegression(const NodeSeries& series, const Pyramid& pyra
   const Matrix& own = series.innovations[receiver];
   append_lags(regressors_, own, sequence(own.cols()), {0, 1});
   regressors_.push_back({series.slow.data(), 0});
+  others_ = series.total - own.col(0);
+  for (Index lag = 0; !within_step && lag < tuning::kCommonLags; ++lag)
+    regressors_.push_back({others_.data(), lag});
+  forcing_ = sequence(count(regressors_) - own.cols(), own.cols());
   gram_ = weighted_products(regressors_, regressors_, series.rows(), mask_);
 }
 
 Indices InflowRegression::given(Index skipped) const {
-  Indices places{series_.innovations[receiver_].cols()};
+  Indices places = forcing_;
   for (Index h = 0; h < count(humps_); ++h) {
     if (h != skipped) places.insert(places.end(), humps_[h].places.begin(), humps_[h].places.end());
   }
@@ -103,18 +107,29 @@ void InflowRegression::test(Link& link, Range lags, const Matrix& residuals, Ind
   for (Index j = 0; j < z.size(); ++j)
     z[j] = standard_score(regressor, residuals.col(j), observed, link.shape);
   link.log_p = hump_log_p(z, link.shape, input);
+  link.in_level = z[0] * z[0] / (z.squaredNorm() + 1e-100);
   link.share = std::min(cross(residuals, regressor).cwiseProduct(scale).squaredNorm() /
                             (regressor.squaredNorm() + 1e-100),
                         1.0);
 
   // In a forest the direction is given, and only a delay under one step needs the dip.
   const double clear = lags.begin == 0 ? 1 : tuning::kClearDelay;
-  const bool delayed =
-      link.shape.centre >= clear || has_dead_time(product(scores, z).col(0), seen, link.shape);
-  link.shown =
-      input || (link.log_p <= 0 && delayed &&
-                carries_own_part(link, lags, regressor, product(residuals, z.cwiseProduct(scale)),
-                                 observed, skipped));
+  const bool delayed = link.shape.centre >= clear || [&] {
+    // Regressing on the other zones takes out lag 0, which would make a dip of its own.
+    const Vector raw =
+        product(series_.innovations[receiver_].middleRows(series_.lead, residuals.rows()), z);
+    return has_dead_time(sum_products(past, {{raw.data(), 0}}, {{0, raw.size()}}).col(0), seen,
+                         link.shape);
+  }();
+  if (input || link.log_p > 0 || !delayed) {
+    link.shown = input;
+  } else if (std::isnan(link.evidence)) {
+    link.shown = carries_own_part(link, lags, regressor, product(residuals, z.cwiseProduct(scale)),
+                                  observed, skipped);
+  } else {
+    // An imposed link has its own odds of being a waterway, which shared forcing is not.
+    link.shown = link.supported && link.evidence > 0;
+  }
 }
 
 bool InflowRegression::carries_own_part(const Link& link, Range lags, const Vector& whole,

@@ -13,7 +13,7 @@ namespace msgm {
 class InflowRegression {
  public:
   InflowRegression(const NodeSeries& series, const Pyramid& pyramid, const Indices& twin,
-                   Index receiver);
+                   Index receiver, bool within_step);
 
   // Of the receiver, given the humps but the one `skipped`.
   Matrix residuals(Index skipped = -1) const;
@@ -45,6 +45,8 @@ class InflowRegression {
   const Indices& twin_;
   Index receiver_;
   Vector mask_;
+  Vector others_;          // the sum of the other zones' innovations
+  Indices forcing_;        // the places of the regressors that stand for shared forcing
   Regressors regressors_;  // the receiver's series, the slow forcing, and then the humps'
   Matrix gram_;
   std::vector<Hump> humps_;

@@ -13,6 +13,7 @@ struct Travel {
   double time = NAN;
   double error = NAN;   // its standard error
   double delay = NAN;   // the part of it before the receiver's own memory
+  double score = NAN;   // the gain over its standard error
   double spread = NAN;  // the standard deviation of that part
 };
 
@@ -23,11 +24,14 @@ struct Link {
   Index from = 0;
   Index to = 0;
   Status status = Status::insignificant;
-  Shape shape;
-  double log_p = 0;    // see hump_log_p(); given the other links into the receiver
-  double share = 0;    // of the receiver's innovations that it explains
+  Shape shape{};
+  double log_p = 0;  // see hump_log_p(); given the other links into the receiver
+  double share = 0;  // of the receiver's innovations that it explains
+  double in_level =
+      1;               // the share of its squared scores that is the level's, and not the patterns'
   bool shown = false;  // significant, and beyond what shared forcing could explain
-  Travel travel;
+  bool supported = true;  // significant, and the receiver does not lead instead
+  Travel travel{};
   double evidence = NAN;  // ranks the pairs as direct links
 
   double p_value() const { return -std::expm1(-std::exp(log_p)); }

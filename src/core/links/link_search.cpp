@@ -19,10 +19,12 @@ struct Context {
   const Pyramid& pyramid;
   const Indices& twin;
 
-  InflowRegression regression(Index zone) const { return {series, pyramid, twin, zone}; }
+  InflowRegression regression(Index zone) const {
+    return {series, pyramid, twin, zone, rules.within_step};
+  }
   bool is_input(Index node) const { return node >= series.zones; }
   Range lags(Index node) const { return rules.lags(is_input(node)); }
-  bool is_imposed(const Link& link) const { return rules.forest && !is_input(link.from); }
+  bool is_imposed(const Link& link) const { return rules.imposed && !is_input(link.from); }
   // About the level at which the procedure would stop, were there a few links into each zone.
   bool may_pass(double log_p, bool input) const {
     const Index senders = input ? series.nodes() - series.zones : series.zones - 1;
@@ -96,8 +98,7 @@ void add_humps(const Context& context, Index zone, Range senders, InflowRegressi
                Inflows& inflows) {
   const Index first = count(inflows.links);
   for (Index from = senders.begin; from < senders.end; ++from) {
-    if (from != zone)
-      inflows.links.push_back({from, zone, Status::insignificant, {}, 0, 0, false, {}});
+    if (from != zone) inflows.links.push_back({from, zone});
   }
   while (add_hump(context, {first, count(inflows.links)}, regression, inflows)) {
   }
@@ -107,8 +108,8 @@ Inflows search_forwards(const Context& context, Index zone) {
   const NodeSeries& series = context.series;
   InflowRegression regression = context.regression(zone);
   Inflows inflows;
-  if (context.rules.forest) {
-    for (Link link : *context.rules.forest) {
+  if (context.rules.imposed) {
+    for (Link link : *context.rules.imposed) {
       if (link.to != zone) continue;
       regression.test(link, context.lags(link.from), regression.residuals());
       regression.add(link, context.lags(link.from));
@@ -152,7 +153,7 @@ Search search_links(const NodeSeries& series, const SearchRules& rules, const Wo
   }
   const Pyramid pyramid(search.residuals, rules.longest_lag);
   search.residuals.conservativeResize(Eigen::NoChange, series.zones);
-  if (!rules.forest) search.twin = find_twins(series, pyramid, workers);
+  if (!rules.imposed) search.twin = find_twins(series, pyramid, workers);
   const Context context{series, rules, pyramid, search.twin};
 
   std::vector<Inflows> inflows(series.zones);
@@ -164,13 +165,13 @@ Search search_links(const NodeSeries& series, const SearchRules& rules, const Wo
       if (link.status == Status::kept || link.status == Status::shared) humps.push_back(&link);
     }
   }
-  mark_echoes(humps, series, rules.forest.has_value());
+  mark_echoes(humps, series, rules.imposed.has_value());
   workers.for_each(series.zones,
                    [&](Index zone) { search_backwards(context, zone, inflows[zone]); });
   for (const Inflows& into : inflows) {
     search.links.insert(search.links.end(), into.links.begin(), into.links.end());
   }
-  control_discoveries(search.links, series.zones, rules.fdr, rules.forest.has_value());
+  control_discoveries(search.links, series.zones, rules);
 
   workers.for_each(series.zones, [&](Index zone) {
     InflowRegression regression = context.regression(zone);

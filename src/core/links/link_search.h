@@ -11,11 +11,13 @@ namespace msgm {
 struct SearchRules {
   Index longest_lag = 1;
   double fdr = 0.05;
-  // Links that are in the graph whatever their tests say, each with a shape to start from. They
-  // may act within a step, and no others are sought between zones.
-  std::optional<Links> forest;
+  bool within_step = false;  // whether a link between zones may act at lag 0
+  Index hypotheses = 0;      // the pairs of zones among which the links are chosen
+  // Links that are in the graph whatever their tests say, each with a shape to start from. No
+  // others are sought between zones.
+  std::optional<Links> imposed{};
 
-  Range lags(bool input) const { return {input || forest ? 0 : 1, longest_lag + 1}; }
+  Range lags(bool input) const { return {input || within_step ? 0 : 1, longest_lag + 1}; }
 };
 
 struct Search {

@@ -6,6 +6,7 @@
 #include "core/base/tuning.h"
 #include "core/series/autoregression.h"
 #include "core/series/common_level.h"
+#include "core/series/cycles.h"
 #include "core/series/regression.h"
 #include "core/series/robust.h"
 
@@ -110,11 +111,19 @@ NodeSeries::NodeSeries(const Panel& panel, const Indices& labels, Index zones, I
       winsorise(out.col(j), seen, clip);
       first_order.centre(out.col(j));
     }
+    // Where floods have a season, cutting them back brings the cycle into the innovations again.
+    if (panel.cycles.size() > 0) {
+      const Vector gaps = 0 * levels.col(node);
+      out.colwise() += gaps;
+      remove_cycles(panel.cycles, out, {});
+      out = out.array().isNaN().select(0, out);
+    }
     orthonormalise(out, seen);
   });
+  total.setZero(size + 2 * lead);
+  for (Index zone = 0; zone < zones; ++zone) total += innovations[zone].col(0);
   slow.setZero(lead + size);
-  for (Index zone = 0; zone < zones; ++zone)
-    slow.tail(size) += innovations[zone].col(0).segment(lead - 1, size);
+  slow.tail(size) = total.segment(lead - 1, size);
   for (Index t = 1; t < slow.size(); ++t) slow[t] += (1 - 1 / tuning::kSlowForcing) * slow[t - 1];
 }
 

@@ -29,6 +29,7 @@ struct NodeSeries {
   // Of each node: its innovations, and then those of its patterns. They are uncorrelated, have unit
   // variance over the observed rows, and are 0 in gaps. A series without noise has only zeros.
   std::vector<Matrix> innovations;
+  Vector total;  // of all zones' innovations
   // An exponentially weighted mean of all zones' earlier innovations, in their rows. It shows a
   // slow forcing better than one zone's past does. What is left of that correlates all pairs at all
   // lags.

@@ -93,13 +93,20 @@ class Transfer {
     Vector gradient = Vector::Zero(slopes_.size());
     gradient.segment(kTerms * link, kTerms) = cross(terms, offsets) / gain;
     const double shift = gradient.dot(slopes_);
-    const Vector lever = product(white_, solve_regression(gram_, gradient));
     const Vector pull = weights.cwiseProduct(residual_);
-    const double textbook = lever.cwiseAbs2().dot(weights) * pull.dot(residual_) /
-                            as_real((weights.array() > 0).count());
-    const double variance =
-        std::max(textbook, block_variance(lever.cwiseProduct(pull), 2 * support.size()));
-    *inflation = std::max(*inflation, variance / (textbook + 1e-300));
+    const auto variance_along = [&](const Vector& direction) {
+      const Vector lever = product(white_, solve_regression(gram_, direction));
+      const double textbook = lever.cwiseAbs2().dot(weights) * pull.dot(residual_) /
+                              as_real((weights.array() > 0).count());
+      const double robust =
+          std::max(textbook, block_variance(lever.cwiseProduct(pull), 2 * support.size()));
+      return std::pair(robust, robust / (textbook + 1e-300));
+    };
+    const auto [variance, excess] = variance_along(gradient);
+    *inflation = std::max(*inflation, excess);
+    // The kernel's projection on its Gaussian, which is better determined than its sum.
+    gradient.segment(kTerms * link, kTerms) = cross(terms, terms.col(0));
+    const double score = gradient.dot(slopes_) / std::sqrt(variance_along(gradient).first + 1e-300);
     const double delay = std::max(mean + std::clamp(shift, -shape.width, shape.width), 0.0);
     // Sampling spreads even a pure delay over one step.
     const double spread =
@@ -108,7 +115,7 @@ class Transfer {
     // The reservoirs tried are half the longest apart, which leaves an even error over that step.
     const double rounding = memory_ * memory_ / 48;
     return {delay + memory_, std::sqrt(variance + shift * shift + skew * skew + rounding), delay,
-            spread};
+            score, spread};
   }
 
  private:

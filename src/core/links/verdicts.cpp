@@ -40,13 +40,13 @@ bool any_path(const Path& path, Index goal, const Accept& accept,
 
 }  // namespace
 
-void mark_echoes(const std::vector<Link*>& humps, const NodeSeries& series, bool forest) {
+void mark_echoes(const std::vector<Link*>& humps, const NodeSeries& series, bool imposed) {
   std::vector<std::vector<const Link*>> out_of(series.nodes());
   for (const Link* hump : humps) {
     if (hump->status == Status::kept) out_of[hump->from].push_back(hump);
   }
   for (Link* hump : humps) {
-    if (forest && hump->from < series.zones) continue;
+    if (imposed && hump->from < series.zones) continue;
     const bool kept = hump->status == Status::kept;
     const Accept weaker = [&](const Path& path) {
       return hump->share < tuning::kEcho * path.share;
@@ -64,12 +64,10 @@ void mark_echoes(const std::vector<Link*>& humps, const NodeSeries& series, bool
   }
 }
 
-void control_discoveries(Links& links, Index zones, double fdr, bool forest) {
+void control_discoveries(Links& links, Index zones, const SearchRules& rules) {
   for (const bool inputs : {false, true}) {
     std::vector<Link*> family;
-    Index pairs =
-        inputs ? 0
-               : zones * (forest ? std::min<Index>(zones - 1, tuning::kForestChoices) : zones - 1);
+    Index pairs = inputs ? 0 : rules.hypotheses;
     for (Link& link : links) {
       if ((link.from >= zones) != inputs) continue;
       if (inputs) ++pairs;
@@ -80,16 +78,30 @@ void control_discoveries(Links& links, Index zones, double fdr, bool forest) {
     double level = 0;
     Index discoveries = 0;
     for (const Link* link : family) {
-      const double bar = fdr * as_real(discoveries + 1) / as_real(pairs);
+      const double bar = rules.fdr * as_real(discoveries + 1) / as_real(pairs);
       if (link->p_value() <= bar) level = bar;
       if (link->shown) ++discoveries;
     }
     for (Link* link : family) {
       const bool passes = link->p_value() <= level;
       link->shown = link->shown && passes;
-      if (!link->shown && (inputs || !forest))
+      link->supported = link->supported && passes;
+      if (!link->shown && (inputs || !rules.imposed))
         link->status = passes ? Status::shared : Status::insignificant;
     }
+  }
+}
+
+void confirm_links(Links& links, Index zones, bool imposed) {
+  for (Link& link : links) {
+    if (link.from >= zones || link.status != Status::kept) continue;
+    const Travel& travel = link.travel;
+    if (travel.time <= tuning::kMostStored * (travel.delay + 1) &&
+        (imposed || travel.score > tuning::kConfirm * std::sqrt(link.in_level)))
+      continue;
+    link.shown = false;
+    link.travel = {};
+    if (!imposed) link.status = Status::shared;
   }
 }
 

@@ -15,6 +15,7 @@ struct Panel {
   MatrixView positions;  // a Euclidean row for each site, or no columns
   MatrixView
       magnitudes;  // a row for each site: its mean and standard deviation in the user's units
+  Vector cycles;   // the frequencies removed from `moving`, in cycles a row
 };
 
 // The sites of each zone, given each site's zone or -1.

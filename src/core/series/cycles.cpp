@@ -1,0 +1,136 @@
+#include "core/series/cycles.h"
+
+#include <algorithm>
+#include <cmath>
+#include <complex>
+#include <unsupported/Eigen/FFT>
+
+#include "core/base/tuning.h"
+#include "core/series/autoregression.h"
+#include "core/series/regression.h"
+
+namespace msgm {
+
+namespace {
+
+constexpr Index kSampleSites = 16;
+constexpr Index kSampleValues = 2'000'000;
+// A line is compared with the frequencies from so many to so many cycles a record away.
+constexpr Index kNearest = 2;
+constexpr Index kFarthest = 12;
+
+// A constant, and then each frequency's cosine and sine.
+Matrix waves(const Vector& frequencies, Index rows) {
+  Matrix basis = Matrix::Ones(rows, 1 + 2 * frequencies.size());
+  for (Index j = 0; j < frequencies.size(); ++j) {
+    const std::complex<double> turn = std::polar(1.0, 2 * M_PI * frequencies[j]);
+    std::complex<double> wave = 1;
+    for (Index t = 0; t < rows; ++t, wave *= turn)
+      basis.row(t).segment<2>(1 + 2 * j) << wave.real(), wave.imag();
+  }
+  return basis;
+}
+
+// Leaves gaps as they are, and returns the weights.
+Vector subtract_fit(const Matrix& basis, const Matrix& gram, Eigen::Ref<Vector> series) {
+  Regressors regressors;
+  append_lags(regressors, basis, sequence(basis.cols()), {0, 1});
+  const Matrix seen =
+      gram - gathered_products(regressors, rows_where(series, {{0, series.size()}}, true));
+  const Vector known = series.array().isNaN().select(0, series);
+  Vector weights = solve_regression(seen, cross(basis, known));
+  add_product(basis, -weights, series);
+  return weights;
+}
+
+struct Line {
+  double frequency = 0;
+  double height = 0;  // over the spectrum around it
+};
+
+// Climbs to the frequency whose fit explains most, by parabolas through ever nearer points.
+double refine(const Vector& series, double frequency, double step) {
+  const auto explained = [&](double at) {
+    const Matrix basis = waves(Vector::Constant(1, at), series.size());
+    const Vector products = cross(basis, series);
+    return products.dot(solve_regression(cross(basis, basis), products).col(0));
+  };
+  for (int round = 0; round < 4; ++round, step /= 4) {
+    const double below = explained(frequency - step);
+    const double above = explained(frequency + step);
+    const double bend = 2 * explained(frequency) - below - above;
+    if (bend > 0) frequency += step * std::clamp((above - below) / (2 * bend), -1.0, 1.0);
+  }
+  return frequency;
+}
+
+// `series` is 0 in gaps. Its transform is padded to `size` rows.
+Line highest_line(const Vector& series, Index size, Eigen::FFT<double>& transform) {
+  Vector padded = Vector::Zero(size);
+  padded.head(series.size()) = series;
+  Eigen::VectorXcd spectrum;
+  transform.fwd(spectrum, padded);
+  const Vector power = spectrum.head(size / 2).cwiseAbs2();
+  const double bin = as_real(size) / as_real(series.size());
+  const double least = std::max(tuning::kLineHeight / 4 * power.mean(),
+                                std::pow(tuning::kNoiseFree * as_real(size), 2));
+  Line best;
+  for (auto i = static_cast<Index>(tuning::kFewestCycles * bin); i + 1 < power.size(); ++i) {
+    if (power[i] < least || power[i] < power[i - 1] || power[i] < power[i + 1]) continue;
+    std::vector<double> around;
+    for (Index away = kNearest; away <= kFarthest; ++away) {
+      const Index offset = std::lround(as_real(away) * bin);
+      if (i > offset) around.push_back(power[i - offset]);
+      around.push_back(power[std::min(i + offset, size - 1 - i - offset)]);
+    }
+    const auto middle = around.begin() + count(around) / 2;
+    std::nth_element(around.begin(), middle, around.end());
+    const double height = power[i] * M_LN2 / (*middle + 1e-300);
+    if (height > best.height) best = {as_real(i) / as_real(size), height};
+  }
+  return best;
+}
+
+}  // namespace
+
+Vector find_cycles(const MatrixView& y, const Workers& workers) {
+  const Index rows = y.rows();
+  Vector frequencies;
+  if (rows < 4 * kFarthest) return frequencies;
+  Index size = 4;
+  while (2 * size < 3 * rows) size *= 2;
+  Eigen::FFT<double> transform;
+  transform.SetFlag(Eigen::FFT<double>::HalfSpectrum);
+  const Index sample = std::min({y.cols(), kSampleSites, 1 + kSampleValues / rows});
+  for (Index site = 0; site < sample; ++site) {
+    const FirstOrder model(y.col(site));
+    const Vector innovations = model.innovations(y.col(site), tuning::kLevelClip) + 0 * y.col(site);
+    while (frequencies.size() < tuning::kMostCycles) {
+      workers.poll();
+      Vector left = innovations;
+      if (frequencies.size() > 0) remove_cycles(frequencies, left, {});
+      left = left.array().isNaN().select(0, left);
+      const Line line = highest_line(left, size, transform);
+      if (line.height < tuning::kLineHeight) break;
+      const double frequency = refine(left, line.frequency, 0.25 / as_real(rows));
+      if (((frequencies.array() - frequency).abs() * as_real(rows) < 0.5).any()) break;
+      frequencies.conservativeResize(frequencies.size() + 1);
+      frequencies.tail(1) << frequency;
+    }
+  }
+  return frequencies;
+}
+
+Vector remove_cycles(const Vector& frequencies, MatrixSpan y, const Workers& workers) {
+  const Matrix basis = waves(frequencies, y.rows());
+  const Matrix gram = cross(basis, basis);
+  Matrix shares(frequencies.size(), y.cols());
+  workers.for_each(y.cols(), [&](Index site) {
+    const Vector weights = subtract_fit(basis, gram, y.col(site));
+    for (Index j = 0; j < frequencies.size(); ++j)
+      shares(j, site) = std::min(weights.segment<2>(1 + 2 * j).squaredNorm() / 2, 1.0);
+  });
+  return shares.rowwise().mean();
+}
+
+}  // namespace msgm
