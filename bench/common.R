@@ -6,13 +6,17 @@ options(cli.progress_show_after = Inf)
 
 # The generator ----------------------------------------------------------------------------------
 # It uses nothing from msgm. Zones follow x[t] = memory x[t-1] + links + shocks + forcing, and sites
-# y[t] = memory y[t-1] + loading x[t] + noise, read through a noisy sensor.
+# y[t] = memory y[t-1] + loading x[t] + noise, read through a noisy sensor. In a mixing zone the
+# noise is partly that of the zone mate before it, a step earlier, so that the sites lead each other.
 
-forcings <- c("none", "driver", "two drivers", "yearly", "trend", "shared walk", "own walks")
+forcings <- c(
+  "none", "driver", "two drivers", "yearly", "trend", "shared walk", "own walks", "slow rain",
+  "patchy rain"
+)
 tail_kinds <- c("normal", "t3", "floods", "spikes")
 longest_lag <- 30
 
-# The settings of a seed, with any replaced by name. Each 28 seeds cross every forcing and tail.
+# The settings of a seed, with any replaced by name. Each 36 seeds cross every forcing and tail.
 network_settings <- function(seed, ...) {
   set.seed(seed)
   utils::modifyList(list(
@@ -21,7 +25,8 @@ network_settings <- function(seed, ...) {
     kernel = sample(c("Gaussian", "skewed"), 1), noise = round(runif(1, 0.3, 1.5), 2),
     sensor = sample(c(0, 0.1, 0.3), 1),
     gaps = sample(c("none", "scattered", "outages"), 1, prob = c(2, 1, 1)),
-    forcing = forcings[(seed - 1) %% 7 + 1], tails = tail_kinds[(seed - 1) %% 4 + 1]
+    structure = sample(c("plain", "mixing"), 1),
+    forcing = forcings[(seed - 1) %% 9 + 1], tails = tail_kinds[(seed - 1) %% 4 + 1]
   ), list(...))
 }
 
@@ -41,8 +46,9 @@ draw_network <- function(seed, ...) {
   sites <- part(3, draw_sites(k, settings$sites))
   shocks <- part(4, draw_shocks(total, k, settings$tails))
   signals <- propagate(shocks + part(5, draw_forcing(total, k, settings$forcing)), memory, links)
+  noise <- part(9, draw_noise(total, sites$zone, settings))
   values <- part(6, lapply(seq_len(nrow(sites)), function(i) {
-    inflow <- sites$loading[i] * signals[, sites$zone[i]] + rnorm(total, 0, settings$noise)
+    inflow <- sites$loading[i] * signals[, sites$zone[i]] + noise[[i]]
     persist(inflow, sites$memory[i])[-(1:300)] + settings$sensor * rnorm(settings$steps)
   }))
   if (settings$tails == "spikes") values <- part(7, lapply(values, add_spikes))
@@ -99,6 +105,26 @@ draw_sites <- function(k, count) {
   )
 }
 
+draw_noise <- function(steps, zone, settings) {
+  noise <- replicate(length(zone), rnorm(steps, 0, settings$noise), simplify = FALSE)
+  for (mates in split(seq_along(zone), zone)[settings$structure == "mixing"]) {
+    for (m in seq_along(mates)[-1]) {
+      noise[[mates[m]]] <- 0.8 * noise[[mates[m]]] + 0.6 * c(0, noise[[mates[m - 1]]][-steps])
+    }
+  }
+  noise
+}
+
+# Bursts of rain that each zone passes through two stores of its own speed. The weather is the same
+# everywhere, or correlates over `reach` on a map 1 wide.
+draw_rain <- function(steps, k, reach) {
+  correlation <- exp(-as.matrix(dist(matrix(runif(2 * k), k))) / reach)
+  weather <- matrix(rnorm(steps * k), steps) %*% chol(correlation)
+  apply(pmax(weather - 0.3, 0), 2, function(rain) {
+    1.5 * c(scale(persist(persist(rain, runif(1, 0, 0.7)), runif(1, 0, 0.9))))
+  })
+}
+
 # A flood comes once in 300 steps and hits about half of the zones at once.
 draw_shocks <- function(steps, k, tails) {
   shocks <- matrix(rnorm(steps * k), steps)
@@ -120,6 +146,8 @@ draw_forcing <- function(steps, k, forcing) {
     trend = shared(seq(-3, 3, length.out = steps)),
     "shared walk" = shared(persist(rnorm(steps, 0, 0.2), 0.995)),
     "own walks" = replicate(k, cumsum(rnorm(steps, 0, 0.1))),
+    "slow rain" = draw_rain(steps, k, 1e6),
+    "patchy rain" = draw_rain(steps, k, 1),
     stop("Unknown forcing: ", forcing)
   )
 }
@@ -166,7 +194,7 @@ true_travel_times <- function(links, memory, sites) {
 plain_network <- function(sites, steps, zones, gaps = "none") {
   draw_network(1,
     sites = sites, steps = steps, zones = zones, gaps = gaps, graph = "tree", noise = 0.7,
-    sensor = 0.1, forcing = "none", tails = "normal"
+    sensor = 0.1, forcing = "none", tails = "normal", structure = "plain"
   )
 }
 

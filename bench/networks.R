@@ -163,12 +163,14 @@ report_networks <- function(scores) {
     "\nAt fdr = 0.05 the measured rate is %s, which %s the target of at most 0.08.\n",
     rate, if (as.double(rate) <= 0.08) "meets" else "misses"
   ))
-  for (column in c("forcing", "tails", "graph", "kernel", "gaps")) print_by_kind(scores, column)
+  for (column in c("forcing", "tails", "graph", "kernel", "gaps", "structure")) {
+    print_by_kind(scores, column)
+  }
   shown <- c(names(network_settings(1)), "zones_found", "links", "true", "false")
   print_table(utils::head(own[order(-own$false), shown], 10), "The most false links from msgm().")
 }
 
 if (sys.nframe() == 0) {
   first <- as.integer(c(setdiff(commandArgs(trailingOnly = TRUE), "--quick"), 1)[1])
-  report_networks(score_seeds(seq(first, length.out = if (quick) 28 else 224)))
+  report_networks(score_seeds(seq(first, length.out = if (quick) 36 else 216)))
 }

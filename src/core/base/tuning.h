@@ -3,117 +3,184 @@
 
 #include "core/base/types.h"
 
-// Every statistical constant of the estimator, with its reason. Block sizes and solver tolerances,
-// which change the time and not the answer, stand beside their loops.
+// Every statistical constant of the estimator, with its reason. Block sizes, sample sizes and
+// solver tolerances, which change the time and hardly the answer, stand beside their loops.
 namespace msgm::tuning {
 
-// Series
-constexpr double kTrim = 3;
-constexpr double kLevelClip = 5;
-constexpr double kMostPersistence = 0.9999;
-constexpr double kNoiseFree = 1e-5;
-constexpr Index kLongestMemory = 64;
-constexpr Index kSingleLags = 4;
+// Series --------------------------------------------------------------------------------------
 
+// Standard deviations past which a value is left out of a robust scale: 0.3% of a Gaussian's.
+constexpr double kTrim = 3;
+// The same for cutting a level back. Floods are real, so only spikes should reach it.
+constexpr double kLevelClip = 5;
+// A random walk must still have a finite variance.
+constexpr double kMostPersistence = 0.9999;
+// Innovations below this share of a series' size are rounding error.
+constexpr double kNoiseFree = 1e-5;
+// A series' own past: so many single lags, and then widening blocks up to the longest.
+constexpr Index kSingleLags = 4;
+constexpr Index kLongestMemory = 64;
+// The fewest rows for each weight, lag or correlation that is estimated from them.
+constexpr Index kRowsPerLag = 8;
+// A spectral line's height over its surroundings. Noise reaches it about once in a million
+// frequencies, and a weaker cycle is too faint to make a link.
 constexpr double kLineHeight = 50;
-constexpr double kFewestCycles = 3;
+// Enough for the main tides and their overtones.
 constexpr Index kMostCycles = 12;
 
-// Zones
-constexpr double kZoningClip = 4;
-constexpr double kSmoothing = 0.7;
+// Zones ---------------------------------------------------------------------------------------
 
+// Storms tell zones apart, so they count for more here than in the tests of links.
+constexpr double kZoningClip = 4;
+// The share of a site's persistence that is put back, as zone mates respond a step or two apart.
+constexpr double kSmoothing = 0.7;
+// A site read less than once in so many rows does not help to count the zones.
 constexpr Index kSparseSpacing = 4;
-constexpr double kFewestSharedRows = 5;
+// Past so many rows in common, more of them make a correlation no more believable.
 constexpr double kAmpleRows = 100;
+// The chance that any pair of unrelated sites passes as related.
 constexpr double kFalseAlarm = 0.02;
-constexpr double kPlainCorrelation = 0.5;
-constexpr double kPoorFit = 0.75;
+// However short the record, a site this close to a zone's signal is not taken for noise.
 constexpr double kEvidentFit = 0.3;
-constexpr double kMirrorShare = 0.5;
-constexpr Index kMostZones = 64;
-constexpr Index kRowsPerZone = 20;
-constexpr double kWideGap = 1.65;
+// A site below this share of the median site's fit may belong to a zone that the sample missed.
+constexpr double kPoorFit = 0.75;
+// Sites that all join above these similarities are one zone for certain, or unless a wide gap
+// lies inside them. Zones under a strong shared driver join at about 0.6.
 constexpr double kOneSignal = 0.8;
 constexpr double kLooseSignal = 0.55;
-constexpr double kZoneSimilarity = 0.75;
-constexpr double kLeastOffset = 0.2;
-constexpr double kLeastGap = 0.15;
+constexpr double kWideGap = 1.65;
+// The size of the steps that a continuous field shows by chance, which a gap must exceed.
 constexpr double kFieldGap = 0.5;
+// Without a gap: the similarity that a zone must keep, and the rows that each needs.
+constexpr double kZoneSimilarity = 0.75;
+constexpr Index kRowsPerZone = 20;
+// More zones than this are not chosen, as the filter's cost grows with their cube.
+constexpr Index kMostZones = 64;
 
-// Links
-constexpr double kDriverPersistence = 0.9;
-constexpr double kLeastScatter = 0.05;
-constexpr double kGaugeError = 0.1;
+// Links ---------------------------------------------------------------------------------------
+
+// A zone's patterns: a gradient each way across it and one bend, from a sample of its sites.
 constexpr Index kPatterns = 3;
 constexpr Index kPatternSites = 40;
+// Half of the error rate goes to delays below this many steps.
 constexpr double kUsualDelay = 20;
+// A narrower Gaussian is a single lag, and a wider one for its delay would reach lag 0.
 constexpr double kLeastWidth = 0.35;
-constexpr double kWidthsSearched = 3;
-constexpr double kLeastSignal = 1.5;
-constexpr double kLinksPerZone = 3;
-constexpr Index kMostHumps = 12;
-constexpr double kDeadTime = 0.5;
-constexpr Index kProxies = 12;
-constexpr double kBackground = 0.053;
-constexpr double kClearDelay = 3;
-constexpr double kSlowForcing = 32;
-constexpr Index kCommonLags = 2;
-constexpr double kConfirm = 4;
 constexpr double kWidest = 0.33;
-constexpr Index kForestChoices = 3;
-constexpr double kGainKept = 0.5;
-constexpr double kOwnEvidence = 2.5;
-constexpr double kDelayVaries = 0.3;
-constexpr double kSkewError = 0.3;
+// The widths tried at one delay are worth so many independent tests.
+constexpr double kWidthsSearched = 2;
+// The level must rise by so many standard errors before its patterns count.
+constexpr double kLeastSignal = 1.5;
+// The links that a zone has, or in a forest chooses among, in the count of discoveries.
+constexpr Index kFewLinks = 3;
+// The most links into one zone, from zones and inputs together.
+constexpr Index kMostHumps = 12;
+// Zones whose innovations correlate more than this cannot be told apart as senders.
 constexpr double kTwins = 0.9;
+// A path's trace: the share of it that can leak past the zones between, the most links that it
+// survives, and how far its delay may differ from the path's.
 constexpr double kEcho = 0.5;
 constexpr Index kLongestEcho = 4;
-constexpr Index kMostDrivers = 3;
-constexpr double kDriverEdge = 3;
+constexpr double kDelayVaries = 0.3;
+// The error in a kernel's mean from its unknown skew, in units of variance over delay.
+constexpr double kSkewError = 0.5;
 
-// Rivers
+// Shared forcing. These were chosen on measured sites between which no water flows, with and
+// without added transport, and on simulated zones under one driver. ---------------------------
+
+// The other zones stand for the forcing: at so many lags, and as a mean over so many rows.
+constexpr Index kCommonLags = 2;
+constexpr double kSlowForcing = 32;
+// A hump at a shorter delay needs a dip before it, to this share of its height.
+constexpr double kClearDelay = 3;
+constexpr double kDeadTime = 0.5;
+// The series of other zones that are taken out of a sender, to leave its own part.
+constexpr Index kProxies = 12;
+// On that part a link keeps this share of its gain, and is so many standard deviations clear of
+// chance and of the correlation that uneven rain leaves, which scales with kBackground.
+constexpr double kGainKept = 0.5;
+constexpr double kOwnEvidence = 2.5;
+constexpr double kBackground = 0.053;
+// The standard score that a link keeps in the transfer function, as the best of many tried.
+constexpr double kConfirm = 4;
+// A response whose mean lag is so many times its delay has no delay to speak of.
+constexpr double kMostStored = 10;
+// A driver's eigenvalue over sqrt(zones / rows); chance gives 2. Few are ever worth their cost.
+constexpr double kDriverEdge = 3;
+constexpr Index kMostDrivers = 3;
+
+// Rivers --------------------------------------------------------------------------------------
+
+// Two gauges at one weir must not outweigh all other evidence.
 constexpr double kMostCorrelation = 0.995;
+// Rises past so many robust standard deviations count by their logarithm.
 constexpr double kRiseKnee = 1;
+// Keeps partial correlations finite along a main stem, whose gauges are nearly collinear.
 constexpr double kPartialRidge = 0.02;
+// The standard score of a correlation that is beyond chance, as the best of about 100 lags.
 constexpr double kRelated = 4;
-constexpr double kLeastDistance = 0.3;
-constexpr double kClearDetour = 0.3;
-constexpr double kVolumeContrast = 2;
-constexpr double kSizesAgree = -0.5;
-constexpr double kClearLead = 0.2;
+// The most likely partners of a gauge, for which lagged correlations are found.
 constexpr Index kPartners = 16;
+// Nearer than this, in spacings of the gauges, distance tells nothing more.
+constexpr double kLeastDistance = 0.3;
+// A detour and a lead of these sizes are as good as any larger one.
+constexpr double kClearDetour = 0.3;
+constexpr double kClearLead = 0.2;
+// Values are discharges if their log means vary so many times more than their log coefficients of
+// variation do, plus a least scatter, unless they shrink downstream in this balance of the leads.
+constexpr double kVolumeContrast = 2;
+constexpr double kLeastScatter = 0.05;
+constexpr double kSizesAgree = -0.5;
+// Gauges disagree by about a tenth, so a smaller growth in flow says little.
+constexpr double kGaugeError = 0.1;
+// The weights of a link's log odds, for water levels and for discharges. They maximise the
+// likelihood of ten public river networks and of simulated ones.
 struct LinkOdds {
   double base, similarity, lead, distance, detour, partial, growth, main_stem;
 };
 constexpr LinkOdds kLevelOdds{0.6, 7, 2.7, -3.4, 4.6, 4.8, 0, 0};
 constexpr LinkOdds kVolumeOdds{-2.8, 2.2, 1.8, -1.8, 0.8, 5.6, 1.1, 0.6};
+// A tributary's distance counts this much to the reach, and the rest to the gauge: rivers bend.
 constexpr double kJoin = 0.75;
-constexpr double kMostStored = 10;
+// The log odds against each further inflow of a level gauge, most of which lie along one river.
 constexpr double kConfluence = 3;
 
-// Sizes
+// Sizes ---------------------------------------------------------------------------------------
+
+// The longest delay searched: 64 hours of a 15-minute record. The paper's estimator pays for each
+// lag of each pair, and has the paper's own number.
 constexpr Index kLongestDelay = 256;
-constexpr Index kRowsPerLag = 8;
 constexpr Index kPaperDelay = 40;
+// The most local weights of a site and the longest local lag, a day of an hourly record.
 constexpr Index kLocalWeights = 240;
 constexpr Index kLongestLocalLag = 24;
+// A further local lag must lower the variance by this share, whatever the length of the record.
 constexpr double kLagWorth = 0.002;
 
-// Training
+// Training ------------------------------------------------------------------------------------
+
+// The prior on a series' own weights: a standard deviation of 2 at lag 1 and of 0.5 after it.
 constexpr double kFirstLagPrecision = 0.25;
 constexpr double kLaterLagPrecision = 4;
+// A neighbour's threshold in standard errors: one that few of 30 reach by chance, down to chance
+// itself where most neighbours matter.
 constexpr double kSureNeighbour = 3.5;
-constexpr double kDenseNeighbour = 1;
+// A site loads on a second zone only if it correlates with it by this much.
 constexpr double kForeignLoading = 0.2;
+// The shrinkage of a link's own Gaussian, in standard errors. The link has passed its test.
 constexpr double kShapePull = 0.25;
+// A link that has been shown keeps a weight above 0.
 constexpr double kLeastWeight = 1e-3;
+// Variances stay above these: absolutely, and as a share of the start's. Otherwise the likelihood
+// grows without bound as a zone's signal closes in on one site.
 constexpr double kLeastNoise = 1e-8;
 constexpr double kStartNoise = 0.01;
+// The nearest sites whose noise a site's may follow.
 constexpr Index kSameTimeSources = 15;
-constexpr double kDrawTolerance = 0.1;
-constexpr Index kDrawIterations = 30;
+// A stable model forgets within 5000 steps.
 constexpr double kLargestRadius = 0.9998;
+// The paper's lambda1, in standard errors of a Gaussian kernel. It was chosen on simulated
+// aquifers.
 constexpr double kPaperLambda1 = 5;
 
 }  // namespace msgm::tuning

@@ -43,8 +43,7 @@ double NeighbourRegression::automatic_threshold(double variance) const {
   const auto unsure =
       std::count_if(pulls_.begin(), pulls_.end(), [&](double pull) { return pull < sure; });
   // The root mean square pull of a group that explains nothing.
-  const double chance = tuning::kDenseNeighbour *
-                        std::sqrt(Vector::LinSpaced(lags_, 1, as_real(lags_)).cwiseInverse().sum());
+  const double chance = std::sqrt(Vector::LinSpaced(lags_, 1, as_real(lags_)).cwiseInverse().sum());
   return chance + (tuning::kSureNeighbour - chance) *
                       std::pow(as_real(unsure) / as_real(std::max<Index>(count(pulls_), 1)), 2);
 }

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/base/tuning.h"
 #include "core/inference/gap_solver.h"
 #include "core/inference/smoother.h"
 #include "core/inference/steady_covariance.h"
@@ -14,6 +13,8 @@ namespace {
 
 constexpr Index kStretchRows = 1 << 15;
 constexpr Index kForgettingRows = 500;  // beyond the longest lag
+constexpr double kDrawTolerance = 0.1;  // in posterior standard deviations
+constexpr Index kDrawIterations = 30;
 constexpr double kSteadyEnough = 1e-4;
 
 // The smoother forgets, so a long segment is cut into stretches that overlap and run side by side.
@@ -87,8 +88,7 @@ double complete_record(const Model& model, const Panel& panel, const Signals& la
       solver.values().block(system.lead - before, 0, before, system.hidden) =
           last.past[segment].bottomLeftCorner(before, system.hidden);
       Draws noise(own.begin);
-      solver.settle(draws ? tuning::kDrawTolerance : 0, draws ? &noise : nullptr,
-                    tuning::kDrawIterations);
+      solver.settle(draws ? kDrawTolerance : 0, draws ? &noise : nullptr, kDrawIterations);
       rows_of(filled, own) = rows_of(values, own, read.begin).rightCols(system.sites());
       densities[2 * task + turn] = solver.approximate_log_determinant(system.hidden) *
                                    as_real(own.size()) / as_real(read.size());

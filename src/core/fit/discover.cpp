@@ -82,7 +82,7 @@ Structure discover(const Panel& panel, const Plan& plan, const Workers& workers)
     rules.imposed = drainage.links;
     rules.hypotheses = options.known_links
                            ? count(drainage.links)
-                           : std::min(rules.hypotheses, options.zones * tuning::kForestChoices);
+                           : std::min(rules.hypotheses, options.zones * tuning::kFewLinks);
   }
   Search search = search_links(series, rules, workers);
   measure_travel_times(series, plan, search.links, workers);

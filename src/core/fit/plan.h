@@ -46,7 +46,7 @@ struct Session {
 // Every size and mode of a fit. No later stage chooses one, and none of them depends on another
 // having been given, so giving a fit its own sizes repeats it.
 struct Plan {
-  Options options;  // with the lags and, for the paper's estimator, lambda0 filled in
+  Options options;  // with what the modes imply of lambda0, the drivers and clipping
   Index global_lags = 1;
   Index local_lags = 0;
   Index memory = 1;       // the longest lag of a zone's own past

@@ -26,18 +26,6 @@ Vector forecast_gaps(const VectorView& series) {
   return carry_forward(series, FirstOrder(series).persistence());
 }
 
-// Persistence as the opening rows need it: without the correction for noise.
-double lag_one_correlation(const VectorView& series, const Ranges& segments) {
-  double products = 0;
-  double squares = 1e-300;
-  for (const auto [first, end] : segments) {
-    products +=
-        series.segment(first, end - first - 1).dot(series.segment(first + 1, end - first - 1));
-    squares += series.segment(first, end - first).squaredNorm();
-  }
-  return std::clamp(products / squares, -tuning::kMostPersistence, tuning::kMostPersistence);
-}
-
 // For each zone, its level a row earlier and that level's forecast of the present one.
 struct Levels {
   Levels(const Panel& panel, const Plan& plan, Matrix& filled, const Workers& workers)
@@ -214,11 +202,8 @@ SiteStart::SiteStart(const Panel& panel, const Plan& plan, const std::vector<Ind
   model.same_time.resize(sites);
   model.loadings.setZero(sites, options.zones);
   model.site_noise.setZero(sites);
-  model.persistence.resize(sites);
   model.local_lags = record.local_lags();
-  workers.for_each(sites, [&](Index site) {
-    model.persistence[site] = lag_one_correlation(record.values().col(site), panel.segments);
-  });
+  model.persistence = lag_one_correlations(record.values());
   if (plan.observed) {
     for (Index site = 0; site < sites; ++site) {
       model.loadings(site, options.labels[site]) = 1;

@@ -11,7 +11,8 @@
 // A forest's probability is proportional to the product of its links' odds against being an outlet.
 // A link's log odds are linear in what a hydrologist would look at: how alike the two gauges' rises
 // are, which leads, how far apart they lie, whether another gauge lies between them, and for
-// discharges whether the flow grows. The weights are in tuning.h.
+// discharges whether the flow grows and how near the reach a tributary lies. The weights are in
+// tuning.h.
 namespace msgm {
 
 struct Gauges {

@@ -37,7 +37,7 @@ std::vector<Driver> find_drivers(const Matrix& residuals, double rows,
     left -= correlations.cwiseAbs2();
     drivers.push_back(
         {correlations, std::clamp(direction.dot(lagged.lazyProduct(direction)) / value, 0.0,
-                                  tuning::kDriverPersistence)});
+                                  tuning::kMostPersistence)});
   }
   return drivers;
 }

@@ -8,8 +8,10 @@
 namespace msgm {
 
 // One receiver's innovations and patterns, regressed on humps: a sender's innovations around one
-// delay. Each hump is tested as a Gaussian, and is given to the others as a free kernel on all the
-// sender's series, so that what it carries leaves no trace to pass for another link.
+// delay. The other zones' present and slow past stand for shared forcing, unless links may act
+// `within_step`, when only their slow past does. Each hump is tested as a Gaussian, and is given to
+// the others as a free kernel on all the sender's series, so that what it carries leaves no trace
+// to pass for another link.
 class InflowRegression {
  public:
   InflowRegression(const NodeSeries& series, const Pyramid& pyramid, const Indices& twin,
@@ -47,7 +49,7 @@ class InflowRegression {
   Vector mask_;
   Vector others_;          // the sum of the other zones' innovations
   Indices forcing_;        // the places of the regressors that stand for shared forcing
-  Regressors regressors_;  // the receiver's series, the slow forcing, and then the humps'
+  Regressors regressors_;  // the receiver's series, those for forcing, and then the humps'
   Matrix gram_;
   std::vector<Hump> humps_;
 };

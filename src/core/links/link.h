@@ -32,7 +32,8 @@ struct Link {
   bool shown = false;  // significant, and beyond what shared forcing could explain
   bool supported = true;  // significant, and the receiver does not lead instead
   Travel travel{};
-  double evidence = NAN;  // ranks the pairs as direct links
+  double evidence =
+      NAN;  // ranks the pairs as direct links; in the search, an imposed link's log odds
 
   double p_value() const { return -std::expm1(-std::exp(log_p)); }
 };

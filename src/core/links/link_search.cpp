@@ -28,7 +28,8 @@ struct Context {
   // About the level at which the procedure would stop, were there a few links into each zone.
   bool may_pass(double log_p, bool input) const {
     const Index senders = input ? series.nodes() - series.zones : series.zones - 1;
-    return log_p < std::log(rules.fdr * std::min(tuning::kLinksPerZone / as_real(senders), 1.0));
+    return log_p <
+           std::log(rules.fdr * std::min(as_real(tuning::kFewLinks) / as_real(senders), 1.0));
   }
 };
 

@@ -93,6 +93,8 @@ class Transfer {
     Vector gradient = Vector::Zero(slopes_.size());
     gradient.segment(kTerms * link, kTerms) = cross(terms, offsets) / gain;
     const double shift = gradient.dot(slopes_);
+    // A kernel that differentiates its input undoes the reservoir, and is then no fit of one.
+    if (memory_ > shape.width && shift < -shape.width - memory_ / 4) return {};
     const Vector pull = weights.cwiseProduct(residual_);
     const auto variance_along = [&](const Vector& direction) {
       const Vector lever = product(white_, solve_regression(gram_, direction));
@@ -246,8 +248,10 @@ void fit_travel_times(const NodeSeries& series, const std::vector<Link*>& inflow
                               ? noise.memory()
                               : Noise(level - fits[best].fitted(from_zones), usable, clip).memory();
     const double memory = std::clamp(stored, 0.0, as_real(size / tuning::kRowsPerLag));
+    // A trend gives the noise a memory that is no reservoir's, so the middle one stays short.
+    const std::array<double, 3> memories{0, std::min(memory / 2, 1 + shapes[0].width), memory};
     for (Index i = 0; i < count(fits); ++i) {
-      fits[i].fit(memory * as_real(i) / 2, noise, target, weights);
+      fits[i].fit(memories[i], noise, target, weights);
       squares[i] = fits[i].residual().cwiseAbs2().dot(weights) + 1e-300;
     }
     squares.minCoeff(&best);

@@ -103,6 +103,23 @@ Vector FirstOrder::innovations(const VectorView& series, double clip, double* ke
   return values;
 }
 
+Vector lag_one_correlations(const MatrixView& y) {
+  Vector correlations(y.cols());
+  for (Index j = 0; j < y.cols(); ++j) {
+    double products = 0;
+    double squares = 1e-300;
+    for (const auto [first, end] : observed_runs(y.col(j))) {
+      const auto now = y.col(j).segment(first + 1, end - first - 1);
+      const auto before = y.col(j).segment(first, end - first - 1);
+      products += 2 * now.dot(before);
+      squares += now.squaredNorm() + before.squaredNorm();
+    }
+    correlations[j] =
+        std::clamp(products / squares, -tuning::kMostPersistence, tuning::kMostPersistence);
+  }
+  return correlations;
+}
+
 Ranges widening_lags(Index single, Index longest) {
   Ranges lags;
   for (Index first = 1, width = 1; first + width <= longest + 1;) {

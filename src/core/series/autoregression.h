@@ -30,6 +30,10 @@ class FirstOrder {
   double persistence_ = 0;
 };
 
+// Of each column, over the pairs of rows that have values: the persistence that a model's opening
+// rows need, which is without the correction for noise.
+Vector lag_one_correlations(const MatrixView& y);
+
 // Lags 1 to `longest`: the first `single` one by one, and the rest in blocks that double in width.
 Ranges widening_lags(Index single, Index longest);
 

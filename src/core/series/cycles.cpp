@@ -75,7 +75,7 @@ Line highest_line(const Vector& series, Index size, Eigen::FFT<double>& transfor
   const double least = std::max(tuning::kLineHeight / 4 * power.mean(),
                                 std::pow(tuning::kNoiseFree * as_real(size), 2));
   Line best;
-  for (auto i = static_cast<Index>(tuning::kFewestCycles * bin); i + 1 < power.size(); ++i) {
+  for (auto i = static_cast<Index>(as_real(kNearest + 1) * bin); i + 1 < power.size(); ++i) {
     if (power[i] < least || power[i] < power[i - 1] || power[i] < power[i + 1]) continue;
     std::vector<double> around;
     for (Index away = kNearest; away <= kFarthest; ++away) {

@@ -10,12 +10,12 @@ struct Panel {
   MatrixView y;       // standardised and without its cycles; NaN in gaps and outside the segments
   MatrixView inputs;  // standardised, without gaps
   Ranges segments;    // the model's lags do not reach from one into another
-  // `y` with its shut-ins as gaps too. While no water moves, nothing is learnt of where it goes.
+  // For zones and links: `y` without the cycles that find_cycles() shows, and with its shut-ins as
+  // gaps. While no water moves, nothing is learnt of where it goes.
   MatrixView moving;
-  MatrixView positions;  // a Euclidean row for each site, or no columns
-  MatrixView
-      magnitudes;  // a row for each site: its mean and standard deviation in the user's units
-  Vector cycles;   // the frequencies removed from `moving`, in cycles a row
+  MatrixView positions;   // a Euclidean row for each site, or no columns
+  MatrixView magnitudes;  // each site's mean and standard deviation, in the user's units
+  Vector cycles;          // the frequencies removed from `moving`, in cycles a row
 };
 
 // The sites of each zone, given each site's zone or -1.

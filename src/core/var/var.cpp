@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/base/dense.h"
+#include "core/series/autoregression.h"
 #include "core/var/var_regression.h"
 
 namespace msgm {
@@ -16,19 +17,6 @@ constexpr int kMostLambdas = 13;
 constexpr double kLambdaRatio = 0.6;
 
 using Equations = std::vector<VarEquation>;
-
-Vector persistence_of(const MatrixView& y) {
-  Vector persistence(y.cols());
-  for (Index site = 0; site < y.cols(); ++site) {
-    const Vector now = y.col(site).tail(y.rows() - 1);
-    const Vector before = y.col(site).head(y.rows() - 1);
-    const Eigen::ArrayXd pairs = 2 * now.array() * before.array();
-    const double squares =
-        pairs.isNaN().select(0, now.array().square() + before.array().square()).sum();
-    persistence[site] = pairs.isNaN().select(0, pairs).sum() / (squares + 1e-300);
-  }
-  return persistence.cwiseMin(0.9999).cwiseMax(-0.9999);
-}
 
 // Forecasts each gap by its equation or, lacking that or a full past, by its site's persistence.
 Matrix fill_forwards(const MatrixView& y, const Ranges& segments, const Vector& persistence,
@@ -145,7 +133,7 @@ VarFit fit_var(const MatrixView& y, const Ranges& segments, const VarSettings& s
   }
   VarFit fit;
   fit.model.local_lags = settings.lags;
-  fit.model.persistence = persistence_of(y);
+  fit.model.persistence = lag_one_correlations(y);
   Matrix filled = fill_forwards(y, segments, fit.model.persistence, {});
   fit.lambda = settings.lambda ? *settings.lambda : choose_lambda(y, filled, rows, settings);
   Equations equations(y.cols());

@@ -4,8 +4,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/base/tuning.h"
-
 namespace msgm::start {
 namespace {
 
@@ -39,9 +37,7 @@ Indices core_members(const Correlations& correlations, const Indices& partner, I
   Vector evidence(n);
   for (Index i = 0; i < n; ++i) {
     evidence[i] = correlations.evidence(i, partner[i]);
-    const bool plain =
-        partner[i] != i && correlations.value(i, partner[i]) > tuning::kPlainCorrelation;
-    if (evidence[i] > chance || (zones > 0 && plain)) members.push_back(i);
+    if (evidence[i] > chance) members.push_back(i);
   }
   if (count(members) >= std::max<Index>(zones, 1)) return members;
   members.resize(n);

@@ -15,8 +15,8 @@ struct Core {
   Matrix weight;      // how well each similarity is known; 0 without shared rows
 };
 
-// The sample's sites that correlate with another beyond chance. A given number of `zones` (0 for
-// none) lowers that bar, so that a short record still fills them.
+// The sample's sites that correlate with another beyond chance, or the best so many that a
+// given number of `zones` (0 for none) is filled.
 Core find_core(const Indices& sample, const Correlations& correlations, Index zones);
 
 }  // namespace msgm::start

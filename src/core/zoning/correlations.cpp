@@ -45,7 +45,7 @@ Overlap overlap_of(const Panel& a, Index i, const Panel& b, Index j) {
 // Turns a sum of products into a correlation, and returns its effective sample size (Bartlett).
 double normalise(const Panel& a, Index i, const Panel& b, Index j, double& value) {
   const auto [rows, scale] = overlap_of(a, i, b, j);
-  if (rows < tuning::kFewestSharedRows || scale == 0) return value = 0;
+  if (rows < as_real(tuning::kRowsPerLag) || scale == 0) return value = 0;
   value = std::clamp(value / scale, -1.0, 1.0);
   const double memory = std::clamp(a.memory[i] * b.memory[j], 0.0, 1.0);
   return rows * (1 - memory) / (1 + memory);

@@ -67,14 +67,14 @@ class Linkage {
 // The ratio of the distances between and within zones. Both get an offset, so that fine structure
 // in a zone is no gap. It shrinks with the distances when a shared driver lifts the `lowest` level.
 double gap(const ZoneCount& cut, double lowest) {
-  const double offset = std::max(tuning::kLeastOffset, (1 - lowest) / 2);
+  const double offset = (1 - lowest) / 2;
   return (1 + offset - cut.between) / (1 + offset - cut.within);
 }
 
 // Wider than the steps in a continuous field, which are largest between its last few groups and
 // between small groups of close neighbours.
 double clear_gap(const ZoneCount& cut) {
-  return 1 + std::max({tuning::kLeastGap, tuning::kFieldGap / std::sqrt(as_real(cut.zones)),
+  return 1 + std::max({tuning::kFieldGap / std::sqrt(as_real(cut.zones)),
                        tuning::kFieldGap * cut.between});
 }
 

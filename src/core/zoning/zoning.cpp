@@ -20,7 +20,7 @@ struct Assignment {
   std::vector<bool> noise;  // whether chance explains that
 };
 
-// Each site joins the zone whose signal it follows best.
+// Each site joins the zone whose signal it follows or mirrors best.
 Assignment assign(const Panel& panel, const Core& core, const Indices& label, Index zones,
                   const Workers& workers) {
   Matrix weights = Matrix::Zero(core.size(), zones);
@@ -33,9 +33,7 @@ Assignment assign(const Panel& panel, const Core& core, const Indices& label, In
     const auto value = with.value.row(i).array();
     Index& zone = result.zone[i];
     // Rows in common matter too: a few of them correlate well by chance.
-    (value.max(-tuning::kMirrorShare * value) *
-     with.samples.row(i).array().min(tuning::kAmpleRows).sqrt())
-        .maxCoeff(&zone);
+    (value.abs() * with.samples.row(i).array().min(tuning::kAmpleRows).sqrt()).maxCoeff(&zone);
     result.fit[i] = std::abs(value[zone]);
     result.noise[i] =
         result.fit[i] < tuning::kEvidentFit && std::abs(with.evidence(i, zone)) < chance;
