@@ -3,11 +3,6 @@
 #' The coefficients of the model that forecasts, whose equations are in [msgm()]. They apply to
 #' standardised sites and inputs, with calendar cycles removed.
 #'
-#' `A` comes from the final model, and [global_graph()] from the first stage, in which each site has
-#' only its own lags. Their kernels differ where the local graph has taken over a zone's short
-#' memory. The graph's `mu` and `gamma` are those of the Gaussian that the search found, towards
-#' which the kernel is shrunk.
-#'
 #' @param object A fit made by [msgm()].
 #' @param ... Must be empty.
 #' @return A list, with the user's names and in the user's order. A site left out of the model has

@@ -7,7 +7,7 @@
 #' @details
 #' Nothing is computed from a held-out block: not the centring, the scaling, the calendar cycles,
 #' the starting zones or any automatic size. No lag reaches across its edges, in the fit or in the
-#' score. Within a fold, a candidate starts from the last one with the same `k` and `q`, and
+#' score. Within a fold, each candidate
 #' stops at ten times the `tolerance` of `control`, as forecast errors settle early.
 #'
 #' The forecast error is the root mean square of the `h`-step errors, each in its site's standard

@@ -5,6 +5,10 @@
 #' water level or a discharge.
 #'
 #' @details
+#' If one velocity explains at least 90% of the delays between pairs of sites, the record is a pattern
+#' that crosses the network almost unchanged, as cloud shadows do. Every site then has that velocity.
+#' Otherwise the flow bends or spreads what it carries, and the links measure it.
+#'
 #' A site's local links, its own lags among them, move a signal by their weighted mean displacement
 #' in their weighted mean lag. The ratio measures the velocity, once for the links into the site and
 #' once for those out of it, and is trusted less where the links disagree. The measurements at each
@@ -22,12 +26,18 @@
 #'   `vy` and its `speed`, in map units a step, or for longitude and latitude in km a step to the
 #'   east and north; and the `direction` it points in, in degrees clockwise from north or the y
 #'   axis. They are `NA` at a site that no link reaches. `plot(fit, "flow")` draws them.
+#'
+#'   Its attribute `mean` is a data frame of one row: the network's mean `vx`, `vy`, `speed` and
+#'   `direction`, with the `_lower` and `_upper` 95% limits of the last two. They come from how the
+#'   velocity differs between quarters of the record for a pattern, and otherwise between parts of
+#'   the map. The limits of the direction may pass 0 or 360.
 #' @examples
 #' set.seed(1)
 #' field <- simulate_transport("field", steps = 600, wells = 80)
 #' fit <- msgm(field$series, field$sites)
 #' flow <- flow_field(fit)
 #' rbind(found = colMeans(flow[c("vx", "vy")]), true = colMeans(field$zones[c("vx", "vy")]))
+#' attr(flow, "mean")
 #' plot(fit, "flow")
 #' @export
 flow_field <- function(fit) {

@@ -3,33 +3,35 @@
 #' `global_graph()` lists the links between zones, and `input_graph()` those from the known inputs
 #' in `xreg` to zones.
 #'
-#' Both come from the fit's first stage, in which each site has only its own lags. `A` in
-#' [coef()][coef.msgm()] comes from the final model, and its kernels differ where the local graph
-#' has taken over a zone's short memory.
-#'
-#' A forest (`network = "tree"`) may hold a link that is not significant by itself. Nothing bounds
-#' its travel time, so its `travel_upper` is `Inf` and it is not `resolved`.
+#' A forest (`network = "tree"`) or a given network may hold a link that does not show transport by
+#' itself. Its `travel_time` is `NA`, with an interval from 0 to `Inf`, and it is not `resolved`.
 #'
 #' @param fit A fit made by [msgm()].
-#' @param dropped `TRUE` to list the links that were tested and dropped as well.
+#' @param dropped `TRUE` to list every ordered pair, and not only the links.
 #' @return A data frame with a row for each link. Lags and times are in sampling steps.
 #'
 #' | Column | Meaning |
 #' |---|---|
 #' | `from`, `to` | The upstream zone or the input, and the receiving zone |
-#' | `weight` | The sum of the lag kernel, between signals of unit variance |
+#' | `weight` | The sum of the lag kernel in [coef()][coef.msgm()] |
 #' | `travel_time` | The mean lag of the receiving zone's sites behind the sender, by this link |
 #' | `travel_lower`, `travel_upper` | Its 95% interval |
-#' | `resolved` | `FALSE` if the travel time is under one sampling step, or has no upper bound |
-#' | `spread` | The standard deviation of the kernel |
-#' | `peclet` | `2 * mean^2 / variance` of the kernel: convection against diffusion |
+#' | `resolved` | `TRUE` if transport is shown, and its time is measured and at least one step |
+#' | `spread` | The standard deviation of the delay, before the receiver's own memory |
+#' | `peclet` | `2 * mean^2 / variance` of that delay: convection against diffusion |
 #' | `mu`, `gamma` | The centre and inverse variance of the link's Gaussian |
 #' | `p_value` | For no link given the others, allowing for the search over shapes |
+#' | `evidence` | Ranks the pairs as direct links: `-log(p_value)`, or in a river the log odds |
+#' | `supported` | `FALSE` if the link is not significant, or the record shows it the other way |
 #' | `duration` | The travel time as a `difftime`, if the data has dates |
 #' | `distance`, `speed` | Between zone centroids, in map units (km for degrees), and that a step |
-#' | `status` | With `dropped`: `"kept"`, `"insignificant"`, or `"indirect"` for a path's echo |
+#' | `status` | With `dropped`: `"kept"`, `"insignificant"`, `"indirect"` or `"shared"` |
+#'
+#' An `"indirect"` lead comes by way of other links. A `"shared"` one is significant, but forcing such
+#' as rain, which each site answers at its own speed, could explain it. Neither ranks above a link.
 #'
 #' The link's Gaussian is the shape that the search found, and towards which the kernel is shrunk.
+#' The paper's estimator has no `p_value` or `evidence`.
 #'
 #' `input_graph()` names the first two columns `input` and `zone`, and the travel time `delay`. Its
 #' `gain` is the kernel's sum for one unit of the input, and `share` is the share of the zone's

@@ -12,12 +12,12 @@
 #' ```
 #'
 #' for sites `y`, zone signals `x` and known inputs `w`. A shared driver is a zone without sites.
-#' The fit starts from K-means and alternates smoothing with proximal steps, first with each site
-#' on its own lags only, which decides the global links, and then with links between sites.
+#' The fit plans its sizes, finds the zones, tests the links and measures their travel times, and
+#' then trains the model that forecasts by penalised EM.
 #' `vignette("method", package = "msgm")` has the details and the assumptions.
 #'
 #' A site that is constant or has under 3 values is named in a message and left without a zone.
-#' The fit is plain R data, so [saveRDS()] keeps it, and [set.seed()] reproduces it.
+#' The fit draws no random numbers. It is plain R data, so [saveRDS()] keeps it.
 #'
 #' @param y The records: a data frame or matrix with a column for each site, or anything else that
 #'   [msgm_data()] takes.
@@ -30,14 +30,17 @@
 #'   follows the sites of `y`, not the rows of `coords`. `NULL` finds the zones.
 #' @param xreg Known inputs over time, such as injection rates or rain: a table like `y`, or `NULL`.
 #'   See [input_graph()].
-#' @param network A string. `"tree"` makes every zone drain into at most one other, without cycles,
-#'   as rivers do, and allows transport within one step.
-#' @param fdr A number between 0 and 1: the expected share of false links among those reported.
-#'   With `network = "tree"` each tree is kept or dropped whole, by its strongest links.
+#' @param network A string or a data frame. `"any"` searches all pairs of zones. `"tree"` makes every
+#'   zone drain into at most one other, without cycles, as rivers do. A data frame of `from` and
+#'   `to` gives the links that you know, between zones or, with `zones = "site"`, between sites. Just
+#'   those are fitted, and [global_graph()] says which of them the record supports. A tree, and
+#'   given links without a cycle, allow transport within one step.
+#' @param fdr A number between 0 and 1: the expected share of false links among those reported. In a
+#'   tree or a given network it is that among the `supported` links.
 #' @param lambda A named numeric vector with any of the objective's weights in place of the
 #'   automatic ones: `lambda1` on the shape of global kernels, `lambda2` on local links and
 #'   `lambda3` on loadings. `lambda0`, the weight of the zones' squares against the sites', fixes
-#'   the variances and makes the fit the paper's least squares, without drivers or clipping.
+#'   the variances and trains by the paper's least squares, without drivers.
 #' @param control A list made by [msgm_control()].
 #' @return A list of class `msgm`. Read it with [zones()], [global_graph()], [local_graph()],
 #'   [latent_states()], [coef()][coef.msgm()] and [summary()][summary.msgm()]. Its `converged` is a

@@ -9,7 +9,7 @@
 #' Real errors have heavy tails, and calm and stormy spells, so by default the intervals are
 #' calibrated on the record itself. Each site's `se` is scaled by the size of its last few one-step
 #' errors. For each step, the multiple of this that covers `level` is then read from the rolling
-#' forecasts of up to the last 1000 rows, all sites together. Recent rows count most, and rows that
+#' forecasts of the last 100 to 1000 rows, all sites together. Recent rows count most, and rows that
 #' the model was fitted on count a tenth as much as new ones. With little history, and for steps
 #' beyond it, the multiple approaches the Gaussian one. Coverage holds on average over sites and
 #' times, and not at the onset of a flood. Intervals are symmetric, so they can reach below zero.

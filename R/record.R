@@ -12,7 +12,7 @@ prepare_record <- function(data, xreg, control, held_out = integer(), call = rla
   inputs <- fit_inputs(input_matrix(xreg, data, call = call), data, held_out, call)
   x <- standardise_inputs(inputs$values, inputs, nrow(z))
   x[held_out, ] <- 0
-  idle <- shut_in_rows(values, scaling$columns)
+  idle <- shut_in_rows(values, kept_rows(z, held_out), scaling$columns)
   moving <- z
   if (length(idle)) moving[idle, ] <- NA
   found <- list(z = moving, period = double(), share = double())
@@ -24,23 +24,27 @@ prepare_record <- function(data, xreg, control, held_out = integer(), call = rla
   )
 }
 
-# The rows in which several sites are read, and all of them read 0.
-shut_in_rows <- function(values, columns) {
-  rows <- seq_len(nrow(values))
-  read <- integer(length(rows))
+kept_rows <- function(z, held_out) if (length(held_out)) seq_len(nrow(z))[-held_out] else seq_len(nrow(z))
+
+# Those of `rows` in which every one of the `columns` passes `test`. Few outlast the first column.
+rows_where_all <- function(values, rows, columns, test) {
   for (column in columns) {
-    value <- values[rows, column]
-    still <- is.na(value) | value == 0
-    read <- (read + !is.na(value))[still]
-    rows <- rows[still]
+    rows <- rows[test(values[rows, column])]
     if (!length(rows)) break
   }
-  rows[read > 1]
+  rows
+}
+
+# The rows in which several sites are read, and all of them read 0.
+shut_in_rows <- function(values, rows, columns) {
+  rows <- rows_where_all(values, rows, columns, function(value) is.na(value) | value == 0)
+  rows[rowSums(!is.na(values[rows, columns, drop = FALSE])) > 1]
 }
 
 # A long stretch without any value ends a segment; a short one is a gap like any other.
 find_segments <- function(z, held_out, long = 30) {
-  empty <- rowSums(is.na(z)) == ncol(z)
+  empty <- logical(nrow(z))
+  empty[c(held_out, rows_where_all(z, kept_rows(z, held_out), seq_len(ncol(z)), is.na))] <- TRUE
   runs <- runs_of(empty)
   size <- runs[, "last"] - runs[, "first"] + 1
   at_edge <- runs[, "first"] == 1 | runs[, "last"] == nrow(z)

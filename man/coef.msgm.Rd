@@ -35,12 +35,6 @@ name, as in \code{A[, , "1"]}.
 The coefficients of the model that forecasts, whose equations are in \code{\link[=msgm]{msgm()}}. They apply to
 standardised sites and inputs, with calendar cycles removed.
 }
-\details{
-\code{A} comes from the final model, and \code{\link[=global_graph]{global_graph()}} from the first stage, in which each site has
-only its own lags. Their kernels differ where the local graph has taken over a zone's short
-memory. The graph's \code{mu} and \code{gamma} are those of the Gaussian that the search found, towards
-which the kernel is shrunk.
-}
 \examples{
 parameters <- coef(msgm(aquifer$series, aquifer$sites))
 round(rowSums(parameters$A, dims = 2), 2)

@@ -72,7 +72,7 @@ scores it on that block (Appendix G). The candidates are every combination of \c
 \details{
 Nothing is computed from a held-out block: not the centring, the scaling, the calendar cycles,
 the starting zones or any automatic size. No lag reaches across its edges, in the fit or in the
-score. Within a fold, a candidate starts from the last one with the same \code{k} and \code{q}, and
+score. Within a fold, each candidate
 stops at ten times the \code{tolerance} of \code{control}, as forecast errors settle early.
 
 The forecast error is the root mean square of the \code{h}-step errors, each in its site's standard

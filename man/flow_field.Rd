@@ -14,6 +14,11 @@ A data frame with a row for each site, in the data's order: \code{site}; the vel
 \code{vy} and its \code{speed}, in map units a step, or for longitude and latitude in km a step to the
 east and north; and the \code{direction} it points in, in degrees clockwise from north or the y
 axis. They are \code{NA} at a site that no link reaches. \code{plot(fit, "flow")} draws them.
+
+Its attribute \code{mean} is a data frame of one row: the network's mean \code{vx}, \code{vy}, \code{speed} and
+\code{direction}, with the \verb{_lower} and \verb{_upper} 95\% limits of the last two. They come from how the
+velocity differs between quarters of the record for a pattern, and otherwise between parts of
+the map. The limits of the direction may pass 0 or 360.
 }
 \description{
 The velocity at which the fitted links carry a signal across the map. It is an apparent
@@ -21,6 +26,10 @@ velocity: that of a tracer which the flow carries, but that of the wave where th
 water level or a discharge.
 }
 \details{
+If one velocity explains at least 90\% of the delays between pairs of sites, the record is a pattern
+that crosses the network almost unchanged, as cloud shadows do. Every site then has that velocity.
+Otherwise the flow bends or spreads what it carries, and the links measure it.
+
 A site's local links, its own lags among them, move a signal by their weighted mean displacement
 in their weighted mean lag. The ratio measures the velocity, once for the links into the site and
 once for those out of it, and is trusted less where the links disagree. The measurements at each
@@ -39,5 +48,6 @@ field <- simulate_transport("field", steps = 600, wells = 80)
 fit <- msgm(field$series, field$sites)
 flow <- flow_field(fit)
 rbind(found = colMeans(flow[c("vx", "vy")]), true = colMeans(field$zones[c("vx", "vy")]))
+attr(flow, "mean")
 plot(fit, "flow")
 }

@@ -12,27 +12,33 @@ input_graph(fit, dropped = FALSE)
 \arguments{
 \item{fit}{A fit made by \code{\link[=msgm]{msgm()}}.}
 
-\item{dropped}{\code{TRUE} to list the links that were tested and dropped as well.}
+\item{dropped}{\code{TRUE} to list every ordered pair, and not only the links.}
 }
 \value{
 A data frame with a row for each link. Lags and times are in sampling steps.\tabular{ll}{
    Column \tab Meaning \cr
    \code{from}, \code{to} \tab The upstream zone or the input, and the receiving zone \cr
-   \code{weight} \tab The sum of the lag kernel, between signals of unit variance \cr
+   \code{weight} \tab The sum of the lag kernel in \link[=coef.msgm]{coef()} \cr
    \code{travel_time} \tab The mean lag of the receiving zone's sites behind the sender, by this link \cr
    \code{travel_lower}, \code{travel_upper} \tab Its 95\% interval \cr
-   \code{resolved} \tab \code{FALSE} if the travel time is under one sampling step, or has no upper bound \cr
-   \code{spread} \tab The standard deviation of the kernel \cr
-   \code{peclet} \tab \code{2 * mean^2 / variance} of the kernel: convection against diffusion \cr
+   \code{resolved} \tab \code{TRUE} if transport is shown, and its time is measured and at least one step \cr
+   \code{spread} \tab The standard deviation of the delay, before the receiver's own memory \cr
+   \code{peclet} \tab \code{2 * mean^2 / variance} of that delay: convection against diffusion \cr
    \code{mu}, \code{gamma} \tab The centre and inverse variance of the link's Gaussian \cr
    \code{p_value} \tab For no link given the others, allowing for the search over shapes \cr
+   \code{evidence} \tab Ranks the pairs as direct links: \code{-log(p_value)}, or in a river the log odds \cr
+   \code{supported} \tab \code{FALSE} if the link is not significant, or the record shows it the other way \cr
    \code{duration} \tab The travel time as a \code{difftime}, if the data has dates \cr
    \code{distance}, \code{speed} \tab Between zone centroids, in map units (km for degrees), and that a step \cr
-   \code{status} \tab With \code{dropped}: \code{"kept"}, \code{"insignificant"}, or \code{"indirect"} for a path's echo \cr
+   \code{status} \tab With \code{dropped}: \code{"kept"}, \code{"insignificant"}, \code{"indirect"} or \code{"shared"} \cr
 }
 
 
+An \code{"indirect"} lead comes by way of other links. A \code{"shared"} one is significant, but forcing such
+as rain, which each site answers at its own speed, could explain it. Neither ranks above a link.
+
 The link's Gaussian is the shape that the search found, and towards which the kernel is shrunk.
+The paper's estimator has no \code{p_value} or \code{evidence}.
 
 \code{input_graph()} names the first two columns \code{input} and \code{zone}, and the travel time \code{delay}. Its
 \code{gain} is the kernel's sum for one unit of the input, and \code{share} is the share of the zone's
@@ -43,12 +49,8 @@ otherwise unexplained variance that the input explains. Each input's strongest l
 in \code{xreg} to zones.
 }
 \details{
-Both come from the fit's first stage, in which each site has only its own lags. \code{A} in
-\link[=coef.msgm]{coef()} comes from the final model, and its kernels differ where the local graph
-has taken over a zone's short memory.
-
-A forest (\code{network = "tree"}) may hold a link that is not significant by itself. Nothing bounds
-its travel time, so its \code{travel_upper} is \code{Inf} and it is not \code{resolved}.
+A forest (\code{network = "tree"}) or a given network may hold a link that does not show transport by
+itself. Its \code{travel_time} is \code{NA}, with an interval from 0 to \code{Inf}, and it is not \code{resolved}.
 }
 \examples{
 fit <- msgm(aquifer$series, aquifer$sites)

@@ -35,16 +35,19 @@ follows the sites of \code{y}, not the rows of \code{coords}. \code{NULL} finds 
 \item{xreg}{Known inputs over time, such as injection rates or rain: a table like \code{y}, or \code{NULL}.
 See \code{\link[=input_graph]{input_graph()}}.}
 
-\item{network}{A string. \code{"tree"} makes every zone drain into at most one other, without cycles,
-as rivers do, and allows transport within one step.}
+\item{network}{A string or a data frame. \code{"any"} searches all pairs of zones. \code{"tree"} makes every
+zone drain into at most one other, without cycles, as rivers do. A data frame of \code{from} and
+\code{to} gives the links that you know, between zones or, with \code{zones = "site"}, between sites. Just
+those are fitted, and \code{\link[=global_graph]{global_graph()}} says which of them the record supports. A tree, and
+given links without a cycle, allow transport within one step.}
 
-\item{fdr}{A number between 0 and 1: the expected share of false links among those reported.
-With \code{network = "tree"} each tree is kept or dropped whole, by its strongest links.}
+\item{fdr}{A number between 0 and 1: the expected share of false links among those reported. In a
+tree or a given network it is that among the \code{supported} links.}
 
 \item{lambda}{A named numeric vector with any of the objective's weights in place of the
 automatic ones: \code{lambda1} on the shape of global kernels, \code{lambda2} on local links and
 \code{lambda3} on loadings. \code{lambda0}, the weight of the zones' squares against the sites', fixes
-the variances and makes the fit the paper's least squares, without drivers or clipping.}
+the variances and trains by the paper's least squares, without drivers.}
 
 \item{control}{A list made by \code{\link[=msgm_control]{msgm_control()}}.}
 }
@@ -65,12 +68,12 @@ y[t] = sum_q B[q] y[t-q] + Z x[t] + v[t]                sites: diffusion, short 
 }\if{html}{\out{</div>}}
 
 for sites \code{y}, zone signals \code{x} and known inputs \code{w}. A shared driver is a zone without sites.
-The fit starts from K-means and alternates smoothing with proximal steps, first with each site
-on its own lags only, which decides the global links, and then with links between sites.
+The fit plans its sizes, finds the zones, tests the links and measures their travel times, and
+then trains the model that forecasts by penalised EM.
 \code{vignette("method", package = "msgm")} has the details and the assumptions.
 
 A site that is constant or has under 3 values is named in a message and left without a zone.
-The fit is plain R data, so \code{\link[=saveRDS]{saveRDS()}} keeps it, and \code{\link[=set.seed]{set.seed()}} reproduces it.
+The fit draws no random numbers. It is plain R data, so \code{\link[=saveRDS]{saveRDS()}} keeps it.
 }
 \examples{
 fit <- msgm(aquifer$series, aquifer$sites)

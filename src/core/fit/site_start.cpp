@@ -203,7 +203,7 @@ SiteStart::SiteStart(const Panel& panel, const Plan& plan, const std::vector<Ind
   model.loadings.setZero(sites, options.zones);
   model.site_noise.setZero(sites);
   model.local_lags = record.local_lags();
-  model.persistence = lag_one_correlations(record.values());
+  model.persistence = lag_one_correlations(record.values(), workers);
   if (plan.observed) {
     for (Index site = 0; site < sites; ++site) {
       model.loadings(site, options.labels[site]) = 1;
@@ -215,11 +215,14 @@ SiteStart::SiteStart(const Panel& panel, const Plan& plan, const std::vector<Ind
   // The first fills are rough, and in a smooth series their errors would be all that is fitted.
   record.leave_out_gaps(plan.local_lags);
   record.cover(candidates, workers);
-  const SiteGrams grams(record, levels.foretold, workers);
   LagGraph beside(sites);
-  workers.for_each(sites, [&](Index site) {
-    beside[site] = select_neighbours(site, plan, grams, candidates[site], *this);
-  });
+  {
+    const Matrix foretold = std::move(levels.foretold);
+    const SiteGrams grams(record, foretold, workers);
+    workers.for_each(sites, [&](Index site) {
+      beside[site] = select_neighbours(site, plan, grams, candidates[site], *this);
+    });
+  }
   record.leave_out_gaps(0);
   Indices shifted = options.labels;
   for (Index& label : shifted) ++label;

@@ -103,9 +103,9 @@ Vector FirstOrder::innovations(const VectorView& series, double clip, double* ke
   return values;
 }
 
-Vector lag_one_correlations(const MatrixView& y) {
+Vector lag_one_correlations(const MatrixView& y, const Workers& workers) {
   Vector correlations(y.cols());
-  for (Index j = 0; j < y.cols(); ++j) {
+  workers.for_each(y.cols(), [&](Index j) {
     double products = 0;
     double squares = 1e-300;
     for (const auto [first, end] : observed_runs(y.col(j))) {
@@ -116,7 +116,7 @@ Vector lag_one_correlations(const MatrixView& y) {
     }
     correlations[j] =
         std::clamp(products / squares, -tuning::kMostPersistence, tuning::kMostPersistence);
-  }
+  });
   return correlations;
 }
 

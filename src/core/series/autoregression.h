@@ -1,6 +1,7 @@
 #ifndef MSGM_CORE_SERIES_AUTOREGRESSION_H
 #define MSGM_CORE_SERIES_AUTOREGRESSION_H
 
+#include "core/base/parallel.h"
 #include "core/series/gaps.h"
 
 namespace msgm {
@@ -32,7 +33,7 @@ class FirstOrder {
 
 // Of each column, over the pairs of rows that have values: the persistence that a model's opening
 // rows need, which is without the correction for noise.
-Vector lag_one_correlations(const MatrixView& y);
+Vector lag_one_correlations(const MatrixView& y, const Workers& workers);
 
 // Lags 1 to `longest`: the first `single` one by one, and the rest in blocks that double in width.
 Ranges widening_lags(Index single, Index longest);

@@ -14,6 +14,7 @@ namespace msgm {
 namespace {
 
 constexpr Index kSampleSites = 16;
+constexpr Index kKeptTransform = 1 << 16;
 constexpr Index kSampleValues = 2'000'000;
 // A line is compared with the frequencies from so many to so many cycles a record away.
 constexpr Index kNearest = 2;
@@ -64,8 +65,14 @@ double refine(const Vector& series, double frequency, double step) {
   return frequency;
 }
 
-// `series` is 0 in gaps. Its transform is padded to `size` rows.
-Line highest_line(const Vector& series, Index size, Eigen::FFT<double>& transform) {
+// `series` is 0 in gaps. Padding keeps a line between two frequencies from losing much height.
+Line highest_line(const Vector& series) {
+  Index size = 4;
+  while (2 * size < 3 * series.size()) size *= 2;
+  thread_local Eigen::FFT<double> kept({}, Eigen::FFT<double>::HalfSpectrum);
+  Eigen::FFT<double> passing({}, Eigen::FFT<double>::HalfSpectrum);
+  // The tables of a short transform cost as much as the transform, and little to keep.
+  Eigen::FFT<double>& transform = size <= kKeptTransform ? kept : passing;
   Vector padded = Vector::Zero(size);
   padded.head(series.size()) = series;
   Eigen::VectorXcd spectrum;
@@ -97,20 +104,24 @@ Vector find_cycles(const MatrixView& y, const Workers& workers) {
   const Index rows = y.rows();
   Vector frequencies;
   if (rows < 4 * kFarthest) return frequencies;
-  Index size = 4;
-  while (2 * size < 3 * rows) size *= 2;
-  Eigen::FFT<double> transform;
-  transform.SetFlag(Eigen::FFT<double>::HalfSpectrum);
-  const Index sample = std::min({y.cols(), kSampleSites, 1 + kSampleValues / rows});
+  const Index sample = std::min({y.cols(), kSampleSites, std::max<Index>(kSampleValues / rows, 2)});
+  Matrix innovations(rows, sample);
+  const auto left_at = [&](Index site) {
+    Vector left = innovations.col(site);
+    if (frequencies.size() > 0) remove_cycles(frequencies, left, {});
+    return Vector(left.array().isNaN().select(0, left));
+  };
+  Vector heights(sample);
+  workers.for_each(sample, [&](Index site) {
+    innovations.col(site) =
+        FirstOrder(y.col(site)).innovations(y.col(site), tuning::kLevelClip) + 0 * y.col(site);
+    heights[site] = highest_line(left_at(site)).height;
+  });
   for (Index site = 0; site < sample; ++site) {
-    const FirstOrder model(y.col(site));
-    const Vector innovations = model.innovations(y.col(site), tuning::kLevelClip) + 0 * y.col(site);
-    while (frequencies.size() < tuning::kMostCycles) {
+    while (heights[site] >= tuning::kLineHeight && frequencies.size() < tuning::kMostCycles) {
       workers.poll();
-      Vector left = innovations;
-      if (frequencies.size() > 0) remove_cycles(frequencies, left, {});
-      left = left.array().isNaN().select(0, left);
-      const Line line = highest_line(left, size, transform);
+      const Vector left = left_at(site);
+      const Line line = highest_line(left);
       if (line.height < tuning::kLineHeight) break;
       const double frequency = refine(left, line.frequency, 0.25 / as_real(rows));
       if (((frequencies.array() - frequency).abs() * as_real(rows) < 0.5).any()) break;

@@ -133,7 +133,7 @@ VarFit fit_var(const MatrixView& y, const Ranges& segments, const VarSettings& s
   }
   VarFit fit;
   fit.model.local_lags = settings.lags;
-  fit.model.persistence = lag_one_correlations(y);
+  fit.model.persistence = lag_one_correlations(y, settings.workers);
   Matrix filled = fill_forwards(y, segments, fit.model.persistence, {});
   fit.lambda = settings.lambda ? *settings.lambda : choose_lambda(y, filled, rows, settings);
   Equations equations(y.cols());
