@@ -3,29 +3,29 @@
 #' The defaults suit most records.
 #'
 #' @param bounds Two numbers: the least and the greatest sum of a lag kernel between zones, with
-#'   zone signals at about unit variance. They must enclose 0, and may be infinite. The search looks only
-#'   for links that raise the receiving zone, whatever the bounds.
+#'   zone signals at about unit variance. They must enclose 0, and may be infinite. The search looks
+#'   only for links that raise the receiving zone, whatever the bounds.
 #' @param mask A string: which sites may be linked locally. `"near"` is each site's nearest zone
 #'   mates and nearest neighbours, or without coordinates its most correlated zone mates. `"zone"`
 #'   is zone mates only, and `"none"` leaves each site its own lags.
 #' @param neighbours A whole number up to 200: the most candidates for one site's local links.
 #' @param drivers A whole number of hidden drivers that the zones share, fewer than the zones, or
 #'   `NULL` to take as many, up to 3, as the zones' same-time correlation calls for.
-#' @param cycles `TRUE` to remove the daily, weekly and yearly cycles that the record shows. Any other
-#'   cycle that it shows, such as a tide or a season without dates, is then set aside in the search
-#'   for zones and links.
+#' @param cycles `TRUE` to remove the daily, weekly and yearly cycles that the record shows. Any
+#'   other cycle that it shows, such as a tide or a season without dates, is then set aside in the
+#'   search for zones and links.
 #' @param clip A number: in the search for links, an innovation counts as at most this many robust
 #'   standard deviations. `Inf` gives floods and spikes their full weight.
 #' @param tolerance A number. The loop has converged when an iteration lowers -2 log likelihood by
-#'   less than ten times this for each value, or the least-squares objective by less than this share,
-#'   or when the next iteration would at the present rate.
+#'   less than ten times this for each value, or the least-squares objective by less than this
+#'   share, or when the next iteration would at the present rate.
 #' @param max_iterations A whole number: the most iterations of the loop. The paper's estimator runs
 #'   it twice.
 #' @param threads A whole number of threads. Results are identical at any number.
 #' @param progress `TRUE` to show a progress bar once a fit has run for two seconds.
 #' @param estimator A string. `"tested"` selects links by tests. `"paper"` is the algorithm of the
-#'   paper alone: penalised least squares, in which the penalty selects the links and `mu` and `gamma`
-#'   are updated, without tests, drivers or clipping. Its objective never rises.
+#'   paper alone: penalised least squares, in which the penalty selects the links and `mu` and
+#'   `gamma` are updated, without tests, drivers or clipping. Its objective never rises.
 #' @return A list of class `msgm_control`, for the `control` argument of [msgm()].
 #' @examples
 #' fit <- msgm(aquifer$series, aquifer$sites, control = msgm_control(mask = "zone"))

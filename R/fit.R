@@ -106,10 +106,10 @@ link_table <- function(links, rank, fit) {
   links$shown <- links$shown == 1 & links$verdict == "kept"
   links$supported <- links$supported == 1 & links$verdict == "kept"
   links$weight <- link_weights(links, fit)
-  # A forest or a given network may hold links that carry nothing, or that do not show transport by themselves.
+  # A forest or a given network may hold links that carry nothing, or that show no transport.
   within_step <- links$supported & links$travel_time < 1
-  timed <- links$travel_se < pmax(2 * links$travel_time, 1) & links$weight != 0 & (links$shown | within_step)
-  timed <- timed %in% TRUE
+  measured <- links$travel_se < pmax(2 * links$travel_time, 1) & links$weight != 0
+  timed <- (measured & (links$shown | within_step)) %in% TRUE
   links[!timed, c("travel_time", "delay", "spread")] <- NA
   links$travel_se[links$verdict == "kept" & !timed] <- Inf
   links <- links[order(links$from, links$to), ]

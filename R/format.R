@@ -19,7 +19,7 @@ check_fit <- function(fit, arg = rlang::caller_arg(fit), call = rlang::caller_en
   }
   if (!fit$format %in% seq_len(current_format)) {
     cli::cli_abort(c(
-      "{.arg {arg}} has format {fit$format}, and this version of msgm reads up to {current_format}.",
+      "{.arg {arg}} has format {fit$format}, and this msgm reads up to {current_format}.",
       i = if (fit$format > 1) "A newer version made it: update msgm." else "Fit the model again."
     ), call = call)
   }

@@ -27,8 +27,9 @@
 #' | `distance`, `speed` | Between zone centroids, in map units (km for degrees), and that a step |
 #' | `status` | With `dropped`: `"kept"`, `"insignificant"`, `"indirect"` or `"shared"` |
 #'
-#' An `"indirect"` lead comes by way of other links. A `"shared"` one is significant, but forcing such
-#' as rain, which each site answers at its own speed, could explain it. Neither ranks above a link.
+#' An `"indirect"` lead comes by way of other links. A `"shared"` one is significant, but forcing
+#' such as rain, which each site answers at its own speed, could explain it. Neither ranks above a
+#' link.
 #'
 #' The link's Gaussian is the shape that the search found, and towards which the kernel is shrunk.
 #' The paper's estimator has no `p_value` or `evidence`.

@@ -32,7 +32,8 @@ forecast_ahead <- function(fit, record, h, variances = FALSE, call = rlang::call
 
 # The rows after `skip`, with the inputs that follow them.
 cut_record <- function(record, skip) {
-  lapply(record[c("z", "x")], function(values) values[skip + seq_len(nrow(values) - skip), , drop = FALSE])
+  after <- function(values) values[skip + seq_len(nrow(values) - skip), , drop = FALSE]
+  lapply(record[c("z", "x")], after)
 }
 
 # About as many rows as the filter needs to forget its start.
@@ -43,13 +44,14 @@ settling_rows <- function(model) 2 * max(model_reach(model), 1) + 10
 recent_record <- function(fit, record, call = rlang::caller_env()) {
   model <- fit$model
   rows <- nrow(record$z)
+  reach <- max(model_reach(model), 1)
   opening <- seq_len(model$local_lags + 1)
   span <- settling_rows(model)
   worthwhile <- anyNA(record$z) || rows > 100 * span
   while (worthwhile && 6 * span < rows) {
     plain <- wild <- cut_record(record, rows - span)
     wild$z[opening, ] <- 3 + 2 * cos(seq_len(length(opening) * ncol(wild$z))^2)
-    ahead <- lapply(list(plain, wild), forecast_ahead, fit = fit, h = max(model_reach(model), 1), call = call)
+    ahead <- lapply(list(plain, wild), forecast_ahead, fit = fit, h = reach, call = call)
     if (max(abs(ahead[[1]]$means - ahead[[2]]$means)) < 1e-7) {
       return(cut_record(record, max(rows - span - max(model$forcing$lag, 0), 0)))
     }

@@ -30,10 +30,10 @@
 #'   follows the sites of `y`, not the rows of `coords`. `NULL` finds the zones.
 #' @param xreg Known inputs over time, such as injection rates or rain: a table like `y`, or `NULL`.
 #'   See [input_graph()].
-#' @param network A string or a data frame. `"any"` searches all pairs of zones. `"tree"` makes every
-#'   zone drain into at most one other, without cycles, as rivers do. A data frame of `from` and
-#'   `to` gives the links that you know, between zones or, with `zones = "site"`, between sites. Just
-#'   those are fitted, and [global_graph()] says which of them the record supports. A tree, and
+#' @param network A string or a data frame. `"any"` searches all pairs of zones. `"tree"` makes
+#'   every zone drain into at most one other, without cycles, as rivers do. A data frame of `from`
+#'   and `to` gives the links that you know, between zones or, with `zones = "site"`, between sites.
+#'   Just those are fitted, and [global_graph()] says which of them the record supports. A tree, and
 #'   given links without a cycle, allow transport within one step.
 #' @param fdr A number between 0 and 1: the expected share of false links among those reported. In a
 #'   tree or a given network it is that among the `supported` links.

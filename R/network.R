@@ -38,7 +38,8 @@ network_ends <- function(network, zoning, record, call) {
       i = if (zoning$kind != "site") "For links between sites, use {.code zones = \"site\"}."
     ), call = call)
   }
-  ends <- matrix(match(match(known[position], labels), zoning$rank %||% seq_len(zoning$k)), ncol = 2)
+  number <- match(match(known[position], labels), zoning$rank %||% seq_len(zoning$k))
+  ends <- matrix(number, ncol = 2)
   ends <- unique(ends[stats::complete.cases(ends) & ends[, 1] != ends[, 2], , drop = FALSE])
   ends[order(ends[, 1], ends[, 2]), , drop = FALSE]
 }

@@ -23,7 +23,7 @@ plan_table <- function(fit, k_reason, core) {
     ),
     plan_row(
       "objective",
-      if (least_squares) paste("least squares with lambda0", id_text(core$lambda0)) else "likelihood",
+      if (least_squares) paste("least squares at lambda0", id_text(core$lambda0)) else "likelihood",
       least_squares, "It estimates a variance for each site and zone."
     ),
     plan_row("links", if (paper) "by penalty" else "by tests", paper, "They state an error rate.")
@@ -31,7 +31,8 @@ plan_table <- function(fit, k_reason, core) {
 }
 
 plan_row <- function(choice, value, given, reason) {
-  data.frame(choice, value = as.character(value), given, reason = ifelse(given, NA_character_, reason))
+  reason <- ifelse(given, NA_character_, reason)
+  data.frame(choice, value = as.character(value), given, reason)
 }
 
 size_plan <- function(fit, reasons) {

@@ -60,7 +60,8 @@ plan_lines <- function(plan) {
   meaning <- c(k = " (zones)", p = " (longest global lag)", q = " (longest local lag)")[plan$choice]
   field("Plan", paste0(
     plan$choice, " = ", plan$value, ifelse(is.na(meaning), "", meaning), ", ",
-    ifelse(plan$given, "given", "chosen"), ifelse(is.na(plan$reason), ".", paste0(": ", plan$reason))
+    ifelse(plan$given, "given", "chosen"),
+    ifelse(is.na(plan$reason), ".", paste0(": ", plan$reason))
   ))
 }
 

@@ -24,7 +24,9 @@ prepare_record <- function(data, xreg, control, held_out = integer(), call = rla
   )
 }
 
-kept_rows <- function(z, held_out) if (length(held_out)) seq_len(nrow(z))[-held_out] else seq_len(nrow(z))
+kept_rows <- function(z, held_out) {
+  if (length(held_out)) seq_len(nrow(z))[-held_out] else seq_len(nrow(z))
+}
 
 # Those of `rows` in which every one of the `columns` passes `test`. Few outlast the first column.
 rows_where_all <- function(values, rows, columns, test) {

@@ -13,7 +13,7 @@
 #' | Element | Meaning |
 #' |---|---|
 #' | `data` | `sites`, `steps`, `span`, `step`, the `missing` share, and the sites `left_out` |
-#' | `plan` | Each `choice` of size or mode, its `value`, whether it was `given`, and the `reason` |
+#' | `plan` | Each `choice` of size or mode: its `value`, whether `given`, and the `reason` |
 #' | `sizes` | The same for `k`, `p` and `q` alone, as whole numbers |
 #' | `zones` | Each zone's `sites`, mean `loading`, `driver_share` and `outlier_share` |
 #' | `unzoned` | The modelled sites without a zone |
@@ -21,9 +21,9 @@
 #' | `local_links`, `drivers` | The numbers of local links and of shared drivers |
 #' | `cycles` | Each `cycle` removed, with its mean `share` of a site's variance |
 #' | `drift` | The weight of the newest value in the mean set aside as slow drift; 0 for none |
-#' | `shared`, `twins` | The number of leads that forcing could explain; zones that look alike |
-#' | `shut_ins` | The number of times at which every site reads 0, left out of the search for links |
-#' | `damping` | The least factor on `global` and `local` weights that stability needed; 1 for none |
+#' | `shared`, `twins` | The number of leads that forcing could explain; alike zones |
+#' | `shut_ins` | The times at which every site reads 0, which the search for links skips |
+#' | `damping` | The least factor that stability put on `global` and `local` weights |
 #' | `fdr`, `converged`, `iterations` | The false discovery rate asked for, and how the loop ended |
 #'
 #' `driver_share` is the part of a zone's innovation variance that shared drivers supply, and

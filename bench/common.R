@@ -7,7 +7,8 @@ options(cli.progress_show_after = Inf)
 # The generator ----------------------------------------------------------------------------------
 # It uses nothing from msgm. Zones follow x[t] = memory x[t-1] + links + shocks + forcing, and sites
 # y[t] = memory y[t-1] + loading x[t] + noise, read through a noisy sensor. In a mixing zone the
-# noise is partly that of the zone mate before it, a step earlier, so that the sites lead each other.
+# noise is partly that of the zone mate before it, a step earlier, so that the sites lead each
+# other.
 
 forcings <- c(
   "none", "driver", "two drivers", "yearly", "trend", "shared walk", "own walks", "slow rain",

@@ -26,9 +26,9 @@ velocity: that of a tracer which the flow carries, but that of the wave where th
 water level or a discharge.
 }
 \details{
-If one velocity explains at least 90\% of the delays between pairs of sites, the record is a pattern
-that crosses the network almost unchanged, as cloud shadows do. Every site then has that velocity.
-Otherwise the flow bends or spreads what it carries, and the links measure it.
+If one velocity explains at least 90\% of the delays between pairs of sites, the record is a
+pattern that crosses the network almost unchanged, as cloud shadows do. Every site then has that
+velocity. Otherwise the flow bends or spreads what it carries, and the links measure it.
 
 A site's local links, its own lags among them, move a signal by their weighted mean displacement
 in their weighted mean lag. The ratio measures the velocity, once for the links into the site and

@@ -34,8 +34,9 @@ A data frame with a row for each link. Lags and times are in sampling steps.\tab
 }
 
 
-An \code{"indirect"} lead comes by way of other links. A \code{"shared"} one is significant, but forcing such
-as rain, which each site answers at its own speed, could explain it. Neither ranks above a link.
+An \code{"indirect"} lead comes by way of other links. A \code{"shared"} one is significant, but forcing
+such as rain, which each site answers at its own speed, could explain it. Neither ranks above a
+link.
 
 The link's Gaussian is the shape that the search found, and towards which the kernel is shrunk.
 The paper's estimator has no \code{p_value} or \code{evidence}.

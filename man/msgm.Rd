@@ -35,10 +35,10 @@ follows the sites of \code{y}, not the rows of \code{coords}. \code{NULL} finds 
 \item{xreg}{Known inputs over time, such as injection rates or rain: a table like \code{y}, or \code{NULL}.
 See \code{\link[=input_graph]{input_graph()}}.}
 
-\item{network}{A string or a data frame. \code{"any"} searches all pairs of zones. \code{"tree"} makes every
-zone drain into at most one other, without cycles, as rivers do. A data frame of \code{from} and
-\code{to} gives the links that you know, between zones or, with \code{zones = "site"}, between sites. Just
-those are fitted, and \code{\link[=global_graph]{global_graph()}} says which of them the record supports. A tree, and
+\item{network}{A string or a data frame. \code{"any"} searches all pairs of zones. \code{"tree"} makes
+every zone drain into at most one other, without cycles, as rivers do. A data frame of \code{from}
+and \code{to} gives the links that you know, between zones or, with \code{zones = "site"}, between sites.
+Just those are fitted, and \code{\link[=global_graph]{global_graph()}} says which of them the record supports. A tree, and
 given links without a cycle, allow transport within one step.}
 
 \item{fdr}{A number between 0 and 1: the expected share of false links among those reported. In a

@@ -20,8 +20,8 @@ msgm_control(
 }
 \arguments{
 \item{bounds}{Two numbers: the least and the greatest sum of a lag kernel between zones, with
-zone signals at about unit variance. They must enclose 0, and may be infinite. The search looks only
-for links that raise the receiving zone, whatever the bounds.}
+zone signals at about unit variance. They must enclose 0, and may be infinite. The search looks
+only for links that raise the receiving zone, whatever the bounds.}
 
 \item{mask}{A string: which sites may be linked locally. \code{"near"} is each site's nearest zone
 mates and nearest neighbours, or without coordinates its most correlated zone mates. \code{"zone"}
@@ -32,16 +32,16 @@ is zone mates only, and \code{"none"} leaves each site its own lags.}
 \item{drivers}{A whole number of hidden drivers that the zones share, fewer than the zones, or
 \code{NULL} to take as many, up to 3, as the zones' same-time correlation calls for.}
 
-\item{cycles}{\code{TRUE} to remove the daily, weekly and yearly cycles that the record shows. Any other
-cycle that it shows, such as a tide or a season without dates, is then set aside in the search
-for zones and links.}
+\item{cycles}{\code{TRUE} to remove the daily, weekly and yearly cycles that the record shows. Any
+other cycle that it shows, such as a tide or a season without dates, is then set aside in the
+search for zones and links.}
 
 \item{clip}{A number: in the search for links, an innovation counts as at most this many robust
 standard deviations. \code{Inf} gives floods and spikes their full weight.}
 
 \item{tolerance}{A number. The loop has converged when an iteration lowers -2 log likelihood by
-less than ten times this for each value, or the least-squares objective by less than this share,
-or when the next iteration would at the present rate.}
+less than ten times this for each value, or the least-squares objective by less than this
+share, or when the next iteration would at the present rate.}
 
 \item{max_iterations}{A whole number: the most iterations of the loop. The paper's estimator runs
 it twice.}
@@ -51,8 +51,8 @@ it twice.}
 \item{progress}{\code{TRUE} to show a progress bar once a fit has run for two seconds.}
 
 \item{estimator}{A string. \code{"tested"} selects links by tests. \code{"paper"} is the algorithm of the
-paper alone: penalised least squares, in which the penalty selects the links and \code{mu} and \code{gamma}
-are updated, without tests, drivers or clipping. Its objective never rises.}
+paper alone: penalised least squares, in which the penalty selects the links and \code{mu} and
+\code{gamma} are updated, without tests, drivers or clipping. Its objective never rises.}
 }
 \value{
 A list of class \code{msgm_control}, for the \code{control} argument of \code{\link[=msgm]{msgm()}}.

@@ -26,7 +26,7 @@ the ones shown.}
 \code{print()} returns \code{x} invisibly. \code{summary()} returns a list of class \code{summary.msgm}:\tabular{ll}{
    Element \tab Meaning \cr
    \code{data} \tab \code{sites}, \code{steps}, \code{span}, \code{step}, the \code{missing} share, and the sites \code{left_out} \cr
-   \code{plan} \tab Each \code{choice} of size or mode, its \code{value}, whether it was \code{given}, and the \code{reason} \cr
+   \code{plan} \tab Each \code{choice} of size or mode: its \code{value}, whether \code{given}, and the \code{reason} \cr
    \code{sizes} \tab The same for \code{k}, \code{p} and \code{q} alone, as whole numbers \cr
    \code{zones} \tab Each zone's \code{sites}, mean \code{loading}, \code{driver_share} and \code{outlier_share} \cr
    \code{unzoned} \tab The modelled sites without a zone \cr
@@ -34,9 +34,9 @@ the ones shown.}
    \code{local_links}, \code{drivers} \tab The numbers of local links and of shared drivers \cr
    \code{cycles} \tab Each \code{cycle} removed, with its mean \code{share} of a site's variance \cr
    \code{drift} \tab The weight of the newest value in the mean set aside as slow drift; 0 for none \cr
-   \code{shared}, \code{twins} \tab The number of leads that forcing could explain; zones that look alike \cr
-   \code{shut_ins} \tab The number of times at which every site reads 0, left out of the search for links \cr
-   \code{damping} \tab The least factor on \code{global} and \code{local} weights that stability needed; 1 for none \cr
+   \code{shared}, \code{twins} \tab The number of leads that forcing could explain; alike zones \cr
+   \code{shut_ins} \tab The times at which every site reads 0, which the search for links skips \cr
+   \code{damping} \tab The least factor that stability put on \code{global} and \code{local} weights \cr
    \code{fdr}, \code{converged}, \code{iterations} \tab The false discovery rate asked for, and how the loop ended \cr
 }
 

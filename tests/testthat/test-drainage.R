@@ -58,7 +58,8 @@ test_that("long delays are measured, and a link beyond the given lags has no tim
   positions <- cbind(c(0, 20, 40), 0)
   flow <- draw_river(c(2, 3, NA), positions, c(70, 45))
   expect_equal(forest_of(flow, positions = positions)$travel_time, c(70, 45), tolerance = 0.01)
-  expect_equal(forest_of(flow, positions = positions, p = 55)$travel_time, c(NA, 45), tolerance = 0.01)
+  short <- forest_of(flow, positions = positions, p = 55)
+  expect_equal(short$travel_time, c(NA, 45), tolerance = 0.01)
 })
 
 test_that("separate rivers stay separate", {
@@ -85,9 +86,11 @@ test_that("units, column order and threads do not matter", {
   expected <- downstream_of(flow, positions = fork$positions)
   expect_gt(sum(!is.na(expected)), 4)
   control <- msgm_control(threads = 2)
-  expect_identical(downstream_of(1e50 * flow, positions = 1000 * fork$positions + 5, control = control), expected)
+  moved <- 1000 * fork$positions + 5
+  expect_identical(downstream_of(1e50 * flow, positions = moved, control = control), expected)
   for (order in replicate(5, sample(8), simplify = FALSE)) {
-    expect_identical(order[downstream_of(flow[, order], positions = fork$positions[order, ])], expected[order])
+    shuffled <- downstream_of(flow[, order], positions = fork$positions[order, ])
+    expect_identical(order[shuffled], expected[order])
   }
 })
 

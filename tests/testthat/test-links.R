@@ -30,6 +30,8 @@ test_that("a shared driver, trend or random walk creates no links", {
   }
   fit <- fit_network(draw_network(chain, forcing = forcings$driver()))
   expect_equal(fit$drivers, 1)
+  # The driver adds 0.6 times a t variate with variance 2 to innovations of variance 1.
+  expect_equal(mean(fit$driver_share), 0.72 / 1.72, tolerance = 0.2)
   expect_equal(link_names(global_graph(fit)), link_names(chain))
 })
 
@@ -149,7 +151,7 @@ test_that("transport is found and timed under shared rain, into a site with a lo
   expect_true(all(is.na(links$travel_time[links$status != "kept"])))
 })
 
-test_that("a link's weight is the sum of its kernel, and zones with inner structure keep their links", {
+test_that("zones with inner structure keep their links, whose weights are their kernels' sums", {
   for (seed in 1:3) {
     set.seed(seed)
     fit <- fit_network(draw_network(chain, rows = 3000, mixing = 0.3))

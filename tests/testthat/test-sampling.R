@@ -1,11 +1,11 @@
-aquifer_values <- function() as.matrix(aquifer$series[-1])
+aquifer_values <- function() as.matrix(msgm::aquifer$series[-1])
 
 expect_aquifer_graph <- function(fit, tolerance) {
-  basin <- aquifer$zones$zone[match(seq_len(fit$k), zones(fit)$zone)]
+  basin <- msgm::aquifer$zones$zone[match(seq_len(fit$k), zones(fit)$zone)]
   links <- global_graph(fit)
   links[c("from", "to")] <- list(basin[links$from], basin[links$to])
-  testthat::expect_equal(link_names(links), link_names(aquifer$links))
-  both <- merge(links, aquifer$links, by = c("from", "to"))
+  testthat::expect_equal(link_names(links), link_names(msgm::aquifer$links))
+  both <- merge(links, msgm::aquifer$links, by = c("from", "to"))
   testthat::expect_lt(max(abs(both$travel_time.x / both$travel_time.y - 1)), tolerance)
 }
 

@@ -175,7 +175,8 @@ Search search_links(const NodeSeries& series, const SearchRules& rules, const Wo
   control_discoveries(search.links, series.zones, rules);
 
   workers.for_each(series.zones, [&](Index zone) {
-    InflowRegression regression = context.regression(zone);
+    // What the zones share at one time must stay in these residuals, for the drivers.
+    InflowRegression regression(series, pyramid, search.twin, zone, true);
     for (const Link& link : search.links) {
       if (link.to == zone && link.status == Status::kept)
         regression.add(link, context.lags(link.from));
