@@ -108,7 +108,7 @@ link_table <- function(links, rank, fit) {
   links$weight <- link_weights(links, fit)
   # A forest or a given network may hold links that carry nothing, or that show no transport.
   within_step <- links$supported & links$travel_time < 1
-  measured <- links$travel_se < pmax(2 * links$travel_time, 1) & links$weight != 0
+  measured <- !is.na(links$travel_time) & links$weight != 0
   timed <- (measured & (links$shown | within_step)) %in% TRUE
   links[!timed, c("travel_time", "delay", "spread")] <- NA
   links$travel_se[links$verdict == "kept" & !timed] <- Inf

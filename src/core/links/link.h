@@ -15,6 +15,7 @@ struct Travel {
   double delay = NAN;   // the part of it before the receiver's own memory
   double score = NAN;   // the gain over its standard error
   double spread = NAN;  // the standard deviation of that part
+  bool slow = false;    // whether the response is nearly all that memory
 };
 
 // What is known of one ordered pair of nodes.

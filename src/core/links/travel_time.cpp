@@ -219,8 +219,9 @@ void fit_travel_times(const NodeSeries& series, const std::vector<Link*>& inflow
   const Index from_zones = std::count_if(
       inflows.begin(), inflows.end(), [&](const Link* link) { return link->from < series.zones; });
   const Transfer start(senders, series.rows(), lags, shapes);
-  std::array<Transfer, 3> fits{start, start, start};
-  Eigen::Array3d squares;
+  std::array<Transfer, 4> fits{start, start, start, start};
+  Index tried = 0;
+  Eigen::Array4d squares;
   Vector weights;
   Index best = 0;
   for (int round = 0; round < kRounds; ++round) {
@@ -248,9 +249,12 @@ void fit_travel_times(const NodeSeries& series, const std::vector<Link*>& inflow
                               ? noise.memory()
                               : Noise(level - fits[best].fitted(from_zones), usable, clip).memory();
     const double memory = std::clamp(stored, 0.0, as_real(size / tuning::kRowsPerLag));
-    // A trend gives the noise a memory that is no reservoir's, so the middle one stays short.
-    const std::array<double, 3> memories{0, std::min(memory / 2, 1 + shapes[0].width), memory};
-    for (Index i = 0; i < count(fits); ++i) {
+    // A trend gives the noise a memory that is no reservoir's, and hides that of a brief one.
+    const double brief = 1 + shapes[0].width;
+    const std::array<double, 4> memories{0, memory / 2, memory, brief};
+    tried = memory < tuning::kMostStored * brief ? 3 : 4;
+    squares.setConstant(kInfinity);
+    for (Index i = 0; i < tried; ++i) {
       fits[i].fit(memories[i], noise, target, weights);
       squares[i] = fits[i].residual().cwiseAbs2().dot(weights) + 1e-300;
     }
@@ -259,24 +263,30 @@ void fit_travel_times(const NodeSeries& series, const std::vector<Link*>& inflow
 
   for (Index link = 0; link < count(inflows); ++link) {
     double inflation = 1;
-    std::array<Travel, 3> travels;
-    for (Index i = 0; i < count(fits); ++i)
+    std::array<Travel, 4> travels;
+    for (Index i = 0; i < tried; ++i)
       travels[i] = fits[i].travel(link, weights, inflows[link]->from >= series.zones, &inflation);
-    Eigen::Array3d times = Eigen::Array3d::Zero();
-    Eigen::Array3d errors = times;
-    Eigen::Array3d misfits = Eigen::Array3d::Constant(kInfinity);
-    for (Index i = 0; i < count(fits); ++i) {
+    Eigen::Array4d times = Eigen::Array4d::Zero();
+    Eigen::Array4d errors = times;
+    Eigen::Array4d misfits = Eigen::Array4d::Constant(kInfinity);
+    for (Index i = 0; i < tried; ++i) {
       if (std::isnan(travels[i].time)) continue;
       times[i] = travels[i].time;
       errors[i] = travels[i].error;
       misfits[i] = squares[i];
     }
-    if (std::isinf(misfits.minCoeff(&best))) continue;
-    Eigen::Array3d chances = (misfits / misfits[best]).pow(-usable.sum() / (2 * inflation));
+    // Shared forcing is judged without the brief reservoir, which can pass for the start of any.
+    Index plain = 0;
+    if (std::isinf(misfits.head(3).minCoeff(&plain))) continue;
+    misfits.minCoeff(&best);
+    Eigen::Array4d chances = (misfits / misfits[best]).pow(-usable.sum() / (2 * inflation));
     chances /= chances.sum();
-    Travel& travel = inflows[link]->travel = travels[best];
+    Travel travel = travels[best];
+    travel.score = travels[plain].score;
+    travel.slow = travels[plain].time > tuning::kMostStored * (travels[plain].delay + 1);
     travel.time = (chances * times).sum();
     travel.error = std::sqrt((chances * (errors.square() + (times - travel.time).square())).sum());
+    if (travel.error < std::max(2 * travel.time, 1.0)) inflows[link]->travel = travel;
   }
 }
 

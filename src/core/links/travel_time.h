@@ -12,9 +12,11 @@ namespace msgm {
 // The noise has an autoregression of its own. The reservoir is an exponential kernel. What arrives
 // may pass the receiver by, as at a gauge, or stay as long as the receiver's own water does, as in
 // a basin, so the fits with none, half and all of the noise's memory are averaged by likelihood.
+// Where that memory is far longer than the Gaussian is wide, a brief reservoir is tried too.
 // The travel time is the mean of the Gaussian plus that of the reservoir, with nothing cut off.
 //
 // Rows with an extreme residual or regressor weigh less, and the variances are from blocks of rows.
+// A link whose error is over twice its time, and over one step, is left without either.
 void fit_travel_times(const NodeSeries& series, const std::vector<Link*>& inflows, Range lags,
                       double clip);
 

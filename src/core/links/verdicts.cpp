@@ -96,7 +96,7 @@ void confirm_links(Links& links, Index zones, bool imposed) {
   for (Link& link : links) {
     if (link.from >= zones || link.status != Status::kept) continue;
     const Travel& travel = link.travel;
-    if (travel.time <= tuning::kMostStored * (travel.delay + 1) &&
+    if (!std::isnan(travel.time) && !travel.slow &&
         (imposed || travel.score > tuning::kConfirm * std::sqrt(link.in_level)))
       continue;
     link.shown = false;
