@@ -114,8 +114,9 @@ class Transfer {
     const double spread =
         std::sqrt(std::max(terms.col(0).dot(offsets.cwiseAbs2()) / mass, 1.0 / 12));
     const double skew = tuning::kSkewError * spread * spread / (delay + 1);
-    // The reservoirs tried are half the longest apart, which leaves an even error over that step.
-    const double rounding = memory_ * memory_ / 48;
+    // The reservoirs tried are some way apart, which leaves an even error over that step. The
+    // kernel itself can hide a short one.
+    const double rounding = std::pow(std::max(memory_, spread) / 2, 2) / 12;
     return {delay + memory_, std::sqrt(variance + shift * shift + skew * skew + rounding), delay,
             score, spread};
   }
