@@ -39,7 +39,7 @@ value need nothing special.
 Standard errors are the model's Gaussian ones, with the parameters taken as known, so they are
 too small during a flood. They are exact unless very many gaps lie in neighbouring rows. Then
 they come from random perturbations with a fixed seed, in time that is linear in the record, and
-are right to between 5\% and 10\%.
+are right to within 5\% to 10\% on average.
 }
 \examples{
 series <- aquifer$series

@@ -11,7 +11,8 @@ namespace {
 // Draws stop once standard errors are this accurate, relative to their size, or at the most draws,
 // which leave at worst 1 / sqrt(2 * 50) = 10%.
 constexpr double kWantedError = 0.05;
-constexpr Index kFewestDraws = 8;
+constexpr Index kFewestDraws = 3;
+constexpr Index kUsualDraws = 8;
 constexpr Index kMostDraws = 50;
 // A solve that stops early leaves out the slowest modes, which is a bias and not noise. One outage
 // can be such a mode by itself, so this bounds the whole residual and not its mean.
@@ -57,18 +58,19 @@ void estimate_gap_variances(GapSolver& solver, Posterior& posterior) {
     const Eigen::ArrayXd errors = (squares - sums.square() / n) / (n * (n - 1));
     posterior.variance_error =
         std::sqrt((errors / posterior.gap_variances.array().square()).mean()) / 2;
-    if (posterior.variance_error <= kWantedError) return;
+    // Few draws also judge their own error poorly, so they must be further within the bound.
+    if (posterior.variance_error <= kWantedError * std::min(n / as_real(kUsualDraws), 1.0)) return;
   }
 }
 
 Estimate estimate_log_determinant(GapSolver& solver) {
-  Eigen::ArrayXd traces(kFewestDraws);
+  Eigen::ArrayXd traces(kUsualDraws);
   Draws noise(0);
-  for (Index i = 0; i < kFewestDraws; ++i)
+  for (Index i = 0; i < kUsualDraws; ++i)
     traces[i] = quadrature(solver.deviation(kTraceTolerance, noise));
-  const double variance = (traces - traces.mean()).square().sum() / as_real(kFewestDraws - 1);
+  const double variance = (traces - traces.mean()).square().sum() / as_real(kUsualDraws - 1);
   return {solver.approximate_log_determinant() + traces.mean(),
-          std::sqrt(variance / as_real(kFewestDraws))};
+          std::sqrt(variance / as_real(kUsualDraws))};
 }
 
 Matrix estimate_state_factor(GapSolver& solver) {
