@@ -5,6 +5,7 @@
 
 #include "core/base/tuning.h"
 #include "core/links/significance.h"
+#include "core/series/gaps.h"
 #include "core/series/regression.h"
 
 namespace msgm {
@@ -107,7 +108,9 @@ void InflowRegression::test(Link& link, Range lags, const Matrix& residuals, Ind
   for (Index j = 0; j < z.size(); ++j)
     z[j] = standard_score(regressor, residuals.col(j), observed, link.shape);
   link.log_p = hump_log_p(z, link.shape, input);
-  link.in_level = z[0] * z[0] / (z.squaredNorm() + 1e-100);
+  const Index spacing =
+      std::max(usual_spacing(series_.runs[link.from]), usual_spacing(series_.runs[receiver_]));
+  link.visible = std::abs(z[0]) / (z.norm() + 1e-100) / as_real(spacing);
   link.share = std::min(cross(residuals, regressor).cwiseProduct(scale).squaredNorm() /
                             (regressor.squaredNorm() + 1e-100),
                         1.0);

@@ -28,9 +28,9 @@ struct Link {
   Shape shape{};
   double log_p = 0;  // see hump_log_p(); given the other links into the receiver
   double share = 0;  // of the receiver's innovations that it explains
-  double in_level =
-      1;               // the share of its squared scores that is the level's, and not the patterns'
-  bool shown = false;  // significant, and beyond what shared forcing could explain
+  // The part of its score that a transfer function can see, without patterns or sparse readings.
+  double visible = 1;
+  bool shown = false;     // significant, and beyond what shared forcing could explain
   bool supported = true;  // significant, and the receiver does not lead instead
   Travel travel{};
   double evidence =

@@ -97,7 +97,7 @@ void confirm_links(Links& links, Index zones, bool imposed) {
     if (link.from >= zones || link.status != Status::kept) continue;
     const Travel& travel = link.travel;
     if (!std::isnan(travel.time) && !travel.slow &&
-        (imposed || travel.score > tuning::kConfirm * std::sqrt(link.in_level)))
+        (imposed || travel.score > tuning::kConfirm * link.visible))
       continue;
     link.shown = false;
     link.travel = {};
