@@ -2,7 +2,7 @@
 
 plan_table <- function(fit, k_reason, core) {
   paper <- fit$control$estimator == "paper"
-  least_squares <- !is.null(core$lambda0)
+  least_squares <- is_least_squares(fit$settings, fit$control)
   p_reason <- sprintf(
     "An eighth of the record, and at most %d. %s", if (paper) 40L else 256L,
     if (paper) "Every kernel has all these lags." else "It bounds the search, and no more."

@@ -71,7 +71,6 @@ class Transfer {
   }
 
   const Vector& residual() const { return residual_; }
-  const Matrix& regressors() const { return white_; }
   // By the first so many `links`.
   Vector fitted(Index links) const {
     return product(plain_.leftCols(kTerms * links), slopes_.head(kTerms * links));
