@@ -5,6 +5,10 @@ cpp_fit_var <- function(z, segments, lags, lambda, tolerance, threads) {
     .Call(`_msgm_cpp_fit_var`, z, segments, lags, lambda, tolerance, threads)
 }
 
+cpp_local_radius <- function(model, threads) {
+    .Call(`_msgm_cpp_local_radius`, model, threads)
+}
+
 cpp_reconstruct <- function(model, z, inputs, tolerance, most_iterations) {
     .Call(`_msgm_cpp_reconstruct`, model, z, inputs, tolerance, most_iterations)
 }
@@ -49,10 +53,6 @@ cpp_forecast <- function(model, z, inputs, first_origin, last_origin, first_step
     .Call(`_msgm_cpp_forecast`, model, z, inputs, first_origin, last_origin, first_step, last_step, variances, threads, route)
 }
 
-cpp_calibrate <- function(model, z, inputs, first_origin, errors, trust, level, threads, route) {
-    .Call(`_msgm_cpp_calibrate`, model, z, inputs, first_origin, errors, trust, level, threads, route)
-}
-
 cpp_kernel_paths <- function() {
     .Call(`_msgm_cpp_kernel_paths`)
 }
@@ -85,6 +85,22 @@ cpp_fit_waves <- function(data, scaling, waves, batches, threads) {
     .Call(`_msgm_cpp_fit_waves`, data, scaling, waves, batches, threads)
 }
 
+cpp_habits <- function(values, threads) {
+    .Call(`_msgm_cpp_habits`, values, threads)
+}
+
+cpp_spikes <- function(values, habits) {
+    .Call(`_msgm_cpp_spikes`, values, habits)
+}
+
+cpp_persistence <- function(series) {
+    .Call(`_msgm_cpp_persistence`, series)
+}
+
+cpp_bridge <- function(series, persistence) {
+    .Call(`_msgm_cpp_bridge`, series, persistence)
+}
+
 cpp_without_cycles <- function(z, threads) {
     .Call(`_msgm_cpp_without_cycles`, z, threads)
 }
@@ -105,6 +121,38 @@ cpp_solve_kernels <- function(gram, score, penalty, lambda, bounds) {
     .Call(`_msgm_cpp_solve_kernels`, gram, score, penalty, lambda, bounds)
 }
 
+cpp_fit_responses <- function(y, waves, values, centre, signs, options) {
+    .Call(`_msgm_cpp_fit_responses`, y, waves, values, centre, signs, options)
+}
+
+cpp_response_reach <- function(response, centre) {
+    .Call(`_msgm_cpp_response_reach`, response, centre)
+}
+
+cpp_effects <- function(responses, values, centre, first, last, apart) {
+    .Call(`_msgm_cpp_effects`, responses, values, centre, first, last, apart)
+}
+
+cpp_effect_variances <- function(responses, values, centre, first, last, observed) {
+    .Call(`_msgm_cpp_effect_variances`, responses, values, centre, first, last, observed)
+}
+
+cpp_pair_response <- function(response, values, input) {
+    .Call(`_msgm_cpp_pair_response`, response, values, input)
+}
+
+cpp_review_sizes <- function(sites) {
+    .Call(`_msgm_cpp_review_sizes`, sites)
+}
+
+cpp_fall_back <- function(y, forecasts, first_origin, step) {
+    .Call(`_msgm_cpp_fall_back`, y, forecasts, first_origin, step)
+}
+
+cpp_calibrate <- function(y, forecasts, first_origin, first_wanted, errors, trust, level) {
+    .Call(`_msgm_cpp_calibrate`, y, forecasts, first_origin, first_wanted, errors, trust, level)
+}
+
 cpp_simulate <- function(model, inputs, runs) {
     .Call(`_msgm_cpp_simulate`, model, inputs, runs)
 }
@@ -113,8 +161,8 @@ cpp_respond <- function(model, inputs, zone_pulse, site_pulse) {
     .Call(`_msgm_cpp_respond`, model, inputs, zone_pulse, site_pulse)
 }
 
-cpp_varma <- function(model, drivers, inputs, threads) {
-    .Call(`_msgm_cpp_varma`, model, drivers, inputs, threads)
+cpp_varma <- function(model, drivers, threads) {
+    .Call(`_msgm_cpp_varma`, model, drivers, threads)
 }
 
 cpp_start_zones <- function(z, k, random, seed, threads) {

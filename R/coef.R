@@ -1,7 +1,7 @@
 #' The parameters of a fit
 #'
 #' The coefficients of the model that forecasts, whose equations are in [msgm()]. They apply to
-#' standardised sites and inputs, with calendar cycles removed.
+#' standardised sites, after any transform and without calendar cycles or the inputs' contributions.
 #'
 #' @param object A fit made by [msgm()].
 #' @param ... Must be empty.
@@ -18,11 +18,14 @@
 #' | `zone_covariance` | The covariance of the noise of zones and shared drivers |
 #' | `centre`, `scale` | What was subtracted from each site, and what it was then divided by |
 #' | `drivers` | With shared drivers: their kernels into the zones and themselves, shaped like `A` |
-#' | `G` | With `xreg`: the inputs' kernels into the zones, shaped like `A` |
+#' | `responses` | With `xreg`: the `gain`, `mean` and `shape` of each gamma kernel |
+#' | `soils` | With recharge: each store's `rain`, `evaporation`, `capacity` and `demand` |
+#' | `knee` | With a transform: `sqrt(y + knee)` or `asinh(y / knee)`; `NA` if a site has none |
 #' | `same_time` | If any: `from`, `to` and `weight` of one site's noise on another's in one step |
 #'
 #' The lags of `A` run from 1 to `p`, or from 0 if there is transport within one step. Index them by
-#' name, as in `A[, , "1"]`.
+#' name, as in `A[, , "1"]`. A fit that version 0.1.0 made with `xreg` has `G`, the inputs' kernels
+#' into the zones, in place of `responses`.
 #' @examples
 #' parameters <- coef(msgm(aquifer$series, aquifer$sites))
 #' round(rowSums(parameters$A, dims = 2), 2)
@@ -32,6 +35,7 @@ coef.msgm <- function(object, ...) {
   rlang::check_dots_empty()
   fit <- check_fit(object)
   model <- fit$model
+  readings <- fit$scaling$readings
   nodes <- node_names(fit)
   zones <- seq_len(fit$k)
   by_site <- function(values) stats::setNames(values[model_positions(fit)], fit$data$sites)
@@ -45,7 +49,9 @@ coef.msgm <- function(object, ...) {
     zone_covariance = array(model$zone_noise, dim(model$zone_noise), list(nodes, nodes)),
     centre = by_site(fit$scaling$centre), scale = by_site(fit$scaling$scale),
     drivers = if (fit$drivers > 0) driver_kernels(fit),
-    G = if (!is.null(fit$inputs)) input_kernels(fit),
+    G = if (!is.null(fit$inputs) && is.null(fit$responses)) input_kernels(fit),
+    responses = response_table(fit), soils = soil_table(fit),
+    knee = if (is_transformed(readings)) stats::setNames(readings$knee, fit$data$sites),
     same_time = if (nrow(same_time)) same_time
   ))
 }
@@ -69,6 +75,27 @@ input_kernels <- function(fit) {
   terms <- fit$model$forcing
   lags <- seq(0, max(fit$p, terms$lag))
   lag_array(terms, as.character(fit$labels), input_names(fit), lags)
+}
+
+response_table <- function(fit) {
+  column <- function(name) as.double(unlist(lapply(fit$responses, `[[`, name)))
+  if (!is.null(fit$responses)) {
+    data.frame(
+      input = input_names(fit)[column("input")], site = rep(fit$data$sites, lengths(lapply(fit$responses, `[[`, "input"))),
+      gain = column("gain"), mean = column("mean"), shape = column("shape")
+    )
+  }
+}
+
+soil_table <- function(fit) {
+  soils <- lapply(fit$responses, `[[`, "soil")
+  if (any(lengths(soils) > 0)) {
+    table <- as.data.frame(do.call(rbind, soils))
+    data.frame(
+      site = fit$data$sites[lengths(soils) > 0], rain = input_names(fit)[table$rain],
+      evaporation = input_names(fit)[table$evaporation], table[c("capacity", "demand")]
+    )
+  }
 }
 
 site_terms <- function(fit, terms) {

@@ -25,7 +25,16 @@
 #' @param progress `TRUE` to show a progress bar once a fit has run for two seconds.
 #' @param estimator A string. `"tested"` selects links by tests. `"paper"` is the algorithm of the
 #'   paper alone: penalised least squares, in which the penalty selects the links and `mu` and
-#'   `gamma` are updated, without tests, drivers or clipping. Its objective never rises.
+#'   `gamma` are updated, without tests, drivers, clipping, `spikes` or `fallback`. Its objective
+#'   never rises.
+#' @param spikes `TRUE` to take a spike as the reading before it. A spike leaves the site's range by
+#'   a jump over four times its greatest, and lasts one reading, or up to three equal ones.
+#' @param fallback `TRUE` to move a forecast towards the site's last reading, as far as that would
+#'   have lowered the errors of the last 50 to 200 rows. `FALSE` gives the model's own forecasts.
+#' @param recharge `TRUE` to try a soil store between rain and evaporation at each site, and to keep
+#'   it where it simulates better. Rain is the input that raises the site and at times is 0.
+#' @param conserve `TRUE` if each input is a flow that the sites share, as in a waterflood. Its gains
+#'   are then not below 0, and sum to at most 1. Inputs and sites must be in the same units.
 #' @return A list of class `msgm_control`, for the `control` argument of [msgm()].
 #' @examples
 #' fit <- msgm(aquifer$series, aquifer$sites, control = msgm_control(mask = "zone"))
@@ -33,7 +42,9 @@
 msgm_control <- function(bounds = c(0, 1), mask = c("near", "zone", "none"), neighbours = 30,
                          drivers = NULL, cycles = TRUE, clip = 3, tolerance = 1e-3,
                          max_iterations = 100, threads = 1, progress = TRUE,
-                         estimator = c("tested", "paper")) {
+                         estimator = c("tested", "paper"), spikes = TRUE, fallback = TRUE,
+                         recharge = TRUE, conserve = FALSE) {
+  estimator <- rlang::arg_match(estimator)
   encloses_zero <- is.numeric(bounds) && length(bounds) == 2 &&
     isTRUE(bounds[1] <= 0 && bounds[2] > 0)
   if (!encloses_zero) {
@@ -50,7 +61,11 @@ msgm_control <- function(bounds = c(0, 1), mask = c("near", "zone", "none"), nei
     max_iterations = check_count(max_iterations, min = 2),
     threads = check_count(threads, max = 256),
     progress = check_flag(progress),
-    estimator = rlang::arg_match(estimator)
+    estimator = estimator,
+    spikes = check_flag(spikes) && estimator != "paper",
+    fallback = check_flag(fallback) && estimator != "paper",
+    recharge = check_flag(recharge),
+    conserve = check_flag(conserve)
   ), class = "msgm_control")
 }
 
@@ -58,6 +73,6 @@ check_control <- function(control, call = rlang::caller_env()) {
   if (!inherits(control, "msgm_control")) {
     abort_argument(control, "made by msgm_control()", "control", call)
   }
-  control$estimator <- control$estimator %||% "tested"
-  control
+  # One that an earlier version made lacks the later settings.
+  do.call(msgm_control, unclass(control))
 }

@@ -5,32 +5,23 @@ fold_tolerance <- 1e-2
 
 score_fold <- function(block, shared) {
   record <- partial_record(shared, block)
-  held <- held_out_block(record, block)
+  is_rival <- vapply(shared$settings, function(settings) settings$model != "msgm", NA)
+  plain <- if (any(is_rival)) partial_record(replace(shared, "xreg", NULL), block)
+  # The block as a record of its own, and the sites' sizes in the other rows.
+  held <- list(data = data_rows(shared$data, block), columns = record$scaling$columns, sizes = record$magnitudes[, 2])
   scores <- vector("list", length(shared$settings))
   last <- NULL
   for (i in seq_along(scores)) {
     settings <- shared$settings[[i]]
-    if (settings$model == "msgm") {
+    if (is_rival[i]) {
+      fit <- fit_rival(plain, settings, shared)
+    } else {
       last <- fit_candidate(record, settings, last, shared)
       fit <- last$fit
-    } else {
-      fit <- fit_rival(record, settings, shared)
     }
-    scores[[i]] <- score_candidate(fit, held, shared$h, shared$reconstruction)
+    scores[[i]] <- score_candidate(fit, held, block, shared$h, shared$reconstruction)
   }
-  list(columns = record$scaling$columns, scores = tabulate_fold(scores, held, shared$h))
-}
-
-# The block in the scale of the other rows.
-held_out_block <- function(record, block) {
-  scaling <- record$scaling
-  waves <- wave_basis(scaling$waves$frequency, record$data)[block, , drop = FALSE]
-  inputs <- record$inputs
-  list(
-    z = cpp_standardise(record$data$values[block, , drop = FALSE], scaling, waves, 1L),
-    x = standardise_inputs(inputs$values[block, , drop = FALSE], inputs, length(block)),
-    centre = scaling$centre
-  )
+  list(columns = held$columns, scores = tabulate_fold(scores, held, shared$h))
 }
 
 # `last` is NULL, or what this returned for the previous candidate.
@@ -67,22 +58,20 @@ fit_rival <- function(record, settings, shared) {
 }
 
 # `squares` has the sum of squared forecast errors in each of the block's rows from the hth.
-score_candidate <- function(fit, held, h, reconstruction) {
+score_candidate <- function(fit, held, block, h, reconstruction) {
   if (is.null(fit)) {
     return(list(squares = NA, reach = 0, sizes = data.frame(
       k = NA, p = NA, q = NA, parameters = NA, converged = NA, reconstruction_error = NA
     )))
   }
-  rows <- nrow(held$z)
-  z <- held$z
-  # A plain VAR has its own level.
-  shift <- (held$centre - fit$scaling$centre) / fit$scaling$scale
-  if (any(shift != 0)) z <- z + rep(shift, each = rows)
-  forecasts <- cpp_forecast(fit$model, z, held$x, 0L, rows - h, h, h, FALSE, fit$control$threads)
-  rebuilt <- if (reconstruction) cpp_reconstruct(fit$model, z, held$x, fold_tolerance, 2000L)
-  relative <- if (isTRUE(rebuilt$converged)) relative_error(held$z, z - rebuilt$sites) else NA
-  errors <- (if (h > 1) z[h:rows, , drop = FALSE] else z) - c(forecasts$means)
-  squares <- if (all(is.finite(forecasts$means))) rowSums(errors^2, na.rm = TRUE) else NA
+  fit$data <- held$data
+  if (!is.null(fit$inputs)) fit$inputs[c("time", "lead")] <- list(held$data$time, fit$inputs$lead + block[1] - 1)
+  record <- conform_record(fit)
+  forecasts <- rolling_forecasts(fit, record, h)[h:length(block), held$columns, drop = FALSE]
+  rebuilt <- if (reconstruction) cpp_reconstruct(fit$model, record$z, record$x, fold_tolerance, 2000L)
+  relative <- if (isTRUE(rebuilt$converged)) relative_error(record$z, record$z - rebuilt$sites) else NA
+  errors <- (held$data$values[h:length(block), held$columns, drop = FALSE] - forecasts) / rep(held$sizes, each = nrow(forecasts))
+  squares <- if (all(is.finite(forecasts))) rowSums(errors^2, na.rm = TRUE) else NA
   list(squares = squares, reach = model_reach(fit$model), sizes = data.frame(
     k = fit[["k"]] %||% NA, p = fit[["p"]], q = fit[["q"]] %||% NA,
     parameters = count_weights(fit$model), converged = fit$converged %||% TRUE,
@@ -92,10 +81,10 @@ score_candidate <- function(fit, held, h, reconstruction) {
 
 tabulate_fold <- function(scores, held, h) {
   table <- do.call(rbind, lapply(scores, `[[`, "sizes"))
-  rows <- nrow(held$z)
+  rows <- length(held$data$time)
   warm_up <- min(max(vapply(scores, `[[`, 0, "reach")), rows %/% 2)
   scored <- seq(warm_up + h, rows)
-  table$cells <- sum(!is.na(held$z[scored, ]))
+  table$cells <- sum(!is.na(held$data$values[scored, held$columns]))
   squares <- vapply(scores, function(score) sum(score$squares[scored - h + 1]), 0)
   table$forecast_error <- sqrt(squares / table$cells)
   cbind(candidate = seq_along(scores), table)

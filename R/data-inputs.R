@@ -1,46 +1,70 @@
-# Known inputs on the grid of `data` and `extra` steps beyond it. `known` holds the `time` and
-# `values` of earlier inputs, for the rows that `xreg` lacks.
-input_matrix <- function(xreg, data, names = NULL, extra = 0, known = NULL,
-                         call = rlang::caller_env()) {
-  names <- names %||% colnames(known$values)
-  if (is.null(xreg) && is.null(names)) {
-    return(NULL)
+# Known inputs on the grid of a record.
+#
+# A table of inputs holds the record's `time`; `values`, with NA in gaps, whose first `lead` rows
+# come before that time; and `sum`, the inputs that a coarser step sums. A fit's also holds each
+# input's `centre`, `scale` and `persistence`, and any `coords`.
+
+# The inputs from at most `reach` steps before `data` to `extra` steps beyond it. The table `known`
+# supplies what `xreg` lacks.
+input_table <- function(xreg, data, extra = 0, known = NULL, reach = 0, call = rlang::caller_env()) {
+  if (inherits(xreg, "msgm_inputs")) {
+    return(input_table(NULL, data, extra, xreg, reach, call))
   }
   blaming("xreg", call = call, {
-    given <- if (!is.null(xreg)) given_inputs(xreg, data, names, extra, !is.null(known))
-    names <- names %||% colnames(given$values)
-    inputs <- matrix(NA_real_, length(data$time) + extra, length(names))
-    colnames(inputs) <- names
-    for (source in list(known_inputs(known, data, names), given)) {
-      inside <- which(source$rows >= 1 & source$rows <= nrow(inputs))
-      if (length(inside)) {
-        values <- source$values[inside, , drop = FALSE]
-        gaps <- is.na(values)
-        values[gaps] <- inputs[source$rows[inside], , drop = FALSE][gaps]
-        inputs[source$rows[inside], ] <- values
-      }
+    given <- if (!is.null(xreg)) given_inputs(xreg, data, extra, known)
+    names <- colnames(known$values) %||% colnames(given$values)
+    sources <- list(known_inputs(known, data), given)
+    earliest <- min(1, sources[[1]]$rows, given$rows, na.rm = TRUE)
+    lead <- min(1 - earliest, reach)
+    values <- matrix(NA_real_, lead + length(data$time) + extra, length(names), dimnames = list(NULL, names))
+    for (source in sources) {
+      inside <- which(source$rows > -lead & source$rows <= nrow(values) - lead)
+      rows <- lead + source$rows[inside]
+      if (!length(rows)) next
+      new <- source$values[inside, , drop = FALSE]
+      if (anyNA(new)) new[is.na(new)] <- values[rows, , drop = FALSE][is.na(new)]
+      values[rows, ] <- new
     }
-    check_inputs_complete(inputs, data, extra)
-    inputs
+    table <- list(time = data$time, values = values, lead = lead, sum = known$sum %||% given$sum)
+    structure(c(table, list(coords = known$coords %||% given$coords)), class = "msgm_inputs")
   })
 }
 
-given_inputs <- function(xreg, data, names, extra, has_past) {
+given_inputs <- function(xreg, data, extra, known) {
   if (is.logical(xreg)) storage.mode(xreg) <- "double"
   timeless_ts <- stats::is.ts(xreg) && is_dated(data$time)
   if (timeless_ts) xreg <- matrix(xreg, NROW(xreg), dimnames = list(NULL, colnames(xreg)))
-  new <- arrange_like(xreg, data, list(step = data$settings$step, rows_are_steps = TRUE))
-  default_names <- paste0("input", seq_along(names %||% new$sites))
+  arranged <- if (inherits(xreg, "msgm_data")) xreg
+  summed <- known$sum %||% arranged$settings$sum
+  new <- arrange_like(xreg, data, list(step = data$settings$step, rows_are_steps = TRUE, sum = summed))
+  if (is.null(known)) check_event_list(if (is.null(data$settings$step)) new else suppressMessages(msgm_data(xreg)))
+  default_names <- paste0("input", seq_along(colnames(known$values) %||% new$sites))
   if (!new$settings$named) new <- rename_sites(new, paste0("input", seq_along(new$sites)))
-  names <- names %||% new$sites
+  names <- colnames(known$values) %||% new$sites
   values <- select_series(new, names, !identical(names, default_names), "input")
   by_row <- new$step$scale == "row" || data$step$scale == "row" && is_dated(new$time)
   rows <- if (by_row) {
-    input_rows(nrow(values), data, extra, has_past)
+    input_rows(nrow(values), data, extra, !is.null(known))
   } else {
     steps_after(data$time[1], new$time, data$step) + 1
   }
-  list(values = values, rows = rows)
+  same_map <- !is.null(data$coords) && identical(arranged[c("lonlat", "crs")], data[c("lonlat", "crs")])
+  list(values = values, rows = rows, sum = summed, coords = if (same_map) arranged$coords)
+}
+
+# A list of wet days looks like a table with many absent times and no dry one.
+check_event_list <- function(inputs) {
+  absent <- length(inputs$time) - length(unique(inputs$rows))
+  values <- inputs$values[inputs$rows, , drop = FALSE]
+  regular <- length(unique(diff(sort(unique(inputs$rows))))) <= 4
+  if (absent < length(inputs$time) / 10 || regular || !all(rowSums(values > 0, na.rm = TRUE) > 0) || any(values < 0, na.rm = TRUE)) {
+    return(invisible())
+  }
+  refuse(
+    "It may list only the times with an event, such as the days with rain.",
+    x = "It has no row for {absent} of its {length(inputs$time)} times, and no row of zeros.",
+    i = "Add a row for each absent time: 0 if nothing happened, or NA if that is not known."
+  )
 }
 
 # The grid rows meant by `n` rows without times.
@@ -59,37 +83,56 @@ input_rows <- function(n, data, extra, has_past) {
 }
 
 # Without times, earlier inputs can only belong to a record of their own length.
-known_inputs <- function(known, data, names) {
+known_inputs <- function(known, data) {
   comparable <- !is.null(known) && is_dated(known$time) == is_dated(data$time) &&
     (data$step$scale != "row" || length(known$time) == length(data$time))
   if (comparable) {
-    list(
-      values = known$values[, match(names, colnames(known$values) %||% names), drop = FALSE],
-      rows = steps_after(data$time[1], known$time, data$step) + 1
-    )
+    first <- steps_after(data$time[1], known$time[1], data$step)
+    list(values = known$values, rows = first - known$lead + seq_len(nrow(known$values)))
   }
 }
 
-check_inputs_complete <- function(inputs, data, extra) {
+# A fit's inputs may have gaps, but must not stop before the data or the forecast does. Rows up to
+# the fit's own last one were reported then.
+check_inputs_cover <- function(table, data, known, call) {
   n_times <- length(data$time)
-  lacking <- which(rowSums(is.na(inputs)) > 0)
-  past <- lacking[lacking <= n_times]
-  past <- past[rowSums(!is.na(data$values[past, , drop = FALSE])) > 0]
-  rows <- c(past, lacking[lacking > n_times])
-  if (!length(rows)) {
+  lacking <- is.na(table$values[seq_len(nrow(table$values)) > table$lead, , drop = FALSE])
+  reported <- max(0, known_inputs(known, data)$rows, na.rm = TRUE)
+  lacking[seq_len(nrow(lacking)) <= reported, ] <- FALSE
+  if (!any(lacking)) {
     return(invisible())
   }
-  refuse_input_gaps(
-    colnames(inputs)[colSums(is.na(inputs[rows, , drop = FALSE])) > 0],
-    data$time[past], future_times(data, max(extra, 1))[rows[rows > n_times] - n_times]
-  )
+  ahead <- seq_len(nrow(lacking)) > n_times
+  unknown <- any(ahead) & colSums(!lacking[ahead, , drop = FALSE]) == 0
+  rows <- which(seq_along(ahead) > max(0, which(rowSums(!lacking) > 0)) | ahead & any(unknown))
+  past <- rows[!ahead[rows]]
+  past <- past[rowSums(!is.na(data$values[past, , drop = FALSE])) > 0]
+  future <- rows[ahead[rows]] - n_times
+  if (length(past) || length(future)) {
+    blaming("xreg", call = call, refuse(
+      "Inputs must be given up to the last time, and {first_few(colnames(lacking)[colSums(lacking[rows, , drop = FALSE]) > 0])} end before it.",
+      x = if (length(future)) "Missing future times: {first_times(future_times(data, sum(ahead))[future], 10)}.",
+      x = if (length(past)) "Missing times of the data: {first_times(data$time[past], 10)}.",
+      i = "Give {.arg xreg} a value for each of these times."
+    ))
+  }
+  report_input_gaps(colSums(lacking))
 }
 
-refuse_input_gaps <- function(names, past, future) {
-  refuse(
-    "Inputs must be known at every time, and there are gaps in {first_few(names)}.",
-    x = if (length(future)) "Missing future times: {first_times(future, 10)}.",
-    x = if (length(past)) "Missing times of the data: {first_times(past, 10)}.",
-    i = "Give {.arg xreg} a value for each of these times."
-  )
+report_input_gaps <- function(gaps) {
+  if (any(gaps > 0)) {
+    cli::cli_inform(c(
+      "Filled gaps in the inputs: {with_counts(names(gaps)[gaps > 0], gaps[gaps > 0])}.",
+      i = "A gap follows the values at its ends, and in a long one the input is at its mean."
+    ), class = "msgm_input_gaps")
+  }
+}
+
+# The values of a table without gaps. `inputs` are the fit's.
+fill_inputs <- function(values, inputs) {
+  for (j in if (anyNA(values)) which(colSums(is.na(values)) > 0)) {
+    gaps <- is.na(values[, j])
+    values[gaps, j] <- inputs$centre[j] + cpp_bridge(values[, j] - inputs$centre[j], inputs$persistence[j])[gaps]
+  }
+  values
 }

@@ -7,7 +7,6 @@ fit_record <- function(record, zoning, settings, control, call = rlang::caller_e
   check_modes(zoning, settings, control, call)
   positions <- site_positions(record$data)[record$scaling$columns, , drop = FALSE]
   record$positions <- positions %||% matrix(0, ncol(record$z), 0)
-  record$magnitudes <- cbind(record$scaling$centre, record$scaling$scale)
   network <- network_kind(settings$network)
   known <- if (network == "given") network_ends(settings$network, zoning, record, call)
   options <- c(control, as.list(settings$lambda), settings[c("p", "q", "fdr")], list(
@@ -17,7 +16,7 @@ fit_record <- function(record, zoning, settings, control, call = rlang::caller_e
     within_step = network == "tree" || network == "given" && is_acyclic(known)
   ))
   reserve <- function(bytes) {
-    check_memory(bytes, "The fit", "Fewer zones, inputs or lags need less.", call)
+    check_memory(bytes, "The fit", "Fewer zones or lags need less.", call)
   }
   # R does not know what the core is about to allocate, and would keep its own garbage.
   if (length(record$z) > 2e7) gc()
@@ -69,9 +68,11 @@ new_fit <- function(core, record, zoning, settings, control) {
   zone <- if (control$estimator == "paper") main_zones(core$model$loadings, zoning) else zoning$zone
   rank <- zoning$rank %||% order(order(-tabulate(zone, zoning$k)))
   model <- renumber_model(core$model, rank)
+  if (!is.null(record$left)) model <- quieten_model(model, record$left, control$threads)
   iteration <- seq_along(core$objective)
   fit <- structure(list(
-    format = current_format, data = record$data, scaling = record$scaling, inputs = record$inputs,
+    format = current_format, data = record$data, span = time_span(record$data), scaling = record$scaling,
+    inputs = record$inputs, responses = record$responses, spikes = record$spikes,
     settings = settings, control = control, k = zoning$k, p = core$plan$p, q = core$plan$q,
     drivers = ncol(model$loadings) - zoning$k, zoning = zoning$kind,
     zone = rank[zone], labels = zoning$labels %||% seq_len(zoning$k), model = model,
@@ -87,9 +88,12 @@ new_fit <- function(core, record, zoning, settings, control) {
     converged = core$converged
   ), class = "msgm")
   fit$links <- link_table(core$links, rank, fit)
-  fit$plan <- plan_table(fit, zoning$reason, core$plan)
+  if (!is.null(fit$inputs)) fit$input_links <- tabulate_input_links(fit, record)
+  fit$plan <- plan_table(fit, zoning$reason, core$plan, whole = !is.null(record$left))
   fit
 }
+
+time_span <- function(data) as.double(data$time[c(1, length(data$time))])
 
 # Of each zone's same-time innovation variance.
 driver_shares <- function(model, k) {
@@ -100,12 +104,12 @@ driver_shares <- function(model, k) {
 
 link_table <- function(links, rank, fit) {
   links <- as.data.frame(lapply(links, function(column) replace(column, is.nan(column), NA)))
-  links$from <- renumber(links$from, rank) + fit$drivers * (links$from > fit$k)
+  links$from <- renumber(links$from, rank)
   links$to <- renumber(links$to, rank)
   links$verdict <- c("insignificant", "indirect", "shared", "kept")[links$verdict]
   links$shown <- links$shown == 1 & links$verdict == "kept"
   links$supported <- links$supported == 1 & links$verdict == "kept"
-  links$weight <- link_weights(links, fit)
+  links$weight <- link_weights(links, link_terms(fit))
   # A forest or a given network may hold links that carry nothing, or that show no transport.
   within_step <- links$supported & links$travel_time < 1
   measured <- !is.na(links$travel_time) & links$weight != 0
@@ -117,9 +121,9 @@ link_table <- function(links, rank, fit) {
   links
 }
 
-link_weights <- function(links, fit) {
-  kernels <- sum_kernels(node_terms(fit))
-  pair <- function(table) table$from * (fit$k + fit$drivers + 1) + table$to
+link_weights <- function(links, terms) {
+  kernels <- sum_kernels(terms)
+  pair <- function(table) table$from * (max(terms$to, links$to, 0) + 1) + table$to
   weight <- kernels$weight[match(pair(links), pair(kernels))]
   replace(weight, is.na(weight) | abs(weight) < 1e-9, 0)
 }

@@ -44,6 +44,13 @@ fit_var <- function(y, p = 1, lambda = NULL, control = msgm_control()) {
   control <- check_control(control)
   fit <- fit_var_record(prepare_record(msgm_data(y), NULL, control), p, lambda, control)
   fit$call <- match.call()
+  fit$radius <- cpp_local_radius(fit$model, control$threads)
+  if (fit$radius > 1 + 1e-6) {
+    cli::cli_warn(c(
+      "The fitted VAR is unstable, with a spectral radius of {format(fit$radius, digits = 6)}.",
+      i = "Its forecasts grow without limit. {.fn msgm} fits a stable model."
+    ), class = "msgm_unstable")
+  }
   fit
 }
 
@@ -58,7 +65,7 @@ fit_var_record <- function(record, p, lambda, control, call = rlang::caller_env(
     scaling$centre <- scaling$centre + scaling$scale * var_level(core$model, core$intercepts)
   }
   structure(list(
-    format = 1L, data = record$data, scaling = scaling, control = control, model = core$model,
+    format = 1L, data = record$data, span = time_span(record$data), scaling = scaling, control = control, model = core$model,
     p = p, lambda = core$lambda
   ), class = "msgm_var")
 }

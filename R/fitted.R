@@ -3,7 +3,8 @@
 #' `fitted()` forecasts every row from the rows at least `h` steps before it, with the parameters
 #' fixed, in one pass over the record and across its gaps. Later rows never change an earlier
 #' forecast. The first `h` rows have no past, so they get the sites' levels and calendar cycles and
-#' the effect of any inputs. `residuals()` is the data less these forecasts.
+#' the effect of any inputs. They are the estimates that [predict()][predict.msgm()] would have
+#' given at the time. `residuals()` is the data less these forecasts.
 #'
 #' With hundreds of gaps in neighbouring rows the filter gives way to conjugate gradients, whose
 #' time and memory are linear in the record. They agree with it to about 0.01 standard deviations.
@@ -23,36 +24,37 @@
 #' @export
 fitted.msgm <- function(object, newdata = NULL, h = 1, xreg = NULL, ...) {
   rlang::check_dots_empty()
-  check_model(object)
-  h <- check_count(h)
-  record <- conform_record(object, newdata, xreg, copies = 6)
-  forecasts <- rolling_forecasts(object, record, h)
-  as_input_rows(forecasts, record$data)
+  rolling <- rolling_record(object, newdata, h, xreg)
+  as_input_rows(rolling$forecasts, rolling$data)
 }
 
 #' @rdname fitted.msgm
 #' @export
 residuals.msgm <- function(object, newdata = NULL, h = 1, xreg = NULL, ...) {
   rlang::check_dots_empty()
-  check_model(object)
-  h <- check_count(h)
-  record <- conform_record(object, newdata, xreg, copies = 6)
-  forecasts <- rolling_forecasts(object, record, h)
-  as_input_rows(record$data$values - forecasts, record$data)
+  rolling <- rolling_record(object, newdata, h, xreg)
+  as_input_rows(rolling$data$values - rolling$forecasts, rolling$data)
+}
+
+# The `data`, and its `forecasts` from `h` steps before.
+rolling_record <- function(object, newdata, h, xreg, call = rlang::caller_env()) {
+  fit <- check_model(object, call = call)
+  h <- check_count(h, call = call)
+  record <- conform_record(fit, newdata, xreg, copies = 9, call = call)
+  list(data = record$data, forecasts = rolling_forecasts(fit, record, h, call))
 }
 
 rolling_forecasts <- function(fit, record, h, call = rlang::caller_env()) {
-  rows <- nrow(record$z)
-  h <- min(h, rows)
-  route <- choose_route(fit$model, record$z, "filter", call)
-  forecast <- function(last_origin, first_step, last_step) {
-    cpp_forecast(
-      fit$model, record$z, record$x, 0L, last_origin, first_step, last_step, FALSE,
-      fit$control$threads, route
-    )$means
+  rows <- seq_len(nrow(record$z))
+  h <- min(h, length(rows))
+  forecast <- roll(fit, record, 0L, length(rows) - h, h, call)$forecasts[[1]]
+  if (h > 1) {
+    early <- roll(fit, record, 0L, 0L, seq_len(h - 1), call)$forecasts
+    for (part in names(forecast)) {
+      first <- lapply(early, function(step) step[[part]] %||% 0)
+      forecast[[part]] <- do.call(rbind, c(first, forecast[part]))
+    }
   }
-  z <- forecast(rows - h, h, h)
-  dim(z) <- dim(z)[1:2]
-  if (h > 1) z <- rbind(matrix(forecast(0L, 1L, h - 1L), h - 1, byrow = TRUE), z)
-  to_user_units(z, fit$scaling, record$data)
+  variances <- if (is_transformed(fit$scaling$readings)) gap_free_variances(fit, record, h)[pmin(rows, h), , drop = FALSE]
+  forecast_means(forecast, variances, fit, record, rows, rows - h)
 }

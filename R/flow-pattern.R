@@ -11,7 +11,7 @@ least_pattern_fit <- 0.9
 # NULL, or the `velocity`, its `fit` to the delays, and the velocity in each of four `parts` of the
 # record's last 20,000 rows.
 pattern_velocity <- function(fit, positions) {
-  z <- utils::tail(standardise(fit$scaling, fit$data), 20000, keepnums = FALSE)
+  z <- conform_record(recent_fit(fit, 20000, response_reach(fit)))$z
   # Near sites alone may be much less than a step apart.
   farthest <- min(200, nrow(positions) - 1)
   ranks <- unique(round(seq(1, farthest, length.out = 16)))

@@ -1,7 +1,6 @@
 #' Which zone feeds which
 #'
-#' `global_graph()` lists the links between zones, and `input_graph()` those from the known inputs
-#' in `xreg` to zones.
+#' The links between zones, with their travel times.
 #'
 #' A forest (`network = "tree"`) or a given network may hold a link that does not show transport by
 #' itself. Its `travel_time` is `NA`, with an interval from 0 to `Inf`, and it is not `resolved`.
@@ -12,7 +11,7 @@
 #'
 #' | Column | Meaning |
 #' |---|---|
-#' | `from`, `to` | The upstream zone or the input, and the receiving zone |
+#' | `from`, `to` | The upstream zone and the receiving zone |
 #' | `weight` | The sum of the lag kernel in [coef()][coef.msgm()] |
 #' | `travel_time` | The mean lag of the receiving zone's sites behind the sender, by this link |
 #' | `travel_lower`, `travel_upper` | Its 95% interval |
@@ -33,19 +32,14 @@
 #'
 #' The link's Gaussian is the shape that the search found, and towards which the kernel is shrunk.
 #' The paper's estimator has no `p_value` or `evidence`.
-#'
-#' `input_graph()` names the first two columns `input` and `zone`, and the travel time `delay`. Its
-#' `gain` is the kernel's sum for one unit of the input, and `share` is the share of the zone's
-#' otherwise unexplained variance that the input explains. Each input's strongest link comes first.
+#' @seealso [input_graph()] for the known inputs, and [travel_times()] for times that vary.
 #' @examples
 #' fit <- msgm(aquifer$series, aquifer$sites)
 #' global_graph(fit)
-#'
-#' input_graph(msgm(aquifer$series, aquifer$sites, xreg = aquifer$inputs))
 #' @export
 global_graph <- function(fit, dropped = FALSE) {
   fit <- check_fit(fit)
-  links <- listed_links(fit, fit$links$from <= fit$k, check_flag(dropped))
+  links <- listed_links(fit, check_flag(dropped))
   graph <- data.frame(
     from = fit$labels[links$from], to = fit$labels[links$to],
     links[c("weight", "travel_time", "travel_lower", "travel_upper")],
@@ -66,25 +60,6 @@ global_graph <- function(fit, dropped = FALSE) {
   graph
 }
 
-#' @rdname global_graph
-#' @export
-input_graph <- function(fit, dropped = FALSE) {
-  fit <- check_fit(fit)
-  latent <- fit$k + fit$drivers
-  links <- listed_links(fit, fit$links$from > latent, check_flag(dropped))
-  links <- links[order(links$from, -links$share), ]
-  input <- links$from - latent
-  graph <- data.frame(
-    input = input_names(fit)[input], zone = fit$labels[links$to],
-    weight = links$weight, gain = links$weight / as.double(fit$inputs$scale[input]),
-    share = links$share, delay = links$travel_time, delay_lower = links$travel_lower,
-    delay_upper = links$travel_upper, p_value = links$p_value
-  )
-  graph$duration <- step_duration(fit$data, graph$delay)
-  if (dropped) graph$status <- links$verdict
-  graph
-}
-
 # The global graph with zones by number.
 zone_links <- function(fit) {
   links <- global_graph(fit)
@@ -92,17 +67,11 @@ zone_links <- function(fit) {
   links
 }
 
-input_names <- function(fit) as.character(colnames(fit$inputs$values))
+# The terms whose kernels the links have.
+link_terms <- function(fit) (fit$zonal %||% fit$model)$global
 
-# The terms from zones and inputs, numbered as the nodes of `fit$links`.
-node_terms <- function(fit) {
-  model <- fit$zonal %||% fit$model
-  model$forcing$from <- model$forcing$from + fit$k + fit$drivers
-  Map(c, model$global, model$forcing)
-}
-
-listed_links <- function(fit, wanted = TRUE, dropped = FALSE, level = 0.95) {
-  links <- fit$links[wanted & (dropped | fit$links$verdict == "kept"), ]
+listed_links <- function(fit, dropped = FALSE, level = 0.95) {
+  links <- fit$links[dropped | fit$links$verdict == "kept", ]
   rownames(links) <- NULL
   margin <- stats::qnorm((1 + level) / 2) * links$travel_se
   links$travel_lower <- pmax(links$travel_time - margin, 0)

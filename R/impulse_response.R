@@ -4,7 +4,9 @@
 #'
 #' A pulse in a zone or a shared driver is one standard deviation of its signal. A pulse at a site
 #' or in an input is one of its own units. Sites do not feed zones in the model, so a pulse at a
-#' site spreads along the local links only.
+#' site spreads along the local links only. An input acts on the sites, by the responses of
+#' [input_graph()], and leaves the zones' signals at 0. With a `transform`, responses are those to a
+#' small pulse at each site's usual level.
 #'
 #' @inheritParams latent_states
 #' @param from One string or number: the label of a zone, or the name of a driver (`"driver1"`),
@@ -21,22 +23,41 @@
 #' matplot(0:60, response$zones, type = "l", xlab = "steps", ylab = "response")
 #' @export
 impulse_response <- function(fit, from, h = 50, kind = NULL) {
-  check_fit(fit)
+  fit <- check_fit(fit)
   rlang::check_required(from)
   h <- check_count(h, min = 0)
   nodes <- list(zone = node_names(fit), site = fit$data$sites, input = colnames(fit$inputs$values))
   check_memory(40 * (h + 1) * sum(lengths(nodes)), "The responses", "Lower `h`.")
   pulse <- find_pulse(from, kind, nodes, fit$zoning == "site")
-  inputs <- matrix(0, h + 1, length(nodes$input))
-  inputs[1, ] <- pulse$input / fit$inputs$scale
-  at_sites <- pulse$site[fit$scaling$columns] / fit$scaling$scale
-  response <- cpp_respond(fit$model, inputs, pulse$zone, at_sites)
-  zones <- response$zones[, seq_len(fit$k), drop = FALSE]
-  sites <- to_user_spread(response$sites, fit$scaling, fit$data)
-  sites[1, pulse$site == 1] <- 1
-  dimnames(zones) <- list(0:h, nodes$zone[seq_len(fit$k)])
-  rownames(sites) <- 0:h
-  list(zones = zones, sites = sites)
+  input <- which(pulse$input == 1)
+  response <- driven_response(fit, input, h, pulse$zone, pulse$site)
+  if (length(input) && !is.null(fit$responses)) response$sites[] <- input_pulses(fit, input, h)
+  response$sites[1, pulse$site == 1] <- 1
+  dimnames(response$zones) <- list(0:h, nodes$zone[seq_len(fit$k)])
+  rownames(response$sites) <- 0:h
+  response
+}
+
+# Of the zones and sites, through the model. Only in formats 1 and 2 does an `input` drive it.
+driven_response <- function(fit, input, h, zones = numeric(fit$k + fit$drivers), sites = numeric(length(fit$data$sites))) {
+  inputs <- matrix(0, h + 1, length(input_names(fit)))
+  if (is.null(fit$responses)) inputs[1, input] <- 1 / fit$inputs$scale[input]
+  scaling <- fit$scaling
+  sites <- (sites / level_slopes(scaling, fit$data))[scaling$columns] / scaling$scale
+  response <- cpp_respond(fit$model, inputs, zones, sites)
+  list(zones = response$zones[, seq_len(fit$k), drop = FALSE], sites = to_user_changes(response$sites, scaling, fit$data))
+}
+
+# Step x site. It is NA where the input can't be told from others.
+input_pulses <- function(fit, input, h) {
+  links <- fit$input_links$site[fit$input_links$site$input == input, ]
+  values <- fill_inputs(fit$inputs$values, fit$inputs)
+  pulses <- matrix(0, h + 1, length(fit$data$sites))
+  for (site in links$site) {
+    pulses[, site] <- c(pair_response(fit, site, input, values)$pulse, numeric(h))[seq_len(h + 1)]
+  }
+  pulses[, links$site[links$aliased > 0]] <- NA
+  pulses
 }
 
 # For each kind of node, a vector that is 1 at the pulse and 0 elsewhere.

@@ -4,6 +4,12 @@
 #' and the past and future of every site. Long outages, sites that start late and times without any
 #' value need nothing special.
 #'
+#' The means allow for the fit's `transform`, and a site that is bounded by 0 is not filled below
+#' it. A non-detect is filled with its mean below its limit.
+#'
+#' Before a site's first value or after its last, nothing shows that it existed. Those fills are
+#' marked, and `extrapolate = FALSE` leaves them out.
+#'
 #' Standard errors are the model's Gaussian ones, with the parameters taken as known, so they are
 #' too small during a flood. They are exact unless very many gaps lie in neighbouring rows. Then
 #' they come from random perturbations with a fixed seed, in time that is linear in the record, and
@@ -13,9 +19,10 @@
 #' @param se `TRUE` to add standard errors.
 #' @param absent `TRUE` to return a row for every time step in order, including the times that the
 #'   data leaves out. `FALSE` returns the data's own rows.
+#' @param extrapolate `FALSE` to leave `NA` before each site's first value and after its last.
 #' @return A numeric matrix with a named column for each site, and observed values untouched. Its
-#'   attribute `filled` is a logical matrix that marks the estimates. With `se = TRUE`, its
-#'   attribute `se` is a matrix of standard errors, 0 where the value was observed, and
+#'   attribute `filled` is a logical matrix that marks the estimates, and `extrapolated` marks
+#'   those outside a site's own span. With `se = TRUE`, its attribute `se` is a matrix of standard errors, 0 where the value was observed, and
 #'   `se_error` is their relative Monte Carlo error, 0 if they are exact. A constant site
 #'   keeps its value, and a site that had none in the fit stays `NA`.
 #'
@@ -28,28 +35,57 @@
 #' rbind(truth = aquifer$series[101:105, 2], estimate = filled[101:105, 1])
 #' attr(filled, "se")[101:105, 1]
 #' @export
-impute_gaps <- function(fit, newdata = NULL, xreg = NULL, se = FALSE, absent = FALSE) {
-  check_model(fit)
+impute_gaps <- function(fit, newdata = NULL, xreg = NULL, se = FALSE, absent = FALSE, extrapolate = TRUE) {
+  fit <- check_model(fit)
   check_flag(se)
-  check_flag(absent)
-  record <- conform_record(fit, newdata, xreg, copies = 7 + 4 * se)
+  record <- conform_record(fit, newdata, xreg, copies = 9 + 4 * se)
   data <- record$data
-  if (absent) data$rows <- seq_along(data$time)
-  smoothed <- smooth_record(fit, record, se)
-  cells <- is.na(record$z)
-  gaps <- is.na(data$values)
-  values <- to_user_units(replace(record$z, cells, smoothed$gaps), fit$scaling, data)
-  values[!gaps] <- data$values[!gaps]
-  if (se) {
-    errors <- replace(array(0, dim(record$z)), cells, sqrt(smoothed$gap_variances))
-    errors <- replace(to_user_spread(errors, fit$scaling, data), !gaps, 0)
-  }
+  if (check_flag(absent)) data$rows <- seq_along(data$time)
+  filled <- fill_record(fit, record, se)
+  outside <- outside_spans(data)
+  if (!check_flag(extrapolate)) filled$values[outside] <- NA
+  estimated <- is.na(data$values) & !is.na(filled$values)
   structure(
-    as_input_rows(values, data),
-    filled = as_input_rows(gaps & !is.na(values), data),
-    se = if (se) as_input_rows(errors, data), se_error = if (se) smoothed$variance_error,
-    time = data$time[data$rows], class = c("msgm_filled", "matrix", "array")
+    as_input_rows(filled$values, data),
+    filled = as_input_rows(estimated, data), extrapolated = as_input_rows(outside & estimated, data),
+    se = if (se) as_input_rows(filled$se + 0 * filled$values, data), se_error = if (se) filled$se_error,
+    time = data$time[data$rows], floor = ifelse(record$unbounded %||% 0 == Inf, 0, -Inf),
+    class = c("msgm_filled", "matrix", "array")
   )
+}
+
+# The record's `values` without gaps and, on request, their `se`, in the data's units.
+fill_record <- function(fit, record, se, call = rlang::caller_env()) {
+  scaling <- fit$scaling
+  censored <- NROW(record$data$limits) > 0 && !is.null(scaling$readings)
+  if (censored) record <- settle_nondetects(fit, record, draws = FALSE, call)
+  data <- record$data
+  spread <- se || is_transformed(scaling$readings)
+  smoothed <- smooth_record(fit, record, spread, call)
+  cells <- which(is.na(record$z))
+  levels <- with_cycles(replace(record$z, cells, smoothed$gaps), cycle_values(scaling, data))
+  variances <- if (spread) replace(array(0, dim(levels)), cells, smoothed$gap_variances)
+  rows <- seq_len(nrow(levels))
+  read <- !is.na(data$values)
+  values <- replace(from_levels(levels, scaling, record, rows, variances), read, data$values[read])
+  errors <- if (se) replace(errors_from_levels(levels, scaling, record, rows, variances), read, 0)
+  if (censored) {
+    cells <- cbind(data$limits$row, data$limits$column)
+    values[cells] <- data$limits$value
+    if (se) errors[cells] <- data$limits$se
+  }
+  list(values = values, se = errors, se_error = smoothed$variance_error)
+}
+
+# TRUE before each site's first reading and after its last. A non-detect is a reading.
+outside_spans <- function(data) {
+  outside <- is.na(data$values)
+  outside[cbind(data$limits$row, data$limits$column)] <- FALSE
+  for (site in which(colSums(outside) > 0)) {
+    read <- which(!outside[, site])
+    if (length(read)) outside[read[1]:read[length(read)], site] <- FALSE
+  }
+  outside
 }
 
 #' @export

@@ -1,9 +1,11 @@
 # Calls of the filter and smoother on a conformed record, within the memory there is.
 
-# A VAR holds the same `data`, `scaling`, `control` and `model` as a fit.
-check_model <- function(object, arg = rlang::caller_arg(object), call = rlang::caller_env()) {
-  if (!inherits(object, "msgm_var")) check_fit(object, arg, call)
-  invisible(object)
+# A VAR holds the same `data`, `span`, `scaling`, `control` and `model` as a fit.
+check_model <- function(object, whole = TRUE, arg = rlang::caller_arg(object), call = rlang::caller_env()) {
+  if (!inherits(object, "msgm_var")) {
+    return(check_fit(object, whole, arg, call))
+  }
+  replace(object, "span", list(time_span(object$data)))
 }
 
 # The way through the gaps: see src/core/inference/route.h. `pass` is "filter" or "smoother".
@@ -32,30 +34,34 @@ forecast_ahead <- function(fit, record, h, variances = FALSE, call = rlang::call
 
 # The rows after `skip`, with the inputs that follow them.
 cut_record <- function(record, skip) {
-  after <- function(values) values[skip + seq_len(nrow(values) - skip), , drop = FALSE]
-  lapply(record[c("z", "x")], after)
+  if (skip <= 0) {
+    return(record)
+  }
+  after <- function(values) if (!is.null(values)) values[skip + seq_len(nrow(values) - skip), , drop = FALSE]
+  record$data <- data_rows(record$data, skip + seq_len(nrow(record$z) - skip))
+  for (name in c("z", "x", "effects")) record[[name]] <- after(record[[name]])
+  if (!is.null(record$unbounded)) record$unbounded <- record$unbounded - skip
+  record
 }
 
 # About as many rows as the filter needs to forget its start.
 settling_rows <- function(model) 2 * max(model_reach(model), 1) + 10
 
-# Without the early rows that cannot matter to forecasts from its end. A stretch is long enough if
-# wild values at its start, at every site, leave those forecasts as they are.
-recent_record <- function(fit, record, call = rlang::caller_env()) {
+# How many early rows cannot matter to forecasts from the last `origins`. A stretch is long enough
+# if wild values at its start, at every site, leave the forecasts from its end as they are.
+forgotten_rows <- function(fit, record, origins, call = rlang::caller_env()) {
   model <- fit$model
-  rows <- nrow(record$z)
-  reach <- max(model_reach(model), 1)
+  rows <- nrow(record$z) - origins
   opening <- seq_len(model$local_lags + 1)
   span <- settling_rows(model)
-  worthwhile <- anyNA(record$z) || rows > 100 * span
-  while (worthwhile && 6 * span < rows) {
-    plain <- wild <- cut_record(record, rows - span)
+  while (3 * span < rows) {
+    plain <- wild <- lapply(record[c("z", "x")], function(x) x[rows - span + seq_len(span), , drop = FALSE])
     wild$z[opening, ] <- 3 + 2 * cos(seq_len(length(opening) * ncol(wild$z))^2)
-    ahead <- lapply(list(plain, wild), forecast_ahead, fit = fit, h = reach, call = call)
+    ahead <- lapply(list(plain, wild), forecast_ahead, fit = fit, h = max(model_reach(model), 1), call = call)
     if (max(abs(ahead[[1]]$means - ahead[[2]]$means)) < 1e-7) {
-      return(cut_record(record, max(rows - span - max(model$forcing$lag, 0), 0)))
+      return(max(rows - span - max(model$forcing$lag, 0), 0))
     }
     span <- 3 * span
   }
-  record
+  0
 }

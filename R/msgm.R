@@ -4,20 +4,22 @@
 #' forecasts and fills gaps.
 #'
 #' @details
-#' With each site standardised and its calendar cycles removed, the model is
+#' Each site is transformed if it is skewed, and loses its response to any known inputs, its mean
+#' and its calendar cycles. What is left, at unit variance, follows
 #'
 #' ```
-#' x[t] = sum_p A[p] x[t-p] + sum_p G[p] w[t-p] + u[t]     zones: convection, long lags
-#' y[t] = sum_q B[q] y[t-q] + Z x[t] + v[t]                sites: diffusion, short lags
+#' x[t] = sum_p A[p] x[t-p] + u[t]              zones: convection, long lags
+#' y[t] = sum_q B[q] y[t-q] + Z x[t] + v[t]     sites: diffusion, short lags
 #' ```
 #'
-#' for sites `y`, zone signals `x` and known inputs `w`. A shared driver is a zone without sites.
+#' for sites `y` and zone signals `x`. A shared driver is a zone without sites.
 #' The fit plans its sizes, finds the zones, tests the links and measures their travel times, and
 #' then trains the model that forecasts by penalised EM.
 #' `vignette("method", package = "msgm")` has the details and the assumptions.
 #'
-#' A site that is constant or has under 3 values is named in a message and left without a zone.
-#' The fit draws no random numbers. It is plain R data, so [saveRDS()] keeps it.
+#' A site that is constant or has under 3 values is named in a message and left without a zone. A
+#' spike is named too, and counts as the reading before it. A non-detect, such as `"<0.01"`, is fitted as a
+#' value below that limit. The fit draws no random numbers. It is plain R data, so [saveRDS()] keeps it.
 #'
 #' @param y The records: a data frame or matrix with a column for each site, or anything else that
 #'   [msgm_data()] takes.
@@ -29,7 +31,8 @@
 #'   named by site, with `NA` for none; or `"site"` for one zone a site. A vector without names
 #'   follows the sites of `y`, not the rows of `coords`. `NULL` finds the zones.
 #' @param xreg Known inputs over time, such as injection rates or rain: a table like `y`, or `NULL`.
-#'   See [input_graph()].
+#'   Its gaps are filled, and rows before those of `y` are used. [msgm_data()] can give it positions
+#'   for the map, or sum it to a coarser step. See [input_graph()].
 #' @param network A string or a data frame. `"any"` searches all pairs of zones. `"tree"` makes
 #'   every zone drain into at most one other, without cycles, as rivers do. A data frame of `from`
 #'   and `to` gives the links that you know, between zones or, with `zones = "site"`, between sites.
@@ -42,6 +45,11 @@
 #'   `lambda3` on loadings. `lambda0`, the weight of the zones' squares against the sites', fixes
 #'   the variances and trains by the paper's least squares, without drivers.
 #' @param control A list made by [msgm_control()].
+#' @param xreg_links A data frame with a row for each `input` and `site` that it may act on, and
+#'   optionally the `sign` of its gain: 1, -1 or `NA`. `NULL` selects among all pairs at `fdr`.
+#' @param transform A string, `"none"`, `"sqrt"` or `"log"`, or `NULL` to choose by the skew of the
+#'   sites that are bounded by 0; with `xreg` that is `"none"`. Zeros are allowed. Results come back
+#'   in the data's units, and zones, links and travel times are found without it.
 #' @return A list of class `msgm`. Read it with [zones()], [global_graph()], [local_graph()],
 #'   [latent_states()], [coef()][coef.msgm()] and [summary()][summary.msgm()]. Its `converged` is a
 #'   flag, and its `trace` has the objective at each iteration.
@@ -52,15 +60,24 @@
 #' summary(fit)
 #' @export
 msgm <- function(y, coords = NULL, k = NULL, p = NULL, q = NULL, zones = NULL, xreg = NULL,
-                 network = c("any", "tree"), fdr = 0.05, lambda = NULL, control = msgm_control()) {
-  settings <- fit_settings(k, p, q, zones, check_network(network), fdr, lambda)
+                 network = c("any", "tree"), fdr = 0.05, lambda = NULL, control = msgm_control(),
+                 xreg_links = NULL, transform = NULL) {
+  call <- rlang::current_env()
+  settings <- fit_settings(k, p, q, zones, check_network(network), fdr, lambda, xreg_links, transform)
+  if (is.null(xreg) && !is.null(xreg_links)) cli::cli_abort("{.arg xreg_links} needs {.arg xreg}.")
   control <- check_control(control)
   data <- msgm_data(y, coords)
   check_length(length(data$time), settings)
   check_memory(8 * length(data$values) * (1 + 2 * anyNA(data$values)), "The fit")
-  record <- prepare_record(data, xreg, control)
-  zoning <- choose_zoning(record, settings$k, zones, control)
-  fit <- fit_record(record, zoning, settings, control)
+  fit_data <- function(data) {
+    record <- prepare_record(data, wishes_of(settings, xreg), control, call = call)
+    report_aliases(record$aliases, colnames(record$inputs$values))
+    zoning <- choose_zoning(record, settings$k, zones, control, call = call)
+    fit_record(record, zoning, settings, control, call)
+  }
+  fit <- fit_data(data)
+  if (NROW(data$limits)) fit <- refit_nondetects(fit, fit_data)
+  report_spikes(fit$spikes, "If they are real, use {.code msgm_control(spikes = FALSE)}.")
   fit$call <- match.call()
   report_twins(fit)
   if (!fit$converged) {
@@ -73,15 +90,21 @@ msgm <- function(y, coords = NULL, k = NULL, p = NULL, q = NULL, zones = NULL, x
 }
 
 fit_settings <- function(k = NULL, p = NULL, q = NULL, zones = NULL, network = "any", fdr = 0.05,
-                         lambda = NULL, call = rlang::caller_env()) {
+                         lambda = NULL, xreg_links = NULL, transform = NULL, call = rlang::caller_env()) {
   list(
     k = check_count(k, max = most_zones, null = TRUE, call = call),
     p = check_count(p, max = 1000, null = TRUE, call = call),
     q = check_count(q, min = 0, max = 100, null = TRUE, call = call),
     zones = zones, network = network,
     fdr = check_number(fdr, 0, 1, open = TRUE, call = call),
-    lambda = check_lambda(lambda, call)
+    lambda = check_lambda(lambda, call), xreg_links = check_xreg_links(xreg_links, call),
+    transform = check_transform(transform, call)
   )
+}
+
+# What prepare_record() needs.
+wishes_of <- function(settings, xreg) {
+  list(xreg = xreg, xreg_links = settings$xreg_links, fdr = settings$fdr, transform = settings$transform)
 }
 
 check_lambda <- function(lambda, call) {

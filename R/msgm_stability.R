@@ -57,7 +57,7 @@ msgm_stability <- function(y, coords = NULL, ..., method = c("starts", "blocks")
   fit$call <- match.call()[c(TRUE, names(match.call())[-1] %in% names(formals(msgm)))]
   fit$call[[1]] <- quote(msgm)
   shared <- list(
-    data = fit$data, xreg = arguments$xreg, random = method == "starts",
+    data = fit$data, xreg = wishes_of(fit$settings, arguments$xreg), random = method == "starts",
     settings = replace(fit$settings, c("k", "p", "q"), fit[c("k", "p", "q")]),
     control = replace(control, "progress", FALSE), call = quote(msgm_stability())
   )

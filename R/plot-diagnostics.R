@@ -43,10 +43,11 @@ residual_titles <- function(unit) {
 # The errors of at most `most` sites in the model's scale, without the rows that lack a past.
 scaled_errors <- function(fit, most = 300) {
   scaling <- fit$scaling
-  chosen <- unique(round(seq(1, length(scaling$columns), length.out = most)))
+  chosen <- evenly(length(scaling$columns), most)
   errors <- fit$data$values - rolling_forecasts(fit, conform_record(fit, copies = 6), 1L)
   errors <- errors[-seq_len(max(1, fit$q)), scaling$columns[chosen], drop = FALSE]
-  unname(errors) / rep(scaling$scale[chosen], each = nrow(errors))
+  sizes <- scaling$scale * level_slopes(scaling, fit$data)[scaling$columns]
+  unname(errors) / rep(sizes[chosen], each = nrow(errors))
 }
 
 error_correlations <- function(errors, longest, step) {

@@ -18,7 +18,7 @@ plot_kernels <- function(fit, zones) {
   base +
     ggplot2::geom_col(mapping, kernels, width = 0.8 * unit$size, fill = plot_colours[["light"]]) +
     ggplot2::geom_line(mapping, curves, colour = plot_colours[["ink"]]) +
-    titled_panels(link_titles(fit, links), scales = "free_y") +
+    titled_panels(pair_titles(id_text(fit$labels)[links$from], id_text(fit$labels)[links$to]), scales = "free_y") +
     ggplot2::scale_x_continuous(breaks = function(limits) pretty(limits, 3)) +
     ggplot2::scale_y_continuous(n.breaks = 4) +
     ggplot2::expand_limits(x = 0) +
@@ -30,15 +30,13 @@ plot_kernels <- function(fit, zones) {
     )
 }
 
-link_titles <- function(fit, links) {
-  names <- c(id_text(fit$labels), character(fit$drivers), input_names(fit))
-  long <- max(nchar(names[c(links$from, links$to)], "width")) > 7
-  paste0(names[links$from], if (long) "\nto " else " to ", names[links$to])
+pair_titles <- function(from, to) {
+  paste0(from, if (max(nchar(c(from, to), "width")) > 7) "\nto " else " to ", to)
 }
 
 # A row for each term, with its link's row as `panel`.
 link_kernels <- function(fit, links) {
-  terms <- as.data.frame(node_terms(fit))
+  terms <- as.data.frame(link_terms(fit))
   terms$panel <- match(paste(terms$from, terms$to), paste(links$from, links$to))
   terms[!is.na(terms$panel), ]
 }

@@ -19,11 +19,7 @@
 #' plot(predict(fit, h = 20), unit = "Concentration")
 #' plot(impute_gaps(fit, se = TRUE), rows = 50:180)
 #' @export
-plot.msgm_forecast <- function(x, ...) {
-  drawing <- autoplot(x, ...)
-  print(drawing)
-  invisible(drawing)
-}
+plot.msgm_forecast <- function(x, ...) draw(x, ...)
 
 #' @rdname plot.msgm_forecast
 #' @export
@@ -73,7 +69,8 @@ autoplot.msgm_filled <- function(object, sites = NULL, rows = NULL,
   # Estimates are drawn from the observation before a gap to the one after it.
   beside <- function(gap) gap | c(gap[-1], FALSE) | c(FALSE, gap[-length(gap)])
   estimates$value[!stats::ave(gaps, estimates$site, FUN = beside)] <- NA
-  estimates$lower <- estimates$value - stats::qnorm(0.975) * se
+  floors <- rep_len(attr(object, "floor") %||% -Inf, ncol(object))[match(estimates$site, colnames(object))]
+  estimates$lower <- pmax(estimates$value - stats::qnorm(0.975) * se, floors)
   estimates$upper <- estimates$value + stats::qnorm(0.975) * se
   notes <- c(
     shown_note(length(sites), ncol(object), "sites"), shown_note(length(rows), nrow(object), "rows")
@@ -141,16 +138,19 @@ series_plot <- function(seen, estimates, label, unit, call = rlang::caller_env()
     line_layers(seen, "Observed", 0.3) +
     line_layers(estimates, label, 0.5) +
     ggplot2::scale_colour_manual(NULL, values = colours, limits = names(colours)) +
-    ggplot2::facet_wrap(
-      ggplot2::vars(.data$site),
-      ncol = ceiling(sqrt(nlevels(estimates$site) / 3)), scales = "free_y"
-    ) +
-    ggplot2::labs(x = if (is.numeric(estimates$time)) "Time", y = unit) +
-    ggplot2::guides(x = ggplot2::guide_axis(check.overlap = TRUE)) +
-    theme_msgm() +
-    ggplot2::theme(
-      panel.spacing.x = ggplot2::unit(1.5, "lines"), plot.margin = ggplot2::margin(6, 20, 6, 6)
-    )
+    site_panels(nlevels(estimates$site), estimates$time) +
+    ggplot2::labs(y = unit)
+}
+
+# A panel for each of so many sites, over `time`.
+site_panels <- function(sites, time) {
+  list(
+    ggplot2::facet_wrap(ggplot2::vars(.data$site), ncol = ceiling(sqrt(sites / 3)), scales = "free_y"),
+    ggplot2::labs(x = if (is.numeric(time)) "Time"),
+    ggplot2::guides(x = ggplot2::guide_axis(check.overlap = TRUE)),
+    theme_msgm(),
+    ggplot2::theme(panel.spacing.x = ggplot2::unit(1.5, "lines"), plot.margin = ggplot2::margin(6, 20, 6, 6))
+  )
 }
 
 # The `present` rows, split into `joined` ones, numbered by unbroken `run`, and `lone` ones.

@@ -5,6 +5,13 @@
 #' @export
 ggplot2::autoplot
 
+# What every plot() method does.
+draw <- function(x, ...) {
+  drawing <- autoplot(x, ...)
+  print(drawing)
+  invisible(drawing)
+}
+
 plot_colours <- c(
   ink = "grey15", muted = "grey55", faint = "grey85", main = "#0072B2", light = "#56B4E9",
   accent = "#D55E00"

@@ -6,7 +6,8 @@
 #' | `type` | Shows |
 #' |---|---|
 #' | `"map"` | Sites coloured by zone, local links, and global links with their travel times |
-#' | `"kernels"` | Each link's lag kernel against the Gaussian of its `mu` and `gamma`, inputs too |
+#' | `"kernels"` | Each link's lag kernel against the Gaussian of its `mu` and `gamma` |
+#' | `"responses"` | The sites' responses to a step in each input, with bands |
 #' | `"signals"` | The smoothed signals of the zones and the shared drivers |
 #' | `"loadings"` | How strongly each site follows each zone's signal |
 #' | `"flow"` | The arrows of [flow_field()] |
@@ -19,8 +20,8 @@
 #'
 #' @param x,object A fit made by [msgm()].
 #' @param type A string from the table.
-#' @param zones A vector of zones, as [zones()] names them, to which `"kernels"`, `"signals"` or
-#'   `"loadings"` is limited. `NULL` shows as many as stay readable, and the caption says how many.
+#' @param zones A vector of zones, as [zones()] names them, to which `"kernels"`, `"responses"`,
+#'   `"signals"` or `"loadings"` is limited. `NULL` shows as many as stay readable, and the caption says how many.
 #' @param ... Must be empty.
 #' @return A ggplot object, invisibly from `plot()`.
 #' @examples
@@ -31,9 +32,7 @@
 #' @export
 plot.msgm <- function(x, type = "map", zones = NULL, ...) {
   rlang::check_dots_empty()
-  drawing <- autoplot(x, type, zones)
-  print(drawing)
-  invisible(drawing)
+  draw(x, type, zones)
 }
 
 #' @rdname plot.msgm
@@ -41,7 +40,7 @@ plot.msgm <- function(x, type = "map", zones = NULL, ...) {
 autoplot.msgm <- function(object, type = "map", zones = NULL, ...) {
   rlang::check_dots_empty()
   object <- check_fit(object)
-  by_zone <- list(kernels = plot_kernels, signals = plot_signals, loadings = plot_loadings)
+  by_zone <- list(kernels = plot_kernels, signals = plot_signals, loadings = plot_loadings, responses = plot_responses)
   whole <- list(
     map = plot_map, flow = plot_flow, residuals = plot_residuals, convergence = plot_convergence
   )

@@ -3,16 +3,20 @@
 #' Forecasts every site for steps 1 to `h`, with intervals, in the data's units and time class.
 #'
 #' @details
-#' `se` is the model's Gaussian standard error, with the parameters taken as known. It grows
-#' where the latest values are missing.
+#' `estimate` is a mean, which allows for the fit's `transform`. Where repeating the last reading
+#' has lately done better than the model, it moves towards that reading; see `fallback` in
+#' [msgm_control()]. A site that is bounded by 0 gets no estimate or limit below 0, until it reads
+#' below 0 itself. A spike in the last row is not believed yet, and a message says so.
+#'
+#' `se` is the model's standard error. It grows where the latest values are missing. It includes the
+#' errors of the inputs' gains and delays, and takes the other parameters as known.
 #'
 #' Real errors have heavy tails, and calm and stormy spells, so by default the intervals are
-#' calibrated on the record itself. Each site's `se` is scaled by the size of its last few one-step
-#' errors. For each step, the multiple of this that covers `level` is then read from the rolling
-#' forecasts of the last 100 to 1000 rows, all sites together. Recent rows count most, and rows that
-#' the model was fitted on count a tenth as much as new ones. With little history, and for steps
-#' beyond it, the multiple approaches the Gaussian one. Coverage holds on average over sites and
-#' times, and not at the onset of a flood. Intervals are symmetric, so they can reach below zero.
+#' calibrated on the record itself. Each site's standard error is scaled by the latest one-step
+#' errors, its own and the other sites', so that it widens as a flood begins. The multiples of it
+#' below and above are then read from the forecasts of the last 50 to 400 rows, all sites together.
+#' With little history, and past 64 steps, they approach the Gaussian ones. Coverage holds on
+#' average over sites and times; [backtest()] measures it.
 #'
 #' When very many of the latest values are missing, the part of `se` that is due to them comes from
 #' random perturbations with a fixed seed, and is right to 10%. Early rows that cannot move the
@@ -37,22 +41,95 @@
 predict.msgm <- function(object, newdata = NULL, h = 1, level = 0.95, xreg = NULL,
                          interval = c("calibrated", "gaussian", "none"), ...) {
   rlang::check_dots_empty()
-  check_model(object)
+  fit <- check_model(object, whole = FALSE)
   h <- check_count(h)
   level <- check_number(level, 0, 1, open = TRUE)
   interval <- rlang::arg_match(interval)
-  check_memory(160 * h * length(object$data$sites), "The forecasts", "Lower `h`.")
-  record <- conform_record(object, newdata, xreg, extra = h)
-  check_local_past(object$model, nrow(record$z))
-  recent <- recent_record(object, record)
-  ahead <- forecast_ahead(object, recent, h, variances = interval != "none")
-  se <- if (interval == "none") NA * ahead$means else sqrt(ahead$variances)
-  half_width <- if (interval == "calibrated") {
-    calibrated_half_width(object, record, se, level)
-  } else {
-    stats::qnorm((1 + level) / 2) * se
+  check_memory(200 * h * length(fit$data$sites), "The forecasts", "Lower `h`.")
+  record <- recent_record(fit, newdata, xreg, h, review_rows(fit, h, interval == "calibrated"))
+  rows <- nrow(record$z)
+  ahead <- reviewed_forecast(fit, record, h, interval, level)
+  estimate <- forecast_means(ahead, ahead$gap_free, fit, record, rows + seq_len(h), rows)
+  limits <- if (interval == "none") NA_real_ else forecast_limits(ahead, estimate, fit, record, level)
+  new_forecast(estimate, limits, record$data, level)
+}
+
+# The rows that matter to a forecast whose review reads so many `origins`. Unless the fit's own record
+# has a long memory, only its end is read at all.
+recent_record <- function(fit, newdata, xreg, h, origins, call = rlang::caller_env()) {
+  enough <- origins + max(30 * settling_rows(fit$model), 1000)
+  if (!is.null(newdata) || NROW(if (inherits(xreg, "msgm_data")) xreg$time else xreg) >= enough) enough <- Inf
+  repeat {
+    record <- conform_record(recent_fit(fit, enough, response_reach(fit)), newdata, xreg, h, call = call)
+    rows <- nrow(record$z)
+    check_local_past(fit$model, rows, call)
+    skip <- forgotten_rows(fit, record, origins, call)
+    if (skip > 0 || enough >= record_length(fit)) break
+    enough <- 10 * enough
   }
-  new_forecast(ahead$means, se, half_width, object$scaling, record$data, level)
+  spikes <- record$spikes[record$spikes[, 1] == rows, , drop = FALSE]
+  if (NROW(spikes)) report_spikes(spike_table(spikes, record$data), "The next reading will confirm it or not.")
+  cut_record(record, min(skip, rows - max(50, 4 * h)))
+}
+
+# Step x site, as levels: the `means` and the `shares` of their way to persistence; the `variances`,
+# and those that are `gap_free`; and the `lower` and `upper` limits in standard errors.
+reviewed_forecast <- function(fit, record, h, interval, level, call = rlang::caller_env()) {
+  rows <- nrow(record$z)
+  ahead <- forecast_ahead(fit, record, h, variances = interval != "none", call)
+  ahead$means <- with_cycles(ahead$means, cycle_values(fit$scaling, record$data, h), rows + seq_len(h))
+  ahead$shares <- 0 * ahead$means
+  calibrated <- interval == "calibrated"
+  if (is_transformed(fit$scaling$readings)) {
+    ahead$gap_free <- gap_free_variances(fit, record, h)
+  } else if (calibrated) {
+    ahead$gap_free <- if (anyNA(record$z)) gap_free_variances(fit, record, h) else ahead$variances
+  }
+  ahead[c("lower", "upper")] <- stats::qnorm((1 + c(-level, level)) / 2)
+  origins <- review_rows(fit, h, calibrated)
+  if (origins == 0) {
+    return(ahead)
+  }
+  steps <- seq_len(min(h, review_sizes(fit)$steps))
+  rolled <- roll(fit, record, max(rows - origins, 0), rows, steps, call)
+  for (step in steps) {
+    forecast <- rolled$forecasts[[step]]
+    for (part in names(forecast)) ahead[[part]][step, ] <- forecast[[part]][rows - rolled$first + 1, ]
+  }
+  if (calibrated) {
+    limits <- calibrate(fit, record, rolled, ahead$gap_free, rows, level)
+    for (side in c("lower", "upper")) {
+      ahead[[side]] <- do.call(rbind, lapply(seq_len(h), limit_at, limits = limits, side = side, level = level))
+    }
+  }
+  ahead
+}
+
+# The `lower` and `upper` limits and the `se`, in the data's units.
+forecast_limits <- function(ahead, estimate, fit, record, level) {
+  origin <- nrow(record$z)
+  rows <- origin + seq_len(nrow(estimate))
+  gains <- gain_variances(fit, record, length(rows))
+  distance <- function(side) sqrt(ahead[[side]]^2 * ahead$variances + stats::qnorm((1 + level) / 2)^2 * gains)
+  limit <- function(levels) from_levels(levels, fit$scaling, record, rows, origin = origin)
+  list(
+    lower = c(pmin(limit(ahead$means - distance("lower")), estimate)),
+    upper = c(pmax(limit(ahead$means + distance("upper")), estimate)),
+    se = c(errors_from_levels(ahead$means, fit$scaling, record, rows, ahead$variances + gains))
+  )
+}
+
+# Step x site, in the model's scale.
+gain_variances <- function(fit, record, h) {
+  forcing <- record$forcing
+  if (is.null(forcing$responses)) {
+    return(0)
+  }
+  last <- nrow(forcing$values)
+  observed <- !is.na(record$z[nrow(record$z), ])
+  responses <- forcing$responses[fit$scaling$columns]
+  cpp_effect_variances(responses, forcing$values, fit$inputs$centre, last - h + 1L, last, observed) /
+    rep(fit$scaling$scale^2, each = h)
 }
 
 check_local_past <- function(model, rows, call = rlang::caller_env()) {
@@ -64,39 +141,16 @@ check_local_past <- function(model, rows, call = rlang::caller_env()) {
   }
 }
 
-# See src/core/analysis/calibration.h.
-calibrated_half_width <- function(fit, record, se, level, call = rlang::caller_env()) {
-  # A row with many gaps costs far more than a complete one.
-  gaps <- sum(is.na(utils::tail(record$z, 100))) / 100
-  history <- min(nrow(record$z), 1000, max(100, 5e5 %/% (ncol(record$z) + gaps^2 / 4)))
-  recent <- cut_record(record, max(nrow(record$z) - history - settling_rows(fit$model), 0))
-  rows <- nrow(recent$z)
-  gap_free <- if (anyNA(recent$z)) gap_free_se(fit, recent, nrow(se)) else se
-  is_fitted <- utils::tail(as.double(record$data$time), rows) %in% as.double(fit$data$time)
-  se * cpp_calibrate(
-    fit$model, recent$z, recent$x, rows - history, gap_free, ifelse(is_fitted, 0.1, 1),
-    level, fit$control$threads, choose_route(fit$model, recent$z, "filter", call)
+new_forecast <- function(estimate, limits, data, level) {
+  h <- nrow(estimate)
+  shown <- utils::tail(seq_along(data$time), max(50, 4 * h))
+  table <- data.frame(
+    time = future_times(data, h)[rep(seq_len(h), length(data$sites))], site = rep(data$sites, each = h),
+    h = seq_len(h), estimate = c(estimate)
   )
-}
-
-gap_free_se <- function(fit, record, h) {
-  rows <- fit$model$local_lags + 2 * max(fit$model$global$lag, 0) + 20
-  calm <- lapply(record[c("z", "x")], function(values) matrix(0, rows, ncol(values)))
-  sqrt(forecast_ahead(fit, calm, h, variances = TRUE)$variances)
-}
-
-new_forecast <- function(means, se, half_width, scaling, data, level) {
-  h <- nrow(means)
-  rows <- length(data$time)
-  estimate <- c(to_user_units(means, scaling, data, rows + seq_len(h)))
-  spread <- function(z) if (anyNA(z)) NA_real_ else c(to_user_spread(z, scaling, data))
-  shown <- utils::tail(seq_len(rows), max(50, 4 * h))
+  table[c("lower", "upper", "se")] <- limits
   structure(
-    data.frame(
-      time = rep(future_times(data, h), length(data$sites)), site = rep(data$sites, each = h),
-      h = seq_len(h), estimate = estimate, lower = estimate - spread(half_width),
-      upper = estimate + spread(half_width), se = spread(se)
-    ),
+    table,
     class = c("msgm_forecast", "data.frame"), level = level,
     history = list(time = data$time[shown], values = data$values[shown, , drop = FALSE])
   )

@@ -130,6 +130,7 @@ input_lines <- function(x, n) {
   }
   links <- x$inputs
   shown <- links[rank(-links$share, ties.method = "first") <= n, ]
+  alike <- unique(links$input[links$status == "collinear"])
   idle <- setdiff(x$input_names, links$input)
   c(
     "",
@@ -142,6 +143,7 @@ input_lines <- function(x, n) {
       list(`p-value` = p_value_text(shown$p_value))
     )),
     if (nrow(shown) < nrow(links)) field("", more_rows(nrow(links) - n, "input_graph()")),
+    if (length(alike)) field("", paste("Can't be told apart:", first_few(alike))),
     if (length(idle)) field("", paste("No effect found:", first_few(idle)))
   )
 }
@@ -188,6 +190,7 @@ absorbed_lines <- function(x) {
         short_number(x$unit$size / x$drift), x$unit$name
       )
     },
+    if (NROW(x$spikes)) paste(counted(nrow(x$spikes), "spike"), "at", first_few(unique(x$spikes$site))),
     if (x$shut_ins > 0) paste(counted(x$shut_ins, "time"), "at which every site reads 0"),
     if (extreme > 0) paste("Down-weighted extremes:", percent(extreme), "of a zone's innovations")
   )

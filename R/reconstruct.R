@@ -40,7 +40,7 @@
 #' @export
 reconstruct <- function(fit, newdata = NULL, xreg = NULL, tolerance = 1e-8,
                         max_iterations = 10000) {
-  check_model(fit)
+  fit <- check_model(fit)
   tolerance <- check_number(tolerance, min = 0, open = TRUE)
   max_iterations <- check_count(max_iterations)
   record <- conform_record(fit, newdata, xreg, copies = 9)
@@ -53,7 +53,7 @@ reconstruct <- function(fit, newdata = NULL, xreg = NULL, tolerance = 1e-8,
   }
   structure(c(
     list(
-      values = as_input_rows(to_user_units(found$sites, fit$scaling, record$data), record$data),
+      values = as_input_rows(to_user_units(found$sites, fit$scaling, record), record$data),
       relative_error = relative_error(record$z, record$z - found$sites)
     ),
     found[c("converged", "iterations", "constraint", "optimality")]

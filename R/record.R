@@ -1,27 +1,74 @@
 # The record as the core takes it: standardised, and cut into segments.
 
-# `moving` is what zones and links are sought in: `z` without shut-ins, and without the cycles that
-# no calendar names. Those have no phase in another record, so the model that forecasts keeps them.
-# `held_out` rows count as absent: nothing is computed from them, and no lag reaches across them.
-prepare_record <- function(data, xreg, control, held_out = integer(), call = rlang::caller_env()) {
+# `wishes` has the `xreg`, `xreg_links`, `fdr` and `transform` of msgm(), or is NULL for a VAR, which
+# takes the values as they are. `held_out` rows count as absent: nothing is computed from them, and
+# no lag of the model reaches across them.
+#
+# `z` is what the model is trained on. `moving` is what zones and links are sought in. Transport is
+# linear in the data's units, so it is without a chosen transform. It is also without shut-ins, and
+# the cycles that no calendar names. Those have no phase in another record, so `z` keeps them.
+prepare_record <- function(data, wishes, control, held_out = integer(), call = rlang::caller_env()) {
   values <- data$values
   if (length(held_out)) values[held_out, ] <- NA
+  forced <- !is.null(wishes$xreg)
+  # Gains are plainest in the data's units, and the paper has no transform.
+  transform <- wishes$transform %||% if (forced || control$estimator == "paper") "none"
+  readings <- if (!is.null(wishes)) fit_readings(values, data, transform, control, call)
+  believed <- believe(values, data$limits[!data$limits$row %in% held_out, ], readings)
+  values <- believed$values
   scaling <- fit_scaling(values, data, control, call)
   z <- standardise(scaling, data, values, control$threads)
-  segments <- if (scaling$complete) cbind(1L, nrow(z)) else find_segments(z, held_out)
-  inputs <- fit_inputs(input_matrix(xreg, data, call = call), data, held_out, call)
-  x <- standardise_inputs(inputs$values, inputs, nrow(z))
-  x[held_out, ] <- 0
   idle <- shut_in_rows(values, kept_rows(z, held_out), scaling$columns)
-  moving <- z
+  record <- list(
+    data = data, scaling = scaling, z = z, moving = z, shut_ins = length(idle),
+    segments = if (scaling$complete) cbind(1L, nrow(z)) else find_segments(z, held_out),
+    magnitudes = cbind(scaling$centre, scaling$scale), spikes = spike_table(believed$spikes, data)
+  )
+  if (is_transformed(readings)) {
+    record <- with_values(record, apply_transform(readings, "to", values), control)
+  }
+  record$scaling$readings <- readings
+  if (forced) record <- without_effects(record, values, idle, wishes, control, call)
+  without_stillness(record, idle, control)
+}
+
+with_values <- function(record, values, control) {
+  record$scaling <- refit_scaling(record$scaling, values, record$data, control)
+  record$z <- standardise(record$scaling, record$data, values, control$threads)
+  record
+}
+
+# The network is fitted to what the inputs leave. If that is only sensor noise, it is fitted to the
+# whole record instead, and `left` has what its noise is then scaled to.
+without_effects <- function(record, values, idle, wishes, control, call) {
+  whole <- record$scaling
+  x <- apply_transform(whole$readings, "to", values)
+  record$spreads <- cpp_summarise_sites(x, control$threads)$scale
+  flowing <- x
+  flowing[idle, ] <- NA
+  record <- add_responses(record, flowing, wishes, control, call)
+  left <- x - input_effects(record$forcing, record$inputs)
+  rest <- with_values(record, left, control)
+  fed <- control$conserve | fed_by_inputs(record$responses, record$inputs, whole$constants)
+  rest$scaling$readings$bounded <- whole$readings$bounded | fed & colSums(values < 0, na.rm = TRUE) == 0
+  same_size <- with_scale(rest$scaling, whole$scale)
+  z <- standardise(same_size, record$data, left, control$threads)
+  if (!inputs_explain_all(z)) {
+    return(replace(rest, "moving", list(rest$z)))
+  }
+  replace(record, c("scaling", "left"), list(same_size, z))
+}
+
+without_stillness <- function(record, idle, control) {
+  moving <- record$moving
   if (length(idle)) moving[idle, ] <- NA
   found <- list(z = moving, period = double(), share = double())
   if (control$cycles) found <- cpp_without_cycles(moving, control$threads)
-  list(
-    data = data, scaling = scaling, inputs = inputs, z = z, x = x, segments = segments,
-    moving = found$z, shut_ins = length(idle), periods = as.data.frame(found[-1]),
-    cycles = c(1 / found$period, scaling$waves$frequency * calendar_clock(data)$step_days)
-  )
+  record$moving <- found$z
+  record$periods <- as.data.frame(found[-1])
+  calendar <- record$scaling$waves$frequency * calendar_clock(record$data)$step_days
+  record$cycles <- c(1 / found$period, calendar)
+  record
 }
 
 kept_rows <- function(z, held_out) {
@@ -56,43 +103,20 @@ find_segments <- function(z, held_out, long = 30) {
   runs[!cut[runs[, "first"]], , drop = FALSE]
 }
 
-fit_inputs <- function(values, data, held_out, call) {
-  if (is.null(values)) {
-    return(NULL)
-  }
-  seen <- values
-  seen[held_out, ] <- NA
-  summary <- cpp_summarise_sites(seen, 1L)
-  constant <- colnames(values)[summary$scale == 0]
-  if (length(constant)) {
-    cli::cli_inform("Constant inputs can have no effect: {first_few(constant)}.")
-  }
-  scale <- replace(summary$scale, summary$scale == 0, 1)
-  list(time = data$time, values = values, centre = summary$centre, scale = scale)
-}
-
-standardise_inputs <- function(values, inputs, rows) {
-  if (is.null(inputs)) {
-    return(matrix(0, rows, 0))
-  }
-  x <- t((t(values) - inputs$centre) / inputs$scale)
-  replace(x, is.na(x), 0)
-}
-
 # `newdata` and its inputs, with `extra` future rows of them, in the scale of a fit. The caller
 # will hold so many `copies` of the record at once.
 conform_record <- function(fit, newdata = NULL, xreg = NULL, extra = 0, copies = 1,
                            call = rlang::caller_env()) {
   data <- conform_data(newdata, fit$data, call)
   check_memory(8 * copies * length(data$values), "The result and its working copies", call = call)
-  x <- conform_inputs(fit, data, xreg, extra, call)
-  list(data = data, z = standardise(fit$scaling, data, threads = fit$control$threads), x = x)
-}
-
-conform_inputs <- function(fit, data, xreg, extra, call = rlang::caller_env()) {
-  if (is.null(fit$inputs) && !is.null(xreg)) {
-    cli::cli_abort("{.arg xreg} must be NULL, as the fit has no inputs.", call = call)
-  }
-  values <- input_matrix(xreg, data, extra = extra, known = fit$inputs, call = call)
-  standardise_inputs(values, fit$inputs, length(data$time) + extra)
+  forcing <- conform_forcing(fit, data, xreg, extra, call)
+  readings <- fit$scaling$readings
+  believed <- believe(data$values, data$limits, readings)
+  record <- list(
+    data = data, forcing = forcing, effects = input_effects(forcing, fit$inputs),
+    x = zone_drive(forcing, fit$inputs, length(data$time) + extra), spikes = believed$spikes,
+    unbounded = first_unbounded(believed$values, readings)
+  )
+  record$z <- to_model_units(believed$values, fit$scaling, record, fit$control$threads)
+  record
 }

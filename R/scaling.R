@@ -2,7 +2,7 @@
 #
 # A scaling holds `columns`, the data's columns that are modelled, in the model's order; their
 # `centre` and `scale`; `waves`, a row for each harmonic kept; and `amplitudes`, in units of
-# `scale`.
+# `scale`; `constants`, the mean of each of the data's sites; and any `readings` (R/readings.R).
 
 calendar_cycles <- data.frame(
   cycle = c("yearly", "weekly", "daily"), days = c(365.2425, 7, 1), harmonics = c(3, 3, 4)
@@ -23,6 +23,22 @@ fit_scaling <- function(values, data, control, call = rlang::caller_env()) {
     complete = all(sites$observed[columns] == nrow(values))
   )
   if (control$cycles) add_cycles(scaling, values, data, control$threads) else scaling
+}
+
+# The scaling of the same sites for other `values`, which may all but vanish.
+refit_scaling <- function(scaling, values, data, control) {
+  sites <- cpp_summarise_sites(values, control$threads)
+  columns <- scaling$columns
+  size <- sites$scale[columns]
+  scaling[c("centre", "scale")] <- list(sites$centre[columns], ifelse(size > 0, size, scaling$scale))
+  scaling[c("waves", "amplitudes")] <- list(scaling$waves[0, ], scaling$amplitudes[0, , drop = FALSE])
+  scaling$constants <- ifelse(sites$observed > 0, sites$centre, NA)
+  if (control$cycles) add_cycles(scaling, values, data, control$threads) else scaling
+}
+
+with_scale <- function(scaling, scale) {
+  scaling$amplitudes <- sweep(scaling$amplitudes, 2, scaling$scale / scale, "*")
+  replace(scaling, "scale", list(scale))
 }
 
 report_unusable <- function(sites, all, call) {
@@ -74,10 +90,7 @@ add_cycles <- function(scaling, values, data, threads) {
   # What the cycles leave is brought back to unit variance.
   left <- cpp_summarise_sites(standardise(scaling, data, values, threads), threads)
   scaling$centre <- scaling$centre + scaling$scale * left$centre
-  size <- pmax(left$scale, 1e-6)
-  scaling$scale <- scaling$scale * size
-  scaling$amplitudes <- sweep(scaling$amplitudes, 2, size, "/")
-  scaling
+  with_scale(scaling, scaling$scale * pmax(left$scale, 1e-6))
 }
 
 # A harmonic is kept if it repeats from cycle to cycle: an F test on the sites together, or at
@@ -110,32 +123,4 @@ find_cycle <- function(cycle, values, scaling, data, clock, threads) {
 runs_of <- function(x) {
   last <- cumsum(rle(x)$lengths)
   cbind(first = c(1L, last[-length(last)] + 1L), last = last)
-}
-
-standardise <- function(scaling, data, values = data$values, threads = 1L) {
-  cpp_standardise(values, scaling, wave_basis(scaling$waves$frequency, data), threads)
-}
-
-# From the model's sites on the grid `rows` of `data`, which may pass its end, to all the user's
-# sites in their units. A site outside the model gets its mean.
-to_user_units <- function(z, scaling, data, rows = seq_len(nrow(z))) {
-  if (nrow(scaling$waves)) {
-    waves <- wave_basis(scaling$waves$frequency, data, max(rows - length(data$time), 0))
-    z <- z + cpp_product(waves[rows, , drop = FALSE], scaling$amplitudes)
-  }
-  values <- rep(scaling$centre, each = nrow(z)) + z * rep(scaling$scale, each = nrow(z))
-  to_user_sites(values, scaling, data, scaling$constants)
-}
-
-# Standard errors and responses, which have no level. A constant site's are 0.
-to_user_spread <- function(z, scaling, data) {
-  to_user_sites(z * rep(scaling$scale, each = nrow(z)), scaling, data, 0 * scaling$constants)
-}
-
-to_user_sites <- function(values, scaling, data, otherwise = 0) {
-  values <- values[, match(seq_along(data$sites), scaling$columns), drop = FALSE]
-  outside <- setdiff(seq_along(data$sites), scaling$columns)
-  values[, outside] <- rep(rep_len(otherwise, ncol(values))[outside], each = nrow(values))
-  dimnames(values) <- list(NULL, data$sites)
-  values
 }

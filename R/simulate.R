@@ -2,7 +2,8 @@
 #'
 #' Draws records with Gaussian noise at the fitted record's times, with its levels and calendar
 #' cycles. Each starts in the model's stationary distribution, whatever the data were, and has no
-#' gaps. Inputs are at their means before the first row.
+#' gaps. The noise is Gaussian on the scale of the fit's `transform`, and a site that is bounded by 0
+#' is cut off there.
 #'
 #' @inheritParams fitted.msgm
 #' @param nsim A whole number of records.
@@ -21,7 +22,7 @@
 #' @export
 simulate.msgm <- function(object, nsim = 1, seed = NULL, steps = NULL, xreg = NULL, ...) {
   rlang::check_dots_empty()
-  check_model(object)
+  object <- check_model(object)
   nsim <- check_count(nsim)
   seed <- check_count(seed, min = -Inf, null = TRUE)
   data <- object$data
@@ -32,25 +33,21 @@ simulate.msgm <- function(object, nsim = 1, seed = NULL, steps = NULL, xreg = NU
   )
   extra <- max(steps - length(data$time), 0)
   time <- c(data$time, future_times(data, extra))[seq_len(steps)]
-  inputs <- simulation_inputs(object, xreg, steps, extra)
-  drawn <- with_seed(seed, cpp_simulate(object$model, inputs, nsim))
+  record <- simulation_record(object, xreg, steps, extra)
+  drawn <- with_seed(seed, cpp_simulate(object$model, record$x[seq_len(steps), , drop = FALSE], nsim))
   sites <- seq_along(object$scaling$columns)
   records <- lapply(seq_len(nsim) - 1, function(run) {
     z <- drawn$value[, run * length(sites) + sites, drop = FALSE]
-    data.frame(time = time, to_user_units(z, object$scaling, data), check.names = FALSE)
+    data.frame(time = time, to_user_units(z, object$scaling, record), check.names = FALSE)
   })
   structure(records, names = paste0("sim_", seq_len(nsim)), seed = drawn$seed)
 }
 
 # An `xreg` without times may have just the rows to be simulated.
-simulation_inputs <- function(fit, xreg, steps, extra, call = rlang::caller_env()) {
-  data <- fit$data
-  if (NROW(xreg) == steps && steps < length(data$time)) {
-    rows <- seq_len(steps)
-    data[c("time", "rows")] <- list(data$time[rows], rows)
-    data$values <- data$values[rows, , drop = FALSE]
-  }
-  conform_inputs(fit, data, xreg, extra, call)[seq_len(steps), , drop = FALSE]
+simulation_record <- function(fit, xreg, steps, extra, call = rlang::caller_env()) {
+  short <- NROW(xreg) == steps && steps < length(fit$data$time)
+  if (short) fit$data <- data_rows(fit$data, seq_len(steps))
+  conform_record(fit, NULL, xreg, extra, call = call)
 }
 
 # The `value` of `code`, and the `seed` that reproduces it.

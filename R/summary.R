@@ -22,6 +22,7 @@
 #' | `cycles` | Each `cycle` removed, with its mean `share` of a site's variance |
 #' | `drift` | The weight of the newest value in the mean set aside as slow drift; 0 for none |
 #' | `shared`, `twins` | The number of leads that forcing could explain; alike zones |
+#' | `spikes` | The `time`, `site` and `value` of each reading that was not believed |
 #' | `shut_ins` | The times at which every site reads 0, which the search for links skips |
 #' | `damping` | The least factor that stability put on `global` and `local` weights |
 #' | `fdr`, `converged`, `iterations` | The false discovery rate asked for, and how the loop ended |
@@ -47,7 +48,7 @@ summary.msgm <- function(object, ...) {
     local_links = nrow(local_graph(fit)), drivers = fit$drivers, cycles = cycle_shares(fit),
     drift = fit$drift, fdr = fit$settings$fdr, converged = fit$converged,
     iterations = nrow(fit$trace), shared = sum(fit$links$verdict == "shared"),
-    twins = twin_pairs(fit), shut_ins = fit$shut_ins, damping = fit$damping,
+    twins = twin_pairs(fit), shut_ins = fit$shut_ins, spikes = fit$spikes, damping = fit$damping,
     estimator = fit$control$estimator,
     zoning = fit$zoning, network = network_kind(fit$settings$network), unit = lag_unit(fit$data),
     input_names = input_names(fit)

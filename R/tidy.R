@@ -54,14 +54,14 @@ tidy.msgm <- function(x, type = c("links", "inputs", "local", "zones"),
 }
 
 tidy_links <- function(fit, inputs, level) {
-  latent <- fit$k + fit$drivers
-  links <- listed_links(fit, (fit$links$from > latent) == inputs, level = level)
-  from <- if (inputs) input_names(fit)[links$from - latent] else fit$labels[links$from]
-  to <- fit$labels[links$to]
+  links <- if (inputs) input_links(fit, "zone", level) else listed_links(fit, level = level)
+  from <- if (inputs) input_names(fit)[links$input] else fit$labels[links$from]
+  to <- fit$labels[if (inputs) links$zone else links$to]
+  times <- if (inputs) c("delay", "delay_se", "delay_lower", "delay_upper") else c("travel_time", "travel_se", "travel_lower", "travel_upper")
   data.frame(
     term = sprintf("%s -> %s", id_text(from), id_text(to)), from, to,
-    estimate = links$travel_time, std.error = links$travel_se, conf.low = links$travel_lower,
-    conf.high = links$travel_upper, p.value = links$p_value, weight = links$weight
+    stats::setNames(links[times], c("estimate", "std.error", "conf.low", "conf.high")),
+    p.value = links$p_value, weight = links$weight, row.names = NULL
   )
 }
 

@@ -27,6 +27,7 @@ update.msgm <- function(object, ..., newdata = NULL) {
   arguments[names(changes)] <- changes
   data <- updated_data(object, changes, newdata)
   arguments[c("y", "coords", "xreg")] <- list(data, NULL, updated_inputs(object, changes, data))
+  if (is.null(arguments$xreg)) arguments$xreg_links <- changes$xreg_links
   arguments <- Filter(Negate(is.null), arguments[intersect(names(formals(msgm)), names(arguments))])
   fit <- eval(rlang::call2("msgm", !!!sapply(names(arguments), as.name)), arguments)
   given <- as.list(match.call())[-1]
@@ -76,10 +77,7 @@ updated_inputs <- function(fit, changes, data, call = rlang::caller_env()) {
   if (is.null(fit$inputs) || "xreg" %in% names(changes) && (same_times || is.null(changes$xreg))) {
     return(changes$xreg)
   }
-  values <- input_matrix(changes$xreg, data, known = fit$inputs, call = call)
-  inputs <- data
-  inputs[c("values", "sites", "rows")] <- list(values, colnames(values), seq_along(data$time))
-  inputs[c("coords", "lonlat", "crs")] <- list(NULL, FALSE, NULL)
-  inputs$settings$named <- TRUE
+  inputs <- input_table(changes$xreg, data, known = fit$inputs, reach = 2 * length(data$time), call = call)
+  check_inputs_cover(inputs, data, fit$inputs, call)
   inputs
 }

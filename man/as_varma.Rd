@@ -11,19 +11,18 @@ as_varma(fit)
 }
 \value{
 A list in the data's units. \code{ar} and \code{ma} are arrays of site reached x site x lag from 1,
-and \code{sigma} is a matrix. \code{mean} is a matrix of each site's level and calendar cycles in the
-data's rows. With inputs, \code{xreg} is an array of site x input x lag from 0, and \code{xreg_mean} is a
-vector. Sites outside the model have weights of 0.
+and \code{sigma} is a matrix. \code{mean} is a matrix of each site's level, calendar cycles and
+response to any inputs, in the data's rows. Sites outside the model have weights of 0.
 }
 \description{
 The paper's Theorem 1: without its zone signals, the model is a vector ARMA process of the sites,
 }
 \details{
-\if{html}{\out{<div class="sourceCode">}}\preformatted{d[t] = sum_i ar[, , i] d[t-i] + sum_j xreg[, , j+1] w[t-j] + e[t] + sum_j ma[, , j] e[t-j]
+\if{html}{\out{<div class="sourceCode">}}\preformatted{d[t] = sum_i ar[, , i] d[t-i] + e[t] + sum_j ma[, , j] e[t-j]
 }\if{html}{\out{</div>}}
 
-where \code{d} is the data less \code{mean}, \code{w} is the inputs less \code{xreg_mean}, and \code{e} is the one-step
-forecast error, with covariance \code{sigma}.
+where \code{d} is the data less \code{mean}, and \code{e} is the model's one-step forecast error, with
+covariance \code{sigma}. With a \code{transform}, \code{d} is the transformed data: see \link[=coef.msgm]{coef()}.
 
 With longest lags P between zones and Q between sites the orders are P + Q and P. Each shared
 driver raises both by the order of its own autoregression. The autoregressive side is not unique;

@@ -23,17 +23,20 @@ loadings of 0 and a variance of \code{NA}.\tabular{ll}{
    \code{zone_covariance} \tab The covariance of the noise of zones and shared drivers \cr
    \code{centre}, \code{scale} \tab What was subtracted from each site, and what it was then divided by \cr
    \code{drivers} \tab With shared drivers: their kernels into the zones and themselves, shaped like \code{A} \cr
-   \code{G} \tab With \code{xreg}: the inputs' kernels into the zones, shaped like \code{A} \cr
+   \code{responses} \tab With \code{xreg}: the \code{gain}, \code{mean} and \code{shape} of each gamma kernel \cr
+   \code{soils} \tab With recharge: each store's \code{rain}, \code{evaporation}, \code{capacity} and \code{demand} \cr
+   \code{knee} \tab With a transform: \code{sqrt(y + knee)} or \code{asinh(y / knee)}; \code{NA} if a site has none \cr
    \code{same_time} \tab If any: \code{from}, \code{to} and \code{weight} of one site's noise on another's in one step \cr
 }
 
 
 The lags of \code{A} run from 1 to \code{p}, or from 0 if there is transport within one step. Index them by
-name, as in \code{A[, , "1"]}.
+name, as in \code{A[, , "1"]}. A fit that version 0.1.0 made with \code{xreg} has \code{G}, the inputs' kernels
+into the zones, in place of \code{responses}.
 }
 \description{
 The coefficients of the model that forecasts, whose equations are in \code{\link[=msgm]{msgm()}}. They apply to
-standardised sites and inputs, with calendar cycles removed.
+standardised sites, after any transform and without calendar cycles or the inputs' contributions.
 }
 \examples{
 parameters <- coef(msgm(aquifer$series, aquifer$sites))

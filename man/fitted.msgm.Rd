@@ -31,7 +31,8 @@ had none in the fit is \code{NA}.
 \code{fitted()} forecasts every row from the rows at least \code{h} steps before it, with the parameters
 fixed, in one pass over the record and across its gaps. Later rows never change an earlier
 forecast. The first \code{h} rows have no past, so they get the sites' levels and calendar cycles and
-the effect of any inputs. \code{residuals()} is the data less these forecasts.
+the effect of any inputs. They are the estimates that \link[=predict.msgm]{predict()} would have
+given at the time. \code{residuals()} is the data less these forecasts.
 }
 \details{
 With hundreds of gaps in neighbouring rows the filter gives way to conjugate gradients, whose

@@ -2,12 +2,9 @@
 % Please edit documentation in R/graphs.R
 \name{global_graph}
 \alias{global_graph}
-\alias{input_graph}
 \title{Which zone feeds which}
 \usage{
 global_graph(fit, dropped = FALSE)
-
-input_graph(fit, dropped = FALSE)
 }
 \arguments{
 \item{fit}{A fit made by \code{\link[=msgm]{msgm()}}.}
@@ -17,7 +14,7 @@ input_graph(fit, dropped = FALSE)
 \value{
 A data frame with a row for each link. Lags and times are in sampling steps.\tabular{ll}{
    Column \tab Meaning \cr
-   \code{from}, \code{to} \tab The upstream zone or the input, and the receiving zone \cr
+   \code{from}, \code{to} \tab The upstream zone and the receiving zone \cr
    \code{weight} \tab The sum of the lag kernel in \link[=coef.msgm]{coef()} \cr
    \code{travel_time} \tab The mean lag of the receiving zone's sites behind the sender, by this link \cr
    \code{travel_lower}, \code{travel_upper} \tab Its 95\% interval \cr
@@ -40,14 +37,9 @@ link.
 
 The link's Gaussian is the shape that the search found, and towards which the kernel is shrunk.
 The paper's estimator has no \code{p_value} or \code{evidence}.
-
-\code{input_graph()} names the first two columns \code{input} and \code{zone}, and the travel time \code{delay}. Its
-\code{gain} is the kernel's sum for one unit of the input, and \code{share} is the share of the zone's
-otherwise unexplained variance that the input explains. Each input's strongest link comes first.
 }
 \description{
-\code{global_graph()} lists the links between zones, and \code{input_graph()} those from the known inputs
-in \code{xreg} to zones.
+The links between zones, with their travel times.
 }
 \details{
 A forest (\code{network = "tree"}) or a given network may hold a link that does not show transport by
@@ -56,6 +48,7 @@ itself. Its \code{travel_time} is \code{NA}, with an interval from 0 to \code{In
 \examples{
 fit <- msgm(aquifer$series, aquifer$sites)
 global_graph(fit)
-
-input_graph(msgm(aquifer$series, aquifer$sites, xreg = aquifer$inputs))
+}
+\seealso{
+\code{\link[=input_graph]{input_graph()}} for the known inputs, and \code{\link[=travel_times]{travel_times()}} for times that vary.
 }

@@ -28,7 +28,9 @@ What the fitted model does, from rest and without noise, after a pulse that last
 \details{
 A pulse in a zone or a shared driver is one standard deviation of its signal. A pulse at a site
 or in an input is one of its own units. Sites do not feed zones in the model, so a pulse at a
-site spreads along the local links only.
+site spreads along the local links only. An input acts on the sites, by the responses of
+\code{\link[=input_graph]{input_graph()}}, and leaves the zones' signals at 0. With a \code{transform}, responses are those to a
+small pulse at each site's usual level.
 }
 \examples{
 fit <- msgm(aquifer$series, aquifer$sites)

@@ -4,7 +4,14 @@
 \alias{impute_gaps}
 \title{Fill gaps}
 \usage{
-impute_gaps(fit, newdata = NULL, xreg = NULL, se = FALSE, absent = FALSE)
+impute_gaps(
+  fit,
+  newdata = NULL,
+  xreg = NULL,
+  se = FALSE,
+  absent = FALSE,
+  extrapolate = TRUE
+)
 }
 \arguments{
 \item{fit}{A fit made by \code{\link[=msgm]{msgm()}}.}
@@ -19,11 +26,13 @@ or already holds them.}
 
 \item{absent}{\code{TRUE} to return a row for every time step in order, including the times that the
 data leaves out. \code{FALSE} returns the data's own rows.}
+
+\item{extrapolate}{\code{FALSE} to leave \code{NA} before each site's first value and after its last.}
 }
 \value{
 A numeric matrix with a named column for each site, and observed values untouched. Its
-attribute \code{filled} is a logical matrix that marks the estimates. With \code{se = TRUE}, its
-attribute \code{se} is a matrix of standard errors, 0 where the value was observed, and
+attribute \code{filled} is a logical matrix that marks the estimates, and \code{extrapolated} marks
+those outside a site's own span. With \code{se = TRUE}, its attribute \code{se} is a matrix of standard errors, 0 where the value was observed, and
 \code{se_error} is their relative Monte Carlo error, 0 if they are exact. A constant site
 keeps its value, and a site that had none in the fit stays \code{NA}.
 
@@ -36,6 +45,12 @@ and the past and future of every site. Long outages, sites that start late and t
 value need nothing special.
 }
 \details{
+The means allow for the fit's \code{transform}, and a site that is bounded by 0 is not filled below
+it. A non-detect is filled with its mean below its limit.
+
+Before a site's first value or after its last, nothing shows that it existed. Those fills are
+marked, and \code{extrapolate = FALSE} leaves them out.
+
 Standard errors are the model's Gaussian ones, with the parameters taken as known, so they are
 too small during a flood. They are exact unless very many gaps lie in neighbouring rows. Then
 they come from random perturbations with a fixed seed, in time that is linear in the record, and

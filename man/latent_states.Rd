@@ -23,7 +23,8 @@ A numeric matrix with the data's rows and a column for each zone.
 \description{
 The mean of each zone's signal at each time given the whole record, gaps and all: the paper's
 x-step. A signal is what drives the zone's standardised sites beyond their local lags, so in the
-first \code{q} rows, which lack those lags, it is known only through later rows.
+first \code{q} rows, which lack those lags, it is known only through later rows. The signals are
+of the transformed record, less what any inputs contribute.
 }
 \examples{
 fit <- msgm(aquifer$series, aquifer$sites)

@@ -2,15 +2,21 @@
 % Please edit documentation in R/likelihood.R
 \name{logLik.msgm}
 \alias{logLik.msgm}
+\alias{logLik.msgm_var}
 \alias{nobs.msgm}
+\alias{nobs.msgm_var}
 \title{The likelihood of a fit}
 \usage{
 \method{logLik}{msgm}(object, newdata = NULL, xreg = NULL, ...)
 
+\method{logLik}{msgm_var}(object, newdata = NULL, xreg = NULL, ...)
+
 \method{nobs}{msgm}(object, ...)
+
+\method{nobs}{msgm_var}(object, ...)
 }
 \arguments{
-\item{object}{A fit made by \code{\link[=msgm]{msgm()}}.}
+\item{object}{A fit made by \code{\link[=msgm]{msgm()}} or \code{\link[=fit_var]{fit_var()}}.}
 
 \item{newdata}{Records of the same sites, in any form that \code{\link[=msgm_data]{msgm_data()}} takes, or \code{NULL} for the
 fitted ones. Sites that it lacks count as gaps.}
@@ -27,13 +33,14 @@ or already holds them.}
 \description{
 The Gaussian log likelihood of the observed values, in the data's units, so that
 \code{\link[=AIC]{AIC()}} and \code{\link[=BIC]{BIC()}} compare fits of the same data. Sites that are constant or almost empty are
-outside the model and do not count.
+outside the model and do not count, and neither do non-detects. It allows for any \code{transform}.
 }
 \details{
 It is exact unless very many gaps lie in neighbouring rows. Then its determinant is estimated
 from random perturbations with a fixed seed, and \code{error} is the standard error that this leaves.
 
-\code{df} counts each weight that is not 0, the noise variances, the levels and the calendar cycles.
+\code{df} counts each weight that is not 0, the noise variances, the levels, the calendar cycles and
+the responses to inputs.
 Penalties shrink the weights, so this overstates the freedom that the fit had.
 }
 \examples{

@@ -15,7 +15,9 @@ msgm(
   network = c("any", "tree"),
   fdr = 0.05,
   lambda = NULL,
-  control = msgm_control()
+  control = msgm_control(),
+  xreg_links = NULL,
+  transform = NULL
 )
 }
 \arguments{
@@ -33,7 +35,8 @@ named by site, with \code{NA} for none; or \code{"site"} for one zone a site. A 
 follows the sites of \code{y}, not the rows of \code{coords}. \code{NULL} finds the zones.}
 
 \item{xreg}{Known inputs over time, such as injection rates or rain: a table like \code{y}, or \code{NULL}.
-See \code{\link[=input_graph]{input_graph()}}.}
+Its gaps are filled, and rows before those of \code{y} are used. \code{\link[=msgm_data]{msgm_data()}} can give it positions
+for the map, or sum it to a coarser step. See \code{\link[=input_graph]{input_graph()}}.}
 
 \item{network}{A string or a data frame. \code{"any"} searches all pairs of zones. \code{"tree"} makes
 every zone drain into at most one other, without cycles, as rivers do. A data frame of \code{from}
@@ -50,6 +53,13 @@ automatic ones: \code{lambda1} on the shape of global kernels, \code{lambda2} on
 the variances and trains by the paper's least squares, without drivers.}
 
 \item{control}{A list made by \code{\link[=msgm_control]{msgm_control()}}.}
+
+\item{xreg_links}{A data frame with a row for each \code{input} and \code{site} that it may act on, and
+optionally the \code{sign} of its gain: 1, -1 or \code{NA}. \code{NULL} selects among all pairs at \code{fdr}.}
+
+\item{transform}{A string, \code{"none"}, \code{"sqrt"} or \code{"log"}, or \code{NULL} to choose by the skew of the
+sites that are bounded by 0; with \code{xreg} that is \code{"none"}. Zeros are allowed. Results come back
+in the data's units, and zones, links and travel times are found without it.}
 }
 \value{
 A list of class \code{msgm}. Read it with \code{\link[=zones]{zones()}}, \code{\link[=global_graph]{global_graph()}}, \code{\link[=local_graph]{local_graph()}},
@@ -61,19 +71,21 @@ Finds which sites form zones, which zone feeds which and how long transport take
 forecasts and fills gaps.
 }
 \details{
-With each site standardised and its calendar cycles removed, the model is
+Each site is transformed if it is skewed, and loses its response to any known inputs, its mean
+and its calendar cycles. What is left, at unit variance, follows
 
-\if{html}{\out{<div class="sourceCode">}}\preformatted{x[t] = sum_p A[p] x[t-p] + sum_p G[p] w[t-p] + u[t]     zones: convection, long lags
-y[t] = sum_q B[q] y[t-q] + Z x[t] + v[t]                sites: diffusion, short lags
+\if{html}{\out{<div class="sourceCode">}}\preformatted{x[t] = sum_p A[p] x[t-p] + u[t]              zones: convection, long lags
+y[t] = sum_q B[q] y[t-q] + Z x[t] + v[t]     sites: diffusion, short lags
 }\if{html}{\out{</div>}}
 
-for sites \code{y}, zone signals \code{x} and known inputs \code{w}. A shared driver is a zone without sites.
+for sites \code{y} and zone signals \code{x}. A shared driver is a zone without sites.
 The fit plans its sizes, finds the zones, tests the links and measures their travel times, and
 then trains the model that forecasts by penalised EM.
 \code{vignette("method", package = "msgm")} has the details and the assumptions.
 
-A site that is constant or has under 3 values is named in a message and left without a zone.
-The fit draws no random numbers. It is plain R data, so \code{\link[=saveRDS]{saveRDS()}} keeps it.
+A site that is constant or has under 3 values is named in a message and left without a zone. A
+spike is named too, and counts as the reading before it. A non-detect, such as \code{"<0.01"}, is fitted as a
+value below that limit. The fit draws no random numbers. It is plain R data, so \code{\link[=saveRDS]{saveRDS()}} keeps it.
 }
 \examples{
 fit <- msgm(aquifer$series, aquifer$sites)

@@ -15,7 +15,11 @@ msgm_control(
   max_iterations = 100,
   threads = 1,
   progress = TRUE,
-  estimator = c("tested", "paper")
+  estimator = c("tested", "paper"),
+  spikes = TRUE,
+  fallback = TRUE,
+  recharge = TRUE,
+  conserve = FALSE
 )
 }
 \arguments{
@@ -52,7 +56,20 @@ it twice.}
 
 \item{estimator}{A string. \code{"tested"} selects links by tests. \code{"paper"} is the algorithm of the
 paper alone: penalised least squares, in which the penalty selects the links and \code{mu} and
-\code{gamma} are updated, without tests, drivers or clipping. Its objective never rises.}
+\code{gamma} are updated, without tests, drivers, clipping, \code{spikes} or \code{fallback}. Its objective
+never rises.}
+
+\item{spikes}{\code{TRUE} to take a spike as the reading before it. A spike leaves the site's range by
+a jump over four times its greatest, and lasts one reading, or up to three equal ones.}
+
+\item{fallback}{\code{TRUE} to move a forecast towards the site's last reading, as far as that would
+have lowered the errors of the last 50 to 200 rows. \code{FALSE} gives the model's own forecasts.}
+
+\item{recharge}{\code{TRUE} to try a soil store between rain and evaporation at each site, and to keep
+it where it simulates better. Rain is the input that raises the site and at times is 0.}
+
+\item{conserve}{\code{TRUE} if each input is a flow that the sites share, as in a waterflood. Its gains
+are then not below 0, and sum to at most 1. Inputs and sites must be in the same units.}
 }
 \value{
 A list of class \code{msgm_control}, for the \code{control} argument of \code{\link[=msgm]{msgm()}}.

@@ -14,8 +14,8 @@
 
 \item{type}{A string from the table.}
 
-\item{zones}{A vector of zones, as \code{\link[=zones]{zones()}} names them, to which \code{"kernels"}, \code{"signals"} or
-\code{"loadings"} is limited. \code{NULL} shows as many as stay readable, and the caption says how many.}
+\item{zones}{A vector of zones, as \code{\link[=zones]{zones()}} names them, to which \code{"kernels"}, \code{"responses"},
+\code{"signals"} or \code{"loadings"} is limited. \code{NULL} shows as many as stay readable, and the caption says how many.}
 
 \item{...}{Must be empty.}
 }
@@ -30,7 +30,8 @@ A ggplot object, invisibly from \code{plot()}.
 \tabular{ll}{
    \code{type} \tab Shows \cr
    \code{"map"} \tab Sites coloured by zone, local links, and global links with their travel times \cr
-   \code{"kernels"} \tab Each link's lag kernel against the Gaussian of its \code{mu} and \code{gamma}, inputs too \cr
+   \code{"kernels"} \tab Each link's lag kernel against the Gaussian of its \code{mu} and \code{gamma} \cr
+   \code{"responses"} \tab The sites' responses to a step in each input, with bands \cr
    \code{"signals"} \tab The smoothed signals of the zones and the shared drivers \cr
    \code{"loadings"} \tab How strongly each site follows each zone's signal \cr
    \code{"flow"} \tab The arrows of \code{\link[=flow_field]{flow_field()}} \cr

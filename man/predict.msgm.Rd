@@ -42,16 +42,20 @@ site keeps its value, and a site that had none in the fit is \code{NA}.
 Forecasts every site for steps 1 to \code{h}, with intervals, in the data's units and time class.
 }
 \details{
-\code{se} is the model's Gaussian standard error, with the parameters taken as known. It grows
-where the latest values are missing.
+\code{estimate} is a mean, which allows for the fit's \code{transform}. Where repeating the last reading
+has lately done better than the model, it moves towards that reading; see \code{fallback} in
+\code{\link[=msgm_control]{msgm_control()}}. A site that is bounded by 0 gets no estimate or limit below 0, until it reads
+below 0 itself. A spike in the last row is not believed yet, and a message says so.
+
+\code{se} is the model's standard error. It grows where the latest values are missing. It includes the
+errors of the inputs' gains and delays, and takes the other parameters as known.
 
 Real errors have heavy tails, and calm and stormy spells, so by default the intervals are
-calibrated on the record itself. Each site's \code{se} is scaled by the size of its last few one-step
-errors. For each step, the multiple of this that covers \code{level} is then read from the rolling
-forecasts of the last 100 to 1000 rows, all sites together. Recent rows count most, and rows that
-the model was fitted on count a tenth as much as new ones. With little history, and for steps
-beyond it, the multiple approaches the Gaussian one. Coverage holds on average over sites and
-times, and not at the onset of a flood. Intervals are symmetric, so they can reach below zero.
+calibrated on the record itself. Each site's standard error is scaled by the latest one-step
+errors, its own and the other sites', so that it widens as a flood begins. The multiples of it
+below and above are then read from the forecasts of the last 50 to 400 rows, all sites together.
+With little history, and past 64 steps, they approach the Gaussian ones. Coverage holds on
+average over sites and times; \code{\link[=backtest]{backtest()}} measures it.
 
 When very many of the latest values are missing, the part of \code{se} that is due to them comes from
 random perturbations with a fixed seed, and is right to 10\%. Early rows that cannot move the

@@ -35,6 +35,7 @@ the ones shown.}
    \code{cycles} \tab Each \code{cycle} removed, with its mean \code{share} of a site's variance \cr
    \code{drift} \tab The weight of the newest value in the mean set aside as slow drift; 0 for none \cr
    \code{shared}, \code{twins} \tab The number of leads that forcing could explain; alike zones \cr
+   \code{spikes} \tab The \code{time}, \code{site} and \code{value} of each reading that was not believed \cr
    \code{shut_ins} \tab The times at which every site reads 0, which the search for links skips \cr
    \code{damping} \tab The least factor that stability put on \code{global} and \code{local} weights \cr
    \code{fdr}, \code{converged}, \code{iterations} \tab The false discovery rate asked for, and how the loop ended \cr

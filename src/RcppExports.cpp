@@ -26,6 +26,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_local_radius
+double cpp_local_radius(const Rcpp::List& model, int threads);
+RcppExport SEXP _msgm_cpp_local_radius(SEXP modelSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_local_radius(model, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_reconstruct
 Rcpp::List cpp_reconstruct(const Rcpp::List& model, const Rcpp::NumericMatrix& z, const Rcpp::NumericMatrix& inputs, double tolerance, int most_iterations);
 RcppExport SEXP _msgm_cpp_reconstruct(SEXP modelSEXP, SEXP zSEXP, SEXP inputsSEXP, SEXP toleranceSEXP, SEXP most_iterationsSEXP) {
@@ -175,24 +186,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_calibrate
-Rcpp::NumericMatrix cpp_calibrate(const Rcpp::List& model, const Rcpp::NumericMatrix& z, const Rcpp::NumericMatrix& inputs, int first_origin, const Rcpp::NumericMatrix& errors, const Rcpp::NumericVector& trust, double level, int threads, const std::string& route);
-RcppExport SEXP _msgm_cpp_calibrate(SEXP modelSEXP, SEXP zSEXP, SEXP inputsSEXP, SEXP first_originSEXP, SEXP errorsSEXP, SEXP trustSEXP, SEXP levelSEXP, SEXP threadsSEXP, SEXP routeSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type z(zSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type inputs(inputsSEXP);
-    Rcpp::traits::input_parameter< int >::type first_origin(first_originSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type errors(errorsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type trust(trustSEXP);
-    Rcpp::traits::input_parameter< double >::type level(levelSEXP);
-    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    Rcpp::traits::input_parameter< const std::string& >::type route(routeSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_calibrate(model, z, inputs, first_origin, errors, trust, level, threads, route));
-    return rcpp_result_gen;
-END_RCPP
-}
 // cpp_kernel_paths
 std::vector<std::string> cpp_kernel_paths();
 RcppExport SEXP _msgm_cpp_kernel_paths() {
@@ -284,6 +277,49 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_habits
+Rcpp::NumericMatrix cpp_habits(const Rcpp::NumericMatrix& values, int threads);
+RcppExport SEXP _msgm_cpp_habits(SEXP valuesSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_habits(values, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_spikes
+Rcpp::NumericMatrix cpp_spikes(const Rcpp::NumericMatrix& values, const Rcpp::NumericMatrix& habits);
+RcppExport SEXP _msgm_cpp_spikes(SEXP valuesSEXP, SEXP habitsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type habits(habitsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_spikes(values, habits));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_persistence
+double cpp_persistence(const Rcpp::NumericVector& series);
+RcppExport SEXP _msgm_cpp_persistence(SEXP seriesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type series(seriesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_persistence(series));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_bridge
+Rcpp::NumericVector cpp_bridge(const Rcpp::NumericVector& series, double persistence);
+RcppExport SEXP _msgm_cpp_bridge(SEXP seriesSEXP, SEXP persistenceSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type series(seriesSEXP);
+    Rcpp::traits::input_parameter< double >::type persistence(persistenceSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_bridge(series, persistence));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_without_cycles
 Rcpp::List cpp_without_cycles(Rcpp::NumericMatrix z, int threads);
 RcppExport SEXP _msgm_cpp_without_cycles(SEXP zSEXP, SEXP threadsSEXP) {
@@ -344,6 +380,113 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_fit_responses
+Rcpp::List cpp_fit_responses(const Rcpp::NumericMatrix& y, const Rcpp::NumericMatrix& waves, const Rcpp::NumericMatrix& values, const Rcpp::NumericVector& centre, const Rcpp::NumericMatrix& signs, const Rcpp::List& options);
+RcppExport SEXP _msgm_cpp_fit_responses(SEXP ySEXP, SEXP wavesSEXP, SEXP valuesSEXP, SEXP centreSEXP, SEXP signsSEXP, SEXP optionsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type y(ySEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type waves(wavesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type centre(centreSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type signs(signsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type options(optionsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_fit_responses(y, waves, values, centre, signs, options));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_response_reach
+double cpp_response_reach(const Rcpp::List& response, const Rcpp::NumericVector& centre);
+RcppExport SEXP _msgm_cpp_response_reach(SEXP responseSEXP, SEXP centreSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type response(responseSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type centre(centreSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_response_reach(response, centre));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_effects
+Rcpp::List cpp_effects(const Rcpp::List& responses, const Rcpp::NumericMatrix& values, const Rcpp::NumericVector& centre, int first, int last, bool apart);
+RcppExport SEXP _msgm_cpp_effects(SEXP responsesSEXP, SEXP valuesSEXP, SEXP centreSEXP, SEXP firstSEXP, SEXP lastSEXP, SEXP apartSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type responses(responsesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type centre(centreSEXP);
+    Rcpp::traits::input_parameter< int >::type first(firstSEXP);
+    Rcpp::traits::input_parameter< int >::type last(lastSEXP);
+    Rcpp::traits::input_parameter< bool >::type apart(apartSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_effects(responses, values, centre, first, last, apart));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_effect_variances
+Rcpp::NumericMatrix cpp_effect_variances(const Rcpp::List& responses, const Rcpp::NumericMatrix& values, const Rcpp::NumericVector& centre, int first, int last, const Rcpp::LogicalVector& observed);
+RcppExport SEXP _msgm_cpp_effect_variances(SEXP responsesSEXP, SEXP valuesSEXP, SEXP centreSEXP, SEXP firstSEXP, SEXP lastSEXP, SEXP observedSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type responses(responsesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type centre(centreSEXP);
+    Rcpp::traits::input_parameter< int >::type first(firstSEXP);
+    Rcpp::traits::input_parameter< int >::type last(lastSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::LogicalVector& >::type observed(observedSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_effect_variances(responses, values, centre, first, last, observed));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_pair_response
+Rcpp::List cpp_pair_response(const Rcpp::List& response, const Rcpp::NumericMatrix& values, int input);
+RcppExport SEXP _msgm_cpp_pair_response(SEXP responseSEXP, SEXP valuesSEXP, SEXP inputSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type response(responseSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< int >::type input(inputSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_pair_response(response, values, input));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_review_sizes
+Rcpp::NumericVector cpp_review_sizes(int sites);
+RcppExport SEXP _msgm_cpp_review_sizes(SEXP sitesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< int >::type sites(sitesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_review_sizes(sites));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_fall_back
+Rcpp::List cpp_fall_back(const Rcpp::NumericMatrix& y, const Rcpp::NumericMatrix& forecasts, int first_origin, int step);
+RcppExport SEXP _msgm_cpp_fall_back(SEXP ySEXP, SEXP forecastsSEXP, SEXP first_originSEXP, SEXP stepSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type y(ySEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type forecasts(forecastsSEXP);
+    Rcpp::traits::input_parameter< int >::type first_origin(first_originSEXP);
+    Rcpp::traits::input_parameter< int >::type step(stepSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_fall_back(y, forecasts, first_origin, step));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_calibrate
+Rcpp::List cpp_calibrate(const Rcpp::NumericMatrix& y, const Rcpp::List& forecasts, int first_origin, int first_wanted, const Rcpp::NumericMatrix& errors, const Rcpp::NumericVector& trust, double level);
+RcppExport SEXP _msgm_cpp_calibrate(SEXP ySEXP, SEXP forecastsSEXP, SEXP first_originSEXP, SEXP first_wantedSEXP, SEXP errorsSEXP, SEXP trustSEXP, SEXP levelSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type y(ySEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type forecasts(forecastsSEXP);
+    Rcpp::traits::input_parameter< int >::type first_origin(first_originSEXP);
+    Rcpp::traits::input_parameter< int >::type first_wanted(first_wantedSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type errors(errorsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type trust(trustSEXP);
+    Rcpp::traits::input_parameter< double >::type level(levelSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_calibrate(y, forecasts, first_origin, first_wanted, errors, trust, level));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_simulate
 Rcpp::NumericMatrix cpp_simulate(const Rcpp::List& model, const Rcpp::NumericMatrix& inputs, int runs);
 RcppExport SEXP _msgm_cpp_simulate(SEXP modelSEXP, SEXP inputsSEXP, SEXP runsSEXP) {
@@ -371,15 +514,14 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_varma
-Rcpp::List cpp_varma(const Rcpp::List& model, int drivers, int inputs, int threads);
-RcppExport SEXP _msgm_cpp_varma(SEXP modelSEXP, SEXP driversSEXP, SEXP inputsSEXP, SEXP threadsSEXP) {
+Rcpp::List cpp_varma(const Rcpp::List& model, int drivers, int threads);
+RcppExport SEXP _msgm_cpp_varma(SEXP modelSEXP, SEXP driversSEXP, SEXP threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
     Rcpp::traits::input_parameter< int >::type drivers(driversSEXP);
-    Rcpp::traits::input_parameter< int >::type inputs(inputsSEXP);
     Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_varma(model, drivers, inputs, threads));
+    rcpp_result_gen = Rcpp::wrap(cpp_varma(model, drivers, threads));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -434,6 +576,7 @@ END_RCPP
 
 static const R_CallMethodDef CallEntries[] = {
     {"_msgm_cpp_fit_var", (DL_FUNC) &_msgm_cpp_fit_var, 6},
+    {"_msgm_cpp_local_radius", (DL_FUNC) &_msgm_cpp_local_radius, 2},
     {"_msgm_cpp_reconstruct", (DL_FUNC) &_msgm_cpp_reconstruct, 5},
     {"_msgm_cpp_column_ranges", (DL_FUNC) &_msgm_cpp_column_ranges, 1},
     {"_msgm_cpp_gather_columns", (DL_FUNC) &_msgm_cpp_gather_columns, 4},
@@ -445,7 +588,6 @@ static const R_CallMethodDef CallEntries[] = {
     {"_msgm_cpp_steady_covariance", (DL_FUNC) &_msgm_cpp_steady_covariance, 3},
     {"_msgm_cpp_deviance", (DL_FUNC) &_msgm_cpp_deviance, 5},
     {"_msgm_cpp_forecast", (DL_FUNC) &_msgm_cpp_forecast, 10},
-    {"_msgm_cpp_calibrate", (DL_FUNC) &_msgm_cpp_calibrate, 9},
     {"_msgm_cpp_kernel_paths", (DL_FUNC) &_msgm_cpp_kernel_paths, 0},
     {"_msgm_cpp_select_kernels", (DL_FUNC) &_msgm_cpp_select_kernels, 1},
     {"_msgm_cpp_product", (DL_FUNC) &_msgm_cpp_product, 2},
@@ -454,14 +596,26 @@ static const R_CallMethodDef CallEntries[] = {
     {"_msgm_cpp_summarise_sites", (DL_FUNC) &_msgm_cpp_summarise_sites, 2},
     {"_msgm_cpp_standardise", (DL_FUNC) &_msgm_cpp_standardise, 4},
     {"_msgm_cpp_fit_waves", (DL_FUNC) &_msgm_cpp_fit_waves, 5},
+    {"_msgm_cpp_habits", (DL_FUNC) &_msgm_cpp_habits, 2},
+    {"_msgm_cpp_spikes", (DL_FUNC) &_msgm_cpp_spikes, 2},
+    {"_msgm_cpp_persistence", (DL_FUNC) &_msgm_cpp_persistence, 1},
+    {"_msgm_cpp_bridge", (DL_FUNC) &_msgm_cpp_bridge, 2},
     {"_msgm_cpp_without_cycles", (DL_FUNC) &_msgm_cpp_without_cycles, 2},
     {"_msgm_cpp_loading_prox", (DL_FUNC) &_msgm_cpp_loading_prox, 2},
     {"_msgm_cpp_solve_loadings", (DL_FUNC) &_msgm_cpp_solve_loadings, 3},
     {"_msgm_cpp_shape_penalty", (DL_FUNC) &_msgm_cpp_shape_penalty, 3},
     {"_msgm_cpp_solve_kernels", (DL_FUNC) &_msgm_cpp_solve_kernels, 5},
+    {"_msgm_cpp_fit_responses", (DL_FUNC) &_msgm_cpp_fit_responses, 6},
+    {"_msgm_cpp_response_reach", (DL_FUNC) &_msgm_cpp_response_reach, 2},
+    {"_msgm_cpp_effects", (DL_FUNC) &_msgm_cpp_effects, 6},
+    {"_msgm_cpp_effect_variances", (DL_FUNC) &_msgm_cpp_effect_variances, 6},
+    {"_msgm_cpp_pair_response", (DL_FUNC) &_msgm_cpp_pair_response, 3},
+    {"_msgm_cpp_review_sizes", (DL_FUNC) &_msgm_cpp_review_sizes, 1},
+    {"_msgm_cpp_fall_back", (DL_FUNC) &_msgm_cpp_fall_back, 4},
+    {"_msgm_cpp_calibrate", (DL_FUNC) &_msgm_cpp_calibrate, 7},
     {"_msgm_cpp_simulate", (DL_FUNC) &_msgm_cpp_simulate, 3},
     {"_msgm_cpp_respond", (DL_FUNC) &_msgm_cpp_respond, 4},
-    {"_msgm_cpp_varma", (DL_FUNC) &_msgm_cpp_varma, 4},
+    {"_msgm_cpp_varma", (DL_FUNC) &_msgm_cpp_varma, 3},
     {"_msgm_cpp_start_zones", (DL_FUNC) &_msgm_cpp_start_zones, 5},
     {"_msgm_cpp_leading_eigen", (DL_FUNC) &_msgm_cpp_leading_eigen, 3},
     {"_msgm_cpp_steady_flow", (DL_FUNC) &_msgm_cpp_steady_flow, 1},

@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "core/analysis/reconstruction.h"
+#include "core/model/stability.h"
 #include "core/var/var.h"
 #include "model_bridge.h"
 
@@ -16,6 +17,12 @@ Rcpp::List cpp_fit_var(const Rcpp::NumericMatrix& z, const Rcpp::IntegerMatrix& 
       .add("intercepts", msgm::to_vector(fit.intercepts))
       .add("lambda", Rcpp::wrap(fit.lambda))
       .list();
+}
+
+// [[Rcpp::export(rng = false)]]
+double cpp_local_radius(const Rcpp::List& model, int threads) {
+  const msgm::Model core = msgm::model_from(model);
+  return msgm::spectral_radius(core.local, 8 + core.local_lags, msgm::r_workers(threads));
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -61,6 +61,8 @@ Rcpp::List plan_of(const Plan& plan) {
   return ListBuilder()
       .add("p", Rcpp::wrap(static_cast<int>(plan.global_lags)))
       .add("q", Rcpp::wrap(static_cast<int>(plan.local_lags)))
+      .add("longest", Rcpp::wrap(static_cast<int>(plan.options.paper ? tuning::kPaperDelay
+                                                                     : tuning::kLongestDelay)))
       .add("observed", Rcpp::wrap(plan.observed))
       .add("drift", Rcpp::wrap(plan.options.paper ? 0 : 1 / tuning::kSlowForcing))
       .add("lambda0", plan.options.lambda0 ? Rcpp::wrap(*plan.options.lambda0) : R_NilValue)
@@ -78,9 +80,9 @@ Rcpp::List cpp_fit(const Rcpp::List& record, const Rcpp::List& options, const Rc
   const auto part = [&](const char* name) {
     return view(Rcpp::as<Rcpp::NumericMatrix>(record[name]));
   };
-  const Panel panel{
-      part("z"),         part("x"),          to_ranges(record["segments"]), part("moving"),
-      part("positions"), part("magnitudes"), vector_of(record, "cycles")};
+  const Panel panel{part("z"),          to_ranges(record["segments"]),
+                    part("moving"),     part("positions"),
+                    part("magnitudes"), vector_of(record, "cycles")};
   const Session session{r_workers(options["threads"]), [&] { tick(); },
                         [&](double bytes) { reserve(bytes); }};
   const Fit fit = fit_model(panel, options_from(options), session);

@@ -1,4 +1,3 @@
-#include "core/analysis/calibration.h"
 #include "core/inference/forecast.h"
 #include "core/inference/steady_covariance.h"
 #include "model_bridge.h"
@@ -108,29 +107,4 @@ Rcpp::List cpp_forecast(const Rcpp::List& model, const Rcpp::NumericMatrix& z,
       },
       route_named(route));
   return msgm::ListBuilder().add("means", means).add("variances", msgm::to_matrix(spread)).list();
-}
-
-// How many standard errors the intervals from the end of `z` must reach, judged from the origins
-// that use at least `first_origin` rows. `errors` and the result are step x site.
-// [[Rcpp::export(rng = false)]]
-Rcpp::NumericMatrix cpp_calibrate(const Rcpp::List& model, const Rcpp::NumericMatrix& z,
-                                  const Rcpp::NumericMatrix& inputs, int first_origin,
-                                  const Rcpp::NumericMatrix& errors,
-                                  const Rcpp::NumericVector& trust, double level, int threads,
-                                  const std::string& route) {
-  if (first_origin < 0 || first_origin > z.nrow() || errors.ncol() != z.ncol() ||
-      trust.size() != z.nrow()) {
-    Rcpp::stop("The forecasts asked for lie outside the record.");
-  }
-  const Request request(model, z, inputs, threads);
-  const msgm::Range origins{first_origin, z.nrow() + 1};
-  msgm::Calibration calibration(request.y, origins, msgm::view(errors), msgm::view(trust));
-  msgm::forecast(
-      request.problem(z.nrow()), first_origin, std::min<Index>(errors.nrow(), origins.size()),
-      false,
-      [&](msgm::Range batch, Index step, const Matrix& values) {
-        calibration.add(batch, step, values);
-      },
-      route_named(route));
-  return msgm::to_matrix(calibration.reach(level, R::qnorm((1 + level) / 2, 0, 1, 1, 0)));
 }

@@ -1,7 +1,9 @@
 #include "core/series/mean_model.h"
 
 #include "bridge.h"
+#include "core/series/autoregression.h"
 #include "core/series/cycles.h"
+#include "core/series/spikes.h"
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_summarise_sites(const Rcpp::NumericMatrix& values, int threads) {
@@ -38,6 +40,46 @@ Rcpp::List cpp_fit_waves(const Rcpp::NumericMatrix& data, const Rcpp::List& scal
                       msgm::view(waves), msgm::to_ranges(batches), msgm::r_workers(threads));
   return Rcpp::List::create(Rcpp::Named("values") = msgm::to_matrix(values),
                             Rcpp::Named("variances") = msgm::to_matrix(variances));
+}
+
+// A column for each site: its low, high, jump and doublings.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericMatrix cpp_habits(const Rcpp::NumericMatrix& values, int threads) {
+  using namespace msgm;
+  const MatrixView series = view(values);
+  Matrix table(4, series.cols());
+  r_workers(threads).for_each(series.cols(), [&](Index site) {
+    const Habits habits(series.col(site));
+    table.col(site) << habits.low, habits.high, habits.jump, habits.doublings;
+  });
+  return to_matrix(table);
+}
+
+// A row for each spike: its row and column, and the reading before it.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericMatrix cpp_spikes(const Rcpp::NumericMatrix& values,
+                               const Rcpp::NumericMatrix& habits) {
+  using namespace msgm;
+  if (habits.ncol() != values.ncol() || habits.nrow() < 3)
+    Rcpp::stop("The fit does not match its data.");
+  std::vector<double> cells;
+  for (int site = 0; site < values.ncol(); ++site) {
+    for (const auto [row, before] :
+         find_spikes(view(values).col(site), {habits(0, site), habits(1, site), habits(2, site)}))
+      cells.insert(cells.end(), {as_real(row + 1), as_real(site + 1), before});
+  }
+  return to_matrix(Eigen::Map<Matrix>(cells.data(), 3, count(cells) / 3).transpose());
+}
+
+// [[Rcpp::export(rng = false)]]
+double cpp_persistence(const Rcpp::NumericVector& series) {
+  return msgm::FirstOrder(msgm::view(series)).persistence();
+}
+
+// A series about 0 with its gaps filled.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector cpp_bridge(const Rcpp::NumericVector& series, double persistence) {
+  return msgm::to_vector(msgm::bridge(msgm::view(series), persistence));
 }
 
 // `z` without the cycles that it shows, and their periods and shares of variance.

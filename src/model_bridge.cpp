@@ -8,21 +8,17 @@ namespace {
 
 constexpr Index kAny = std::numeric_limits<int>::max();
 
-void require(bool holds) {
-  if (!holds) Rcpp::stop("The fit is damaged: the parts of its model do not match.");
-}
-
 LagGraph graph_from(const Rcpp::List& terms, Index size, Index sources, Range lags) {
   const Indices from = from_positions(terms["from"]);
   const Indices to = from_positions(terms["to"]);
   const Rcpp::IntegerVector lag = terms["lag"];
   const Rcpp::NumericVector weight = terms["weight"];
-  require(count(from) == weight.size() && count(to) == weight.size() &&
-          lag.size() == weight.size());
+  require_whole(count(from) == weight.size() && count(to) == weight.size() &&
+                lag.size() == weight.size());
   LagGraph graph(size);
   for (Index i = 0; i < weight.size(); ++i) {
-    require(to[i] >= 0 && to[i] < size && from[i] >= 0 && from[i] < sources &&
-            lag[i] >= lags.begin && lag[i] < lags.end);
+    require_whole(to[i] >= 0 && to[i] < size && from[i] >= 0 && from[i] < sources &&
+                  lag[i] >= lags.begin && lag[i] < lags.end);
     graph[to[i]].push_back({from[i], lag[i], weight[i]});
   }
   return graph;
@@ -48,6 +44,10 @@ Rcpp::List terms_of(const LagGraph& graph) {
 
 }  // namespace
 
+void require_whole(bool holds) {
+  if (!holds) Rcpp::stop("The fit is damaged: the parts of its model do not match.");
+}
+
 ListBuilder& ListBuilder::add(const std::string& name, SEXP value) {
   list_.push_back(Rcpp::RObject(value), name);
   return *this;
@@ -62,9 +62,9 @@ Model model_from(const Rcpp::List& list) {
   model.local_lags = Rcpp::as<int>(list["local_lags"]);
   const Index sites = model.loadings.rows();
   const Index zones = model.loadings.cols();
-  require(model.zone_noise.rows() == zones && model.zone_noise.cols() == zones &&
-          model.local_lags >= 0 && model.site_noise.size() == sites &&
-          model.persistence.size() == sites);
+  require_whole(model.zone_noise.rows() == zones && model.zone_noise.cols() == zones &&
+                model.local_lags >= 0 && model.site_noise.size() == sites &&
+                model.persistence.size() == sites);
   model.global = graph_from(list["global"], zones, zones, {0, kAny});
   model.forcing = graph_from(list["forcing"], zones, kAny, {0, kAny});
   model.local = graph_from(list["local"], sites, sites, {1, model.local_lags + 1});

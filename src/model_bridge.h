@@ -11,6 +11,9 @@
 
 namespace msgm {
 
+// Stops with an R error unless a fit's parts agree, as they do unless it was edited.
+void require_whole(bool holds);
+
 Model model_from(const Rcpp::List& list);
 Rcpp::List to_list(const Model& model);
 

@@ -46,13 +46,12 @@ Rcpp::List cpp_respond(const Rcpp::List& model, const Rcpp::NumericMatrix& input
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_varma(const Rcpp::List& model, int drivers, int inputs, int threads) {
+Rcpp::List cpp_varma(const Rcpp::List& model, int drivers, int threads) {
   const msgm::Varma varma =
-      msgm::to_varma(msgm::model_from(model), drivers, inputs, msgm::r_workers(threads));
+      msgm::to_varma(msgm::model_from(model), drivers, msgm::r_workers(threads));
   return msgm::ListBuilder()
       .add("ar", to_array(varma.ar))
       .add("ma", to_array(varma.ma))
-      .add("inputs", to_array(varma.inputs))
       .add("noise", msgm::to_matrix(varma.noise))
       .list();
 }

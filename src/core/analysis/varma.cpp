@@ -88,7 +88,7 @@ Polynomial filter_sites(Polynomial right, const Polynomial& zonal, const Matrix&
 
 }  // namespace
 
-Varma to_varma(const Model& model, Index drivers, Index inputs, const Workers& workers) {
+Varma to_varma(const Model& model, Index drivers, const Workers& workers) {
   const System system(model);
   const Matrix mixing = mixing_of(model);
   const Index shown = model.zones() - drivers;
@@ -106,9 +106,6 @@ Varma to_varma(const Model& model, Index drivers, Index inputs, const Workers& w
   Polynomial local = polynomial_of(model.local, sites, model.local_lags, -1);
   local[0].setIdentity();
   varma.ar = filter_sites(std::move(local), zonal, loadings, p + model.local_lags, workers);
-  const Index input_lags = longest_lag(model.forcing);
-  varma.inputs = multiply({product(model.loadings, mixing)},
-                          polynomial_of(model.forcing, inputs, input_lags, 1), input_lags, workers);
 
   Index order = p;
   for (Index d = shown; d < model.zones(); ++d) order += longest_lag({model.global[d]});
@@ -124,7 +121,7 @@ Varma to_varma(const Model& model, Index drivers, Index inputs, const Workers& w
   varma.ma = filter_sites(std::move(response), zonal, loadings, order, workers);
 
   for (Index d = shown; d < model.zones(); ++d) {
-    for (Polynomial* side : {&varma.ar, &varma.ma, &varma.inputs}) {
+    for (Polynomial* side : {&varma.ar, &varma.ma}) {
       apply_autoregression(*side, model.global[d]);
     }
     varma.ma.resize(order + 1);

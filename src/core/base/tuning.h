@@ -1,6 +1,8 @@
 #ifndef MSGM_CORE_BASE_TUNING_H
 #define MSGM_CORE_BASE_TUNING_H
 
+#include <array>
+
 #include "core/base/types.h"
 
 // Every statistical constant of the estimator, with its reason. Block sizes, sample sizes and
@@ -25,6 +27,11 @@ constexpr Index kRowsPerLag = 8;
 // A spectral line's height over its surroundings. Noise reaches it about once in a million
 // frequencies, and a weaker cycle is too faint to make a link.
 constexpr double kLineHeight = 50;
+// A spike has at most so many readings, and stands so many large changes from those around it. It
+// is not believed if it also jumps so many times as far as any other reading of the site does.
+constexpr Index kLongestSpike = 3;
+constexpr double kSpikeHeight = 5;
+constexpr double kSpikeJump = 4;
 // Enough for the main tides and their overtones.
 constexpr Index kMostCycles = 12;
 
@@ -73,7 +80,7 @@ constexpr double kWidthsSearched = 2;
 constexpr double kLeastSignal = 1.5;
 // The links that a zone has, or in a forest chooses among, in the count of discoveries.
 constexpr Index kFewLinks = 3;
-// The most links into one zone, from zones and inputs together.
+// The most links into one zone.
 constexpr Index kMostHumps = 12;
 // Zones whose innovations correlate more than this cannot be told apart as senders.
 constexpr double kTwins = 0.9;
@@ -144,6 +151,38 @@ constexpr LinkOdds kVolumeOdds{-2.8, 2.2, 1.8, -1.8, 0.8, 5.6, 1.1, 0.6};
 constexpr double kJoin = 0.75;
 // The log odds against each further inflow of a level gauge, most of which lie along one river.
 constexpr double kConfluence = 3;
+
+// Responses to inputs -------------------------------------------------------------------------
+
+// The prior on a gamma kernel's log shape, for about an exponential to a dead time's hump, and on
+// its log mean, which only keeps a mean that the record cannot see from running away.
+constexpr double kUsualLogShape = 0.3;
+constexpr double kLogShapeSpread = 1;
+constexpr double kLogMeanSpread = 3;
+// The shapes tried for one input are worth so many tests.
+constexpr double kShapesSearched = 4;
+// The soil stores that are tried: capacities in steps of mean rain, from a thin soil to a deep one,
+// and mean potential evaporation over mean rain, from a wet climate to a dry one.
+constexpr std::array<double, 3> kSoilCapacities{10, 30, 100};
+constexpr std::array<double, 3> kSoilDemands{0.4, 0.8, 1.6};
+
+// Forecasts -----------------------------------------------------------------------------------
+
+// The latest origins whose errors set the fall-back to persistence, and the intervals' reach. A
+// flood leaves the first within weeks, and the second has 20 origins in each tail of a 90% one.
+constexpr Index kFallBackRows = 200;
+constexpr Index kCalibrationRows = 400;
+// Past so many steps ahead, those windows hold too few separate errors.
+constexpr Index kReviewedSteps = 64;
+// The half-lives of a one-step error in the volatility: for a flood's onset, and for its spell.
+constexpr double kSuddenRows = 1.5;
+constexpr double kSettledRows = 15;
+constexpr double kX1 = 0.5;
+constexpr double kX2 = 0.5;
+constexpr double kX3 = 0.4;
+constexpr double kX4 = 1.5;
+constexpr double kX5 = 0.05;
+constexpr double kX6 = 5;
 
 // Sizes ---------------------------------------------------------------------------------------
 

@@ -83,14 +83,10 @@ void reshape(Kernel& kernel, const VectorView& slope) {
 }
 
 void write_kernels(const Kernels& kernels, Model& model) {
-  const Index latent = model.zone_noise.rows();
-  model.global.assign(latent, {});
-  model.forcing.assign(latent, {});
+  model.global.assign(model.zone_noise.rows(), {});
   for (const Kernel& kernel : kernels) {
-    const bool input = kernel.from >= latent;
-    Equation& equation = (input ? model.forcing : model.global)[kernel.to];
-    const Equation terms =
-        kernel_terms(kernel.from - (input ? latent : 0), kernel.lags.begin, kernel.weights());
+    Equation& equation = model.global[kernel.to];
+    const Equation terms = kernel_terms(kernel.from, kernel.lags.begin, kernel.weights());
     equation.insert(equation.end(), terms.begin(), terms.end());
   }
 }

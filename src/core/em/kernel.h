@@ -7,8 +7,7 @@
 
 namespace msgm {
 
-// The lag weights from one node into a zone or driver. The nodes are the zones, then the drivers,
-// then the inputs.
+// The lag weights from one node into another. The nodes are the zones, and then the drivers.
 struct Kernel {
   Index from = 0;
   Index to = 0;
@@ -42,7 +41,7 @@ Vector own_lag_ridge(Index lags);
 // steepest.
 void reshape(Kernel& kernel, const VectorView& slope);
 
-// Rewrites the model's global and forcing graphs.
+// Rewrites the model's global graph.
 void write_kernels(const Kernels& kernels, Model& model);
 
 }  // namespace msgm

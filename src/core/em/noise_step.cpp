@@ -53,8 +53,6 @@ void correlate_zones(Model& model, Index zones, const NodeMoments& moments, bool
   LagGraph residuals(zones);
   for (Index zone = 0; zone < zones; ++zone) {
     residuals[zone] = model.global[zone];
-    for (const Term& term : model.forcing[zone])
-      residuals[zone].push_back({model.zones() + term.from, term.lag, term.weight});
     residuals[zone].push_back({zone, 0, -1});
   }
   const Matrix gram = moments.gram(residuals, {});

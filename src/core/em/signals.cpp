@@ -58,7 +58,6 @@ double Signals::covariance(const Equation& a, const Equation& b) const {
   double sum = 0;
   for (const Term& i : a) {
     for (const Term& j : b) {
-      if (std::max(i.from, j.from) >= means.cols()) continue;
       sum += i.weight * j.weight *
              (i.lag <= j.lag ? covariance_at(j.lag - i.lag)(i.from, j.from)
                              : covariance_at(i.lag - j.lag)(j.from, i.from));
@@ -70,7 +69,7 @@ double Signals::covariance(const Equation& a, const Equation& b) const {
 double complete_record(const Model& model, const Panel& panel, const Signals& last, bool draws,
                        Record& record, const Workers& workers) {
   const System system(model);
-  const Matrix drive = input_drive(model, panel.inputs);
+  const Matrix drive(panel.y.rows(), 0);
   const std::vector<Stretch> stretches = stretches_of(panel.segments, system.lead);
   const Workers inner = workers.within(count(stretches));
   Matrix& filled = record.filled();
@@ -100,7 +99,7 @@ double complete_record(const Model& model, const Panel& panel, const Signals& la
 Signals smooth_record(const Model& model, const Panel& panel, const Record& record, Index lead,
                       bool covariances, const Workers& workers) {
   const System system(model);
-  const Matrix drive = input_drive(model, panel.inputs);
+  const Matrix drive(panel.y.rows(), 0);
   const MatrixView y = record.values();
   Signals signals(system.hidden > 0 ? Matrix::Zero(y.rows(), model.zones())
                                     : select_columns(y, system.zone_series),

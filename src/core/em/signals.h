@@ -11,7 +11,7 @@ struct Signals {
   // Taken as exact, and as `lead` copies of their first row before each segment.
   Signals(Matrix values, const Ranges& segments, Index lead);
 
-  // Of two sums of signals, far from the ends of a segment. Terms from inputs add nothing.
+  // Of two sums of signals, far from the ends of a segment.
   double covariance(const Equation& a, const Equation& b) const;
   Eigen::Map<const Matrix> covariance_at(Index lag) const {
     return {covariances.col(lag).data(), means.cols(), means.cols()};

@@ -63,17 +63,11 @@ NodeMoments::NodeMoments(const Signals& signals, const Panel& panel)
     : signals_(signals),
       segments_(panel.segments),
       lead_(signals.past[0].rows()),
-      series_(total_size(segments_) + lead_ * count(segments_),
-              signals.means.cols() + panel.inputs.cols()) {
+      series_(total_size(segments_) + lead_ * count(segments_), signals.means.cols()) {
   for (Index s = 0, row = 0; s < count(segments_); row += lead_ + segments_[s++].size()) {
     const auto [first, end] = segments_[s];
-    auto part = series_.middleRows(row, lead_ + end - first);
-    part.leftCols(signals.means.cols()) << signals.past[s],
+    series_.middleRows(row, lead_ + end - first) << signals.past[s],
         signals.means.middleRows(first, end - first);
-    const Index known = std::min(lead_, first) + end - first;
-    part.rightCols(panel.inputs.cols()).setZero();
-    part.bottomRightCorner(known, panel.inputs.cols()) =
-        panel.inputs.middleRows(end - known, known);
   }
 }
 

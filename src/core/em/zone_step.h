@@ -6,7 +6,7 @@
 
 namespace msgm {
 
-// Expected sums of products of the signals and inputs, each through some lag weights.
+// Expected sums of products of the signals, each through some lag weights.
 class NodeMoments {
  public:
   NodeMoments(const Signals& signals, const Panel& panel);

@@ -41,7 +41,6 @@ void rank_by_tests(Links& links) {
 void rank_by_drainage(const Matrix& evidence, Links& links) {
   Matrix linked = Matrix::Identity(evidence.rows(), evidence.rows());
   for (Link& link : links) {
-    if (link.from >= evidence.rows()) continue;
     link.evidence = evidence(link.from, link.to);
     linked(link.from, link.to) = 1;
   }
@@ -74,7 +73,7 @@ Structure discover(const Panel& panel, const Plan& plan, const Workers& workers)
   rules.hypotheses = options.zones * (options.zones - 1);
   Drainage drainage;
   if (options.forest || options.known_links) {
-    const Gauges gauges{series.levels.leftCols(options.zones), zone_means(panel.positions, options),
+    const Gauges gauges{series.levels, zone_means(panel.positions, options),
                         zone_means(panel.magnitudes, options)};
     drainage = find_drainage(gauges, options.known_links, workers);
     for (Link& link : drainage.links)
@@ -86,14 +85,14 @@ Structure discover(const Panel& panel, const Plan& plan, const Workers& workers)
   }
   Search search = search_links(series, rules, workers);
   measure_travel_times(series, plan, search.links, workers);
-  confirm_links(search.links, options.zones, rules.imposed.has_value());
+  confirm_links(search.links, rules.imposed.has_value());
   rank_by_tests(search.links);
-  rank_by_drainage(drainage.evidence, search.links);
+  if (rules.imposed) rank_by_drainage(drainage.evidence, search.links);
   double rows = 1;
   for (Index zone = 0; zone < options.zones; ++zone)
     rows += series.observed(zone) / as_real(options.zones);
   return {std::move(search.links), find_drivers(search.residuals, rows, options.drivers),
-          series.clipped.head(options.zones), std::move(search.twin)};
+          series.clipped, std::move(search.twin)};
 }
 
 Structure describe(const Panel& panel, const Plan& plan, Links links, const Workers& workers) {

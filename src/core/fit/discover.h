@@ -9,7 +9,7 @@ namespace msgm {
 
 // What the record shows of the network, before any model is trained.
 struct Structure {
-  Links links;  // for every candidate pair of nodes: the zones, and then the inputs
+  Links links;  // for every candidate pair of zones
   std::vector<Driver> drivers;
   Vector clipped;  // see NodeSeries
   Indices twin;    // see Search

@@ -74,12 +74,11 @@ double search_bytes(const Panel& panel, const Plan& plan, Index threads) {
   const Options& options = plan.options;
   const double rows = as_real(panel.y.rows() + 2 * plan.global_lags);
   const double zones = as_real(options.zones);
-  const double nodes = zones + as_real(panel.inputs.cols());
   const double patterns =
       std::min(as_real(tuning::kPatterns) * zones, as_real(panel.y.cols()) - zones);
   // Levels, innovations, residuals and the pyramid; and for each task one zone's regressions.
-  const double series = 5 * nodes + patterns + as_real(threads) * 60;
-  return 8 * (rows * series + 40 * zones * nodes);
+  const double series = 5 * zones + patterns + as_real(threads) * 60;
+  return 8 * (rows * series + 40 * zones * zones);
 }
 
 }  // namespace

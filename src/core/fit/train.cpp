@@ -29,9 +29,9 @@ double training_bytes(const Panel& panel, const Plan& plan, double state, double
                                       : 4 * state * state +
                                             std::min(600 * state * zones, as_real(kMostDoubles)) +
                                             4 * zones * zones * as_real(plan.global_lags);
-  return 8 * (gaps + residuals + rows * (8 * zones + 2 * as_real(panel.inputs.cols())) +
-              sites * (20 * local + zones * (local / 10 + 4)) +
-              as_real(threads) * (filter + 6 * (weights * weights + local * local)));
+  return 8 *
+         (gaps + residuals + 8 * rows * zones + sites * (20 * local + zones * (local / 10 + 4)) +
+          as_real(threads) * (filter + 6 * (weights * weights + local * local)));
 }
 
 // The automatic weights are thresholds in standard errors of the start's residuals.
@@ -105,8 +105,7 @@ Kernel own_kernel(Index zone, const Plan& plan, const NodeMoments& moments, cons
 }
 
 Range support_of(const Link& link, const Plan& plan) {
-  return link.shape.support(
-      {plan.options.within_step || link.from >= plan.options.zones ? 0 : 1, plan.global_lags + 1});
+  return link.shape.support({plan.options.within_step ? 0 : 1, plan.global_lags + 1});
 }
 
 // The automatic weight pulls the link's own Gaussian in by a part of its standard error, and any
@@ -116,10 +115,8 @@ Kernel link_kernel(const Link& link, const Plan& plan, const NodeMoments& moment
   const Options& options = plan.options;
   Kernel kernel =
       shaped_kernel(link.from, link.to, support_of(link, plan), link.shape.spacing(), link.shape);
-  if (link.from < options.zones) {
-    kernel.bounds = options.bounds;
-    if (link.shown) kernel.bounds.lower = std::min(tuning::kLeastWeight, options.bounds.upper);
-  }
+  kernel.bounds = options.bounds;
+  if (link.shown) kernel.bounds.lower = std::min(tuning::kLeastWeight, options.bounds.upper);
   const Vector gaussian = link.shape.over(kernel.lags);
   const Matrix gram =
       moments.gram({{{link.to, 1, 1}}, kernel_terms(link.from, kernel.lags.begin, gaussian)}, rows);
@@ -137,7 +134,6 @@ void add_drivers(const std::vector<Driver>& drivers, Recipe& recipe, State& stat
   Model& model = state.model;
   const Index zones = model.zones();
   const Index latent = zones + count(drivers);
-  for (Kernel& kernel : state.kernels) kernel.from += kernel.from >= zones ? count(drivers) : 0;
   const Vector deviations = model.zone_noise.diagonal().cwiseSqrt();
   model.zone_noise.conservativeResizeLike(Matrix::Zero(latent, latent));
   for (Index node = zones; node < latent; ++node) {
@@ -172,13 +168,13 @@ Trained train(const Panel& panel, const Plan& plan, const Structure& structure,
   const Workers& workers = session.workers;
   const Index zones = plan.options.zones;
   Links links;
-  Vector depths = Vector::Constant(zones + panel.inputs.cols(), as_real(plan.memory));
+  Vector depths = Vector::Constant(zones, as_real(plan.memory));
   for (const Link& link : structure.links) {
     if (link.status != Link::Status::kept) continue;
     links.push_back(link);
     depths[link.from] = std::max(depths[link.from], as_real(support_of(link, plan).end - 1));
   }
-  session.reserve(training_bytes(panel, plan, depths.head(zones).sum(), 300, workers.threads));
+  session.reserve(training_bytes(panel, plan, depths.sum(), 300, workers.threads));
 
   SiteStart start(panel, plan, plan.options.neighbours, workers);
   Recipe recipe = recipe_of(plan, start, session);
@@ -210,11 +206,10 @@ Trained train(const Panel& panel, const Plan& plan, const Structure& structure,
 Trained train_as_paper(const Panel& panel, const Plan& plan, const Session& session) {
   const Workers& workers = session.workers;
   const Options& options = plan.options;
-  const Index nodes = options.zones + panel.inputs.cols();
+  const double zones = as_real(options.zones);
   const double lags = as_real(plan.global_lags + 1);
-  session.reserve(training_bytes(panel, plan, as_real(options.zones) * lags, as_real(nodes) * lags,
-                                 workers.threads) +
-                  8 * as_real(options.zones * nodes) * lags * lags);
+  session.reserve(training_bytes(panel, plan, zones * lags, zones * lags, workers.threads) +
+                  8 * zones * zones * lags * lags);
 
   SiteStart start(panel, plan, std::vector<Indices>(panel.y.cols()), workers);
   Recipe recipe = recipe_of(plan, start, session);
@@ -226,10 +221,9 @@ Trained train_as_paper(const Panel& panel, const Plan& plan, const Session& sess
       options.lambda1.value_or(tuning::kPaperLambda1 * *options.lambda0 *
                                std::sqrt(as_real(total_size(panel.segments))) / kShapeFloor);
   for (Index to = 0; to < options.zones; ++to) {
-    for (Index from = 0; from < nodes; ++from) {
-      Kernel kernel =
-          shaped_kernel(from, to, {from < options.zones ? 1 : 0, plan.global_lags + 1}, 1, {});
-      if (from < options.zones) kernel.bounds = options.bounds;
+    for (Index from = 0; from < options.zones; ++from) {
+      Kernel kernel = shaped_kernel(from, to, {1, plan.global_lags + 1}, 1, {});
+      kernel.bounds = options.bounds;
       kernel.lambda = lambda;
       state.kernels.push_back(std::move(kernel));
     }

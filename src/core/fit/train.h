@@ -18,7 +18,7 @@ struct Trained {
 Trained train(const Panel& panel, const Plan& plan, const Structure& structure,
               const Session& session);
 
-// The paper's estimator. Every pair of nodes has a kernel over all lags, and the penalty selects
+// The paper's estimator. Every pair of zones has a kernel over all lags, and the penalty selects
 // among them. The sites first have only their own lags (Theorem 3), and then their neighbours too.
 Trained train_as_paper(const Panel& panel, const Plan& plan, const Session& session);
 

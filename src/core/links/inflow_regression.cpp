@@ -29,11 +29,13 @@ double standard_score(const Vector& regressor, const VectorView& residual, doubl
 }  // namespace
 
 InflowRegression::InflowRegression(const NodeSeries& series, const Pyramid& pyramid,
-                                   const Indices& twin, Index receiver, bool within_step)
+                                   const Indices& twin, Index receiver, Range lags,
+                                   bool within_step)
     : series_(series),
       pyramid_(pyramid),
       twin_(twin),
       receiver_(receiver),
+      lags_(lags),
       mask_(series.mask(receiver)) {
   const Matrix& own = series.innovations[receiver];
   append_lags(regressors_, own, sequence(own.cols()), {0, 1});
@@ -69,10 +71,10 @@ Matrix InflowRegression::residuals(Index skipped) const {
   return left;
 }
 
-Vector InflowRegression::arriving(const VectorView& sender, const Shape& shape, Range lags,
+Vector InflowRegression::arriving(const VectorView& sender, const Shape& shape,
                                   Index skipped) const {
   const Range rows = series_.rows();
-  const Range support = shape.support(lags);
+  const Range support = shape.support(lags_);
   Vector padded = Vector::Zero(rows.end);
   auto values = padded.tail(rows.size());
   add_terms(kernel_terms(0, support.begin, shape.over(support)), sender, rows, 1, values.data());
@@ -84,13 +86,12 @@ Vector InflowRegression::arriving(const VectorView& sender, const Shape& shape, 
   return mask_.size() > 0 ? Vector(values.cwiseProduct(mask_)) : Vector(values);
 }
 
-void InflowRegression::test(Link& link, Range lags, const Matrix& residuals, Index skipped) const {
-  const bool input = link.from >= series_.zones;
+void InflowRegression::test(Link& link, const Matrix& residuals, Index skipped) const {
   const auto sender = series_.innovations[link.from].col(0);
   // Every lag that a Gaussian of a few times the present width reaches, here or moved to lag 0.
   const auto margin = static_cast<Index>(8 * link.shape.width) + 4;
   const Range seen{-std::min(margin, series_.lead),
-                   std::min(lags.end, static_cast<Index>(link.shape.centre) + margin)};
+                   std::min(lags_.end, static_cast<Index>(link.shape.centre) + margin)};
   Regressors past;
   Regressors now;
   for (Index lag = seen.begin; lag < seen.end; ++lag)
@@ -99,15 +100,15 @@ void InflowRegression::test(Link& link, Range lags, const Matrix& residuals, Ind
   const Vector scale = (residuals.colwise().norm().array() + 1e-100).inverse();
   const Matrix scores = sum_products(past, now, {{0, residuals.rows()}}) * scale.asDiagonal();
   link.shape =
-      refine(scores.bottomRows(seen.end - lags.begin), {lags.begin, seen.end}, link.shape, input);
+      refine(scores.bottomRows(seen.end - lags_.begin), {lags_.begin, seen.end}, link.shape);
 
   const double observed =
       std::max(series_.observed(receiver_) - as_real(count(given(skipped))), 1.0);
-  const Vector regressor = arriving(sender, link.shape, lags, skipped);
+  const Vector regressor = arriving(sender, link.shape, skipped);
   Vector z(residuals.cols());
   for (Index j = 0; j < z.size(); ++j)
     z[j] = standard_score(regressor, residuals.col(j), observed, link.shape);
-  link.log_p = hump_log_p(z, link.shape, input);
+  link.log_p = hump_log_p(z, link.shape);
   const Index spacing =
       std::max(usual_spacing(series_.runs[link.from]), usual_spacing(series_.runs[receiver_]));
   link.visible = std::abs(z[0]) / (z.norm() + 1e-100) / as_real(spacing);
@@ -115,19 +116,10 @@ void InflowRegression::test(Link& link, Range lags, const Matrix& residuals, Ind
                             (regressor.squaredNorm() + 1e-100),
                         1.0);
 
-  // In a forest the direction is given, and only a delay under one step needs the dip.
-  const double clear = lags.begin == 0 ? 1 : tuning::kClearDelay;
-  const bool delayed = link.shape.centre >= clear || [&] {
-    // Regressing on the other zones takes out lag 0, which would make a dip of its own.
-    const Vector raw =
-        product(series_.innovations[receiver_].middleRows(series_.lead, residuals.rows()), z);
-    return has_dead_time(sum_products(past, {{raw.data(), 0}}, {{0, raw.size()}}).col(0), seen,
-                         link.shape);
-  }();
-  if (input || link.log_p > 0 || !delayed) {
-    link.shown = input;
+  if (link.log_p > 0 || !is_delayed(link, past, seen, z)) {
+    link.shown = false;
   } else if (std::isnan(link.evidence)) {
-    link.shown = carries_own_part(link, lags, regressor, product(residuals, z.cwiseProduct(scale)),
+    link.shown = carries_own_part(link, regressor, product(residuals, z.cwiseProduct(scale)),
                                   observed, skipped);
   } else {
     // An imposed link has its own odds of being a waterway, which shared forcing is not.
@@ -135,7 +127,18 @@ void InflowRegression::test(Link& link, Range lags, const Matrix& residuals, Ind
   }
 }
 
-bool InflowRegression::carries_own_part(const Link& link, Range lags, const Vector& whole,
+bool InflowRegression::is_delayed(const Link& link, const Regressors& past, Range seen,
+                                  const Vector& z) const {
+  // In a forest the direction is given, and only a delay under one step needs the dip.
+  if (link.shape.centre >= (lags_.begin == 0 ? 1 : tuning::kClearDelay)) return true;
+  // Regressing on the other zones takes out lag 0, which would make a dip of its own.
+  const Vector raw =
+      product(series_.innovations[receiver_].middleRows(series_.lead, series_.rows().size()), z);
+  return has_dead_time(sum_products(past, {{raw.data(), 0}}, {{0, raw.size()}}).col(0), seen,
+                       link.shape);
+}
+
+bool InflowRegression::carries_own_part(const Link& link, const Vector& whole,
                                         const Vector& response, double observed,
                                         Index skipped) const {
   Indices others;
@@ -143,8 +146,8 @@ bool InflowRegression::carries_own_part(const Link& link, Range lags, const Vect
     if (zone != link.from && zone != receiver_ && twin_[zone] < 0 && zone != twin_[receiver_])
       others.push_back(zone);
   }
-  const Vector own = arriving(own_part(series_, pyramid_, others, link.from, link.shape),
-                              link.shape, lags, skipped);
+  const Vector own =
+      arriving(own_part(series_, pyramid_, others, link.from, link.shape), link.shape, skipped);
   const auto gain = [&](const Vector& values) {
     return values.dot(response) / (values.squaredNorm() + 1e-100);
   };
@@ -156,19 +159,19 @@ bool InflowRegression::carries_own_part(const Link& link, Range lags, const Vect
              tuning::kOwnEvidence * std::hypot(chance, forcing_background(shared, link.shape));
 }
 
-void InflowRegression::add(const Link& link, Range lags) {
+void InflowRegression::add(const Link& link) {
   const Matrix& sender = series_.innovations[link.from];
-  const Index spacing = std::min(link.shape.spacing(), (lags.size() + 1) / 2);
+  const Index spacing = std::min(link.shape.spacing(), (lags_.size() + 1) / 2);
   Vector triangle(2 * spacing - 1);
   for (Index i = 0; i < triangle.size(); ++i)
     triangle[i] = as_real(spacing - std::abs(i + 1 - spacing));
   Hump& hump = humps_.emplace_back(Hump{Matrix::Zero(series_.rows().end, sender.cols()), {}});
-  const Range support = link.shape.support(lags);
+  const Range support = link.shape.support(lags_);
   Regressors fresh;
   for (Index j = 0; j < sender.cols(); ++j) {
     add_terms(kernel_terms(j, 0, triangle), sender, series_.rows(), 1,
               &hump.smoothed(series_.lead, j));
-    for (Index lag = std::max(support.begin + 1 - spacing, lags.begin);
+    for (Index lag = std::max(support.begin + 1 - spacing, lags_.begin);
          lag + spacing <= support.end; lag += spacing) {
       fresh.push_back({hump.smoothed.col(j).data(), lag});
     }

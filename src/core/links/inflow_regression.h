@@ -15,16 +15,16 @@ namespace msgm {
 class InflowRegression {
  public:
   InflowRegression(const NodeSeries& series, const Pyramid& pyramid, const Indices& twin,
-                   Index receiver, bool within_step);
+                   Index receiver, Range lags, bool within_step);
 
   // Of the receiver, given the humps but the one `skipped`.
   Matrix residuals(Index skipped = -1) const;
 
   // Fits the Gaussian near the link's shape to `residuals(skipped)`, and writes its test into the
   // link. The score's variance is the greater of the textbook one and that from blocks of rows.
-  void test(Link& link, Range lags, const Matrix& residuals, Index skipped = -1) const;
+  void test(Link& link, const Matrix& residuals, Index skipped = -1) const;
 
-  void add(const Link& link, Range lags);
+  void add(const Link& link);
   void remove(Index hump);
 
  private:
@@ -36,16 +36,20 @@ class InflowRegression {
   Indices given(Index skipped) const;
   Regressors select_regressors(const Indices& places) const;
   // `sender` through the kernel of `shape`, less what the given humps explain of that.
-  Vector arriving(const VectorView& sender, const Shape& shape, Range lags, Index skipped) const;
+  Vector arriving(const VectorView& sender, const Shape& shape, Index skipped) const;
+  // Whether the link's hump is clear of lag 0, or has a dip before it. `past` is the sender at the
+  // lags `seen`, and `z` weighs the receiver's series.
+  bool is_delayed(const Link& link, const Regressors& past, Range seen, const Vector& z) const;
   // Whether the `response` keeps its gain on the sender's own_part(), beyond chance and
   // forcing_background(). `whole` is all that arrives from the sender.
-  bool carries_own_part(const Link& link, Range lags, const Vector& whole, const Vector& response,
+  bool carries_own_part(const Link& link, const Vector& whole, const Vector& response,
                         double observed, Index skipped) const;
 
   const NodeSeries& series_;
   const Pyramid& pyramid_;
   const Indices& twin_;
   Index receiver_;
+  Range lags_;
   Vector mask_;
   Vector others_;          // the sum of the other zones' innovations
   Indices forcing_;        // the places of the regressors that stand for shared forcing

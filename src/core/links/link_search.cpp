@@ -20,16 +20,12 @@ struct Context {
   const Indices& twin;
 
   InflowRegression regression(Index zone) const {
-    return {series, pyramid, twin, zone, rules.within_step};
+    return {series, pyramid, twin, zone, rules.lags(), rules.within_step};
   }
-  bool is_input(Index node) const { return node >= series.zones; }
-  Range lags(Index node) const { return rules.lags(is_input(node)); }
-  bool is_imposed(const Link& link) const { return rules.imposed && !is_input(link.from); }
   // About the level at which the procedure would stop, were there a few links into each zone.
-  bool may_pass(double log_p, bool input) const {
-    const Index senders = input ? series.nodes() - series.zones : series.zones - 1;
-    return log_p <
-           std::log(rules.fdr * std::min(as_real(tuning::kFewLinks) / as_real(senders), 1.0));
+  bool may_pass(double log_p) const {
+    return log_p < std::log(rules.fdr *
+                            std::min(as_real(tuning::kFewLinks) / as_real(series.zones - 1), 1.0));
   }
 };
 
@@ -41,21 +37,19 @@ struct Inflows {
 
 // Takes the senders by falling evidence, and adds the first that shows transport. A lead without a
 // dead time, or one that fails on the sender's own part, is marked as shared.
-bool add_hump(const Context& context, Range places, InflowRegression& regression,
-              Inflows& inflows) {
+bool add_hump(const Context& context, InflowRegression& regression, Inflows& inflows) {
   Indices open;
   Indices senders;
-  for (Index place = places.begin; place < places.end; ++place) {
+  for (Index place = 0; place < count(inflows.links); ++place) {
     if (inflows.links[place].status == Status::kept) continue;
     open.push_back(place);
     senders.push_back(inflows.links[place].from);
   }
   if (open.empty()) return false;
-  const bool input = context.is_input(senders[0]);
-  const Range lags = context.lags(senders[0]);
   const Matrix residuals = regression.residuals();
   const std::vector<Peaks> peaks =
-      scan(context.pyramid, senders, Pyramid(residuals, context.rules.longest_lag), lags, input);
+      scan(context.pyramid, senders, Pyramid(residuals, context.rules.longest_lag),
+           context.rules.lags());
   Vector evidence(count(open));
   for (Index s = 0; s < count(open); ++s) {
     Link& link = inflows.links[open[s]];
@@ -63,10 +57,10 @@ bool add_hump(const Context& context, Range places, InflowRegression& regression
     link.log_p = peaks[s].any.log_p;
     // A lead that was there and goes once other links are given has come through them.
     if (link.status == Status::shared) link.status = Status::indirect;
-    if (context.may_pass(link.log_p, input)) link.status = Status::shared;
-    evidence[s] = !input && context.twin[link.from] >= 0 ? -kInfinity : -peaks[s].delayed.log_p;
+    if (context.may_pass(link.log_p)) link.status = Status::shared;
+    evidence[s] = context.twin[link.from] >= 0 ? -kInfinity : -peaks[s].delayed.log_p;
     // For each row that the sender is seen in, or a well-read zone upstream would take its place.
-    if (context.may_pass(-evidence[s], input))
+    if (context.may_pass(-evidence[s]))
       evidence[s] *= as_real(residuals.rows()) / context.series.observed(link.from);
   }
   Indices order = falling_order(evidence);
@@ -77,10 +71,10 @@ bool add_hump(const Context& context, Range places, InflowRegression& regression
     Link& link = inflows.links[open[s]];
     Link hump = link;
     hump.shape = peaks[s].delayed.shape;
-    regression.test(hump, lags, residuals);
-    if (!context.may_pass(hump.log_p, input)) {
+    regression.test(hump, residuals);
+    if (!context.may_pass(hump.log_p)) {
       // Bursts can make the scan's evidence too strong. Where it was weak as well, so is the rest.
-      if (!context.may_pass(-evidence[s], input)) break;
+      if (!context.may_pass(-evidence[s])) break;
       if (peaks[s].any.log_p == peaks[s].delayed.log_p)
         link = hump, link.status = Status::insignificant;
       continue;
@@ -88,39 +82,31 @@ bool add_hump(const Context& context, Range places, InflowRegression& regression
     link = hump;
     link.status = hump.shown ? Status::kept : Status::shared;
     if (!hump.shown) continue;
-    regression.add(hump, lags);
+    regression.add(hump);
     inflows.humps.push_back(open[s]);
     return true;
   }
   return false;
 }
 
-void add_humps(const Context& context, Index zone, Range senders, InflowRegression& regression,
-               Inflows& inflows) {
-  const Index first = count(inflows.links);
-  for (Index from = senders.begin; from < senders.end; ++from) {
-    if (from != zone) inflows.links.push_back({from, zone});
-  }
-  while (add_hump(context, {first, count(inflows.links)}, regression, inflows)) {
-  }
-}
-
 Inflows search_forwards(const Context& context, Index zone) {
-  const NodeSeries& series = context.series;
   InflowRegression regression = context.regression(zone);
   Inflows inflows;
-  if (context.rules.imposed) {
-    for (Link link : *context.rules.imposed) {
-      if (link.to != zone) continue;
-      regression.test(link, context.lags(link.from), regression.residuals());
-      regression.add(link, context.lags(link.from));
-      inflows.humps.push_back(count(inflows.links));
-      inflows.links.push_back(link);
+  if (!context.rules.imposed) {
+    for (Index from = 0; from < context.series.zones; ++from) {
+      if (from != zone) inflows.links.push_back({from, zone});
     }
-  } else {
-    add_humps(context, zone, {0, series.zones}, regression, inflows);
+    while (add_hump(context, regression, inflows)) {
+    }
+    return inflows;
   }
-  add_humps(context, zone, {series.zones, series.nodes()}, regression, inflows);
+  for (Link link : *context.rules.imposed) {
+    if (link.to != zone) continue;
+    regression.test(link, regression.residuals());
+    regression.add(link);
+    inflows.humps.push_back(count(inflows.links));
+    inflows.links.push_back(link);
+  }
   return inflows;
 }
 
@@ -131,14 +117,13 @@ void search_backwards(const Context& context, Index zone, Inflows& inflows) {
   for (const Index place : inflows.humps) {
     Link& hump = inflows.links[place];
     if (hump.status != Status::kept) continue;
-    regression.add(hump, context.lags(hump.from));
+    regression.add(hump);
     active.push_back(&hump);
   }
   for (Index h = count(active) - 1; h >= 0 && count(inflows.humps) > 1; --h) {
     Link& hump = *active[h];
-    regression.test(hump, context.lags(hump.from), regression.residuals(h), h);
-    if (context.is_imposed(hump) || context.may_pass(hump.log_p, context.is_input(hump.from)))
-      continue;
+    regression.test(hump, regression.residuals(h), h);
+    if (context.rules.imposed || context.may_pass(hump.log_p)) continue;
     hump.status = Status::indirect;
     regression.remove(h);
   }
@@ -147,13 +132,12 @@ void search_backwards(const Context& context, Index zone, Inflows& inflows) {
 }  // namespace
 
 Search search_links(const NodeSeries& series, const SearchRules& rules, const Workers& workers) {
-  Search search{{}, Matrix(series.levels.rows(), series.nodes()), Indices(series.zones, -1)};
-  for (Index node = 0; node < series.nodes(); ++node) {
-    search.residuals.col(node) =
-        series.innovations[node].col(0).segment(series.lead, series.levels.rows());
+  Search search{{}, Matrix(series.levels.rows(), series.zones), Indices(series.zones, -1)};
+  for (Index zone = 0; zone < series.zones; ++zone) {
+    search.residuals.col(zone) =
+        series.innovations[zone].col(0).segment(series.lead, series.levels.rows());
   }
   const Pyramid pyramid(search.residuals, rules.longest_lag);
-  search.residuals.conservativeResize(Eigen::NoChange, series.zones);
   if (!rules.imposed) search.twin = find_twins(series, pyramid, workers);
   const Context context{series, rules, pyramid, search.twin};
 
@@ -166,20 +150,19 @@ Search search_links(const NodeSeries& series, const SearchRules& rules, const Wo
       if (link.status == Status::kept || link.status == Status::shared) humps.push_back(&link);
     }
   }
-  mark_echoes(humps, series, rules.imposed.has_value());
+  if (!rules.imposed) mark_echoes(humps, series);
   workers.for_each(series.zones,
                    [&](Index zone) { search_backwards(context, zone, inflows[zone]); });
   for (const Inflows& into : inflows) {
     search.links.insert(search.links.end(), into.links.begin(), into.links.end());
   }
-  control_discoveries(search.links, series.zones, rules);
+  control_discoveries(search.links, rules);
 
   workers.for_each(series.zones, [&](Index zone) {
     // What the zones share at one time must stay in these residuals, for the drivers.
-    InflowRegression regression(series, pyramid, search.twin, zone, true);
+    InflowRegression regression(series, pyramid, search.twin, zone, rules.lags(), true);
     for (const Link& link : search.links) {
-      if (link.to == zone && link.status == Status::kept)
-        regression.add(link, context.lags(link.from));
+      if (link.to == zone && link.status == Status::kept) regression.add(link);
     }
     search.residuals.col(zone) = regression.residuals().col(0);
   });

@@ -17,7 +17,7 @@ struct SearchRules {
   // others are sought between zones.
   std::optional<Links> imposed{};
 
-  Range lags(bool input) const { return {input || within_step ? 0 : 1, longest_lag + 1}; }
+  Range lags() const { return {within_step ? 0 : 1, longest_lag + 1}; }
 };
 
 struct Search {
@@ -27,8 +27,8 @@ struct Search {
 };
 
 // Adds humps to each zone one at a time, and then tests each given the rest. Links that pass
-// Benjamini and Hochberg's procedure are kept, those from zones and those from inputs apart,
-// unless a path of other links or shared forcing could explain them.
+// Benjamini and Hochberg's procedure are kept, unless a path of other links or shared forcing
+// could explain them.
 Search search_links(const NodeSeries& series, const SearchRules& rules, const Workers& workers);
 
 }  // namespace msgm

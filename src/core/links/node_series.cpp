@@ -67,31 +67,31 @@ void orthonormalise(MatrixSpan columns, double observed) {
 
 }  // namespace
 
-Vector NodeSeries::mask(Index node) const {
-  return total_size(runs[node]) == levels.rows() ? Vector() : indicator(runs[node], levels.rows());
+Vector NodeSeries::mask(Index zone) const {
+  return total_size(runs[zone]) == levels.rows() ? Vector() : indicator(runs[zone], levels.rows());
 }
 
 NodeSeries::NodeSeries(const Panel& panel, const Indices& labels, Index zones, Index longest_lag,
                        double clip, const Workers& workers)
     : zones(zones),
       lead(longest_lag + 1),
-      levels(panel.y.rows(), zones + panel.inputs.cols()),
-      runs(nodes()),
-      innovations(nodes()),
-      clipped(nodes()) {
+      levels(panel.y.rows(), zones),
+      runs(zones),
+      innovations(zones),
+      clipped(zones) {
   const std::vector<Indices> members = members_of(labels, zones);
   const Index size = levels.rows();
   const Ranges memory = widening_lags(tuning::kSingleLags,
                                       std::min(tuning::kLongestMemory, size / tuning::kRowsPerLag));
   const Vector outside =
       indicator(panel.segments, size).unaryExpr([](double in) { return in > 0 ? 0.0 : NAN; });
-  workers.for_each(nodes(), [&](Index node) {
-    const Indices sites = node < zones ? members[node] : Indices{node - zones};
-    const CommonLevel common(node < zones ? panel.moving : panel.inputs, sites);
-    levels.col(node) = common.level + outside;
-    const FirstOrder first_order(levels.col(node));
-    runs[node] = first_order.runs();
-    const Vector observed_rows = mask(node);
+  workers.for_each(zones, [&](Index zone) {
+    const Indices& sites = members[zone];
+    const CommonLevel common(panel.moving, sites);
+    levels.col(zone) = common.level + outside;
+    const FirstOrder first_order(levels.col(zone));
+    runs[zone] = first_order.runs();
+    const Vector observed_rows = mask(zone);
     const double seen = std::max(first_order.observed(), 1.0);
     const Matrix patterns = count(sites) == 1
                                 ? Matrix(size, 0)
@@ -99,11 +99,11 @@ NodeSeries::NodeSeries(const Panel& panel, const Indices& labels, Index zones, I
                                                                     first_order.persistence()),
                                                       observed_rows);
 
-    innovations[node].setZero(size + 2 * lead, 1 + patterns.cols());
-    auto out = innovations[node].middleRows(lead, size);
+    innovations[zone].setZero(size + 2 * lead, 1 + patterns.cols());
+    auto out = innovations[zone].middleRows(lead, size);
     double kept = 1;
-    const Vector rises = first_order.innovations(levels.col(node), clip, &kept);
-    clipped[node] = 1 - kept;
+    const Vector rises = first_order.innovations(levels.col(zone), clip, &kept);
+    clipped[zone] = 1 - kept;
     out.col(0) = Autoregression(rises, memory, observed_rows).residuals(rises);
     out.rightCols(patterns.cols()) = patterns;
     for (Index j = 0; j < out.cols(); ++j) {
@@ -113,7 +113,7 @@ NodeSeries::NodeSeries(const Panel& panel, const Indices& labels, Index zones, I
     }
     // Where floods have a season, cutting them back brings the cycle into the innovations again.
     if (panel.cycles.size() > 0) {
-      const Vector gaps = 0 * levels.col(node);
+      const Vector gaps = 0 * levels.col(zone);
       out.colwise() += gaps;
       remove_cycles(panel.cycles, out, {});
       out = out.array().isNaN().select(0, out);

@@ -6,27 +6,26 @@
 
 namespace msgm {
 
-// What the search for links sees of each node. The nodes are the zones, and then the inputs.
+// What the search for links sees of each zone.
 //
-// A node's innovations are what its own past leaves unexplained, winsorised so that floods do not
-// decide the links. A zone also has patterns: the leading contrasts between its sites. Transport
+// A zone's innovations are what its own past leaves unexplained, winsorised so that floods do not
+// decide the links. It also has patterns: the leading contrasts between its sites. Transport
 // enters a real zone at one side, and stands out from them far more clearly than from the zone's
 // level, which the zone's own sources dominate.
 struct NodeSeries {
   NodeSeries(const Panel& panel, const Indices& labels, Index zones, Index longest_lag, double clip,
              const Workers& workers);
 
-  Index nodes() const { return levels.cols(); }
   Range rows() const { return {lead, lead + levels.rows()}; }
-  double observed(Index node) const { return as_real(total_size(runs[node])); }
-  // 1 where the node is observed and 0 elsewhere, or empty if it always is.
-  Vector mask(Index node) const;
+  double observed(Index zone) const { return as_real(total_size(runs[zone])); }
+  // 1 where the zone is observed and 0 elsewhere, or empty if it always is.
+  Vector mask(Index zone) const;
 
   Index zones;
   Index lead;     // the rows of zeros before and after the innovations
   Matrix levels;  // NaN in gaps
   std::vector<Ranges> runs;
-  // Of each node: its innovations, and then those of its patterns. They are uncorrelated, have unit
+  // Of each zone: its innovations, and then those of its patterns. They are uncorrelated, have unit
   // variance over the observed rows, and are 0 in gaps. A series without noise has only zeros.
   std::vector<Matrix> innovations;
   Vector total;  // of all zones' innovations
@@ -34,7 +33,7 @@ struct NodeSeries {
   // slow forcing better than one zone's past does. What is left of that correlates all pairs at all
   // lags.
   Vector slow;
-  Vector clipped;  // the share of each node's innovation variance that winsorising cut
+  Vector clipped;  // the share of each zone's innovation variance that winsorising cut
 };
 
 }  // namespace msgm

@@ -35,7 +35,7 @@ Index Pyramid::level_of(const Shape& shape) const {
 }
 
 std::vector<Peaks> scan(const Pyramid& nodes, const Indices& senders, const Pyramid& residuals,
-                        Range lags, bool either_sign) {
+                        Range lags) {
   std::vector<Peaks> peaks(senders.size());
   for (Index level = 0, block = 1; level < nodes.levels(); ++level, block *= 2) {
     const Index steps = std::min(Pyramid::kLags, (lags.end - 1) / block + 1);
@@ -52,17 +52,16 @@ std::vector<Peaks> scan(const Pyramid& nodes, const Indices& senders, const Pyra
       own /= nodes.norms(level)[senders[s]];
       double dip = kInfinity;
       for (Index step = 0; step < steps; dip = std::min(dip, own(0, step++))) {
-        const double signal = either_sign ? std::abs(own(0, step)) : own(0, step);
+        const double signal = own(0, step);
         // A triangle at one block would reach lag 0.
         if (step < (level == 0 ? lags.begin : 2) ||
             (signal < tuning::kLeastSignal && peaks[s].any.log_p < kInfinity))
           continue;
         const Shape shape{as_real(step * block), kTriangleDeviation * as_real(block)};
-        const Peak peak{shape, hump_log_p(own.col(step), shape, either_sign)};
+        const Peak peak{shape, hump_log_p(own.col(step), shape)};
         if (peak.log_p < peaks[s].any.log_p) peaks[s].any = peak;
         if (peak.log_p < peaks[s].delayed.log_p &&
-            (either_sign ||
-             dip < (shape.centre >= tuning::kClearDelay ? 1 : tuning::kDeadTime) * signal))
+            dip < (shape.centre >= tuning::kClearDelay ? 1 : tuning::kDeadTime) * signal)
           peaks[s].delayed = peak;
       }
     }
@@ -70,13 +69,13 @@ std::vector<Peaks> scan(const Pyramid& nodes, const Indices& senders, const Pyra
   return peaks;
 }
 
-Shape refine(const MatrixView& scores, Range lags, Shape start, bool either_sign) {
+Shape refine(const MatrixView& scores, Range lags, Shape start) {
   const auto log_p = [&](const Shape& shape) {
     const Range support = shape.support(lags);
     return hump_log_p(
         cross(scores.middleRows(support.begin - lags.begin, support.size()), shape.over(support))
             .col(0),
-        shape, either_sign);
+        shape);
   };
   double least = log_p(start);
   for (double step = 1; step > 0.02;) {

@@ -40,10 +40,10 @@ struct Peaks {
 
 // Where each of `senders` best matches the `residuals` of a receiver, within `lags`.
 std::vector<Peaks> scan(const Pyramid& nodes, const Indices& senders, const Pyramid& residuals,
-                        Range lags, bool either_sign);
+                        Range lags);
 
 // The Gaussian near `start` that best matches standard scores at each of `lags`: lag x series.
-Shape refine(const MatrixView& scores, Range lags, Shape start, bool either_sign);
+Shape refine(const MatrixView& scores, Range lags, Shape start);
 
 }  // namespace msgm
 

@@ -20,12 +20,12 @@ double log_crossings(double level, Index freedom, double length) {
 
 }  // namespace
 
-double hump_log_p(const VectorView& z, const Shape& shape, bool either_sign) {
+double hump_log_p(const VectorView& z, const Shape& shape) {
   // Delay d gets the density c / (c + d)^2. Whole lags bound the turning of the narrowest shapes.
   const double share = tuning::kUsualDelay / std::pow(tuning::kUsualDelay + shape.centre, 2);
   const double turning = std::min(M_SQRT1_2 / shape.width, M_PI / 2);
-  const double length = tuning::kWidthsSearched * turning / share * (either_sign ? 1 : 0.5);
-  const double signal = either_sign ? std::abs(z[0]) : std::max(z[0], 0.0);
+  const double length = tuning::kWidthsSearched * turning / share / 2;
+  const double signal = std::max(z[0], 0.0);
   const double alone = log_crossings(signal * signal, 1, length);
   if (z.size() == 1) return alone;
   const double together =

@@ -17,24 +17,6 @@ constexpr Index kTerms = 3;  // a Gaussian, and its derivatives by its centre an
 constexpr int kRounds = 2;
 constexpr int kSteps = 2;
 
-// The receiver's noise, as a filter that whitens it and a weight for each row.
-struct Noise {
-  Noise(const Vector& values, const Vector& mask, double clip)
-      : first_order(values),
-        rest(first_order.innovations(values, clip),
-             widening_lags(tuning::kSingleLags, tuning::kSingleLags), mask) {}
-
-  Vector whiten(const VectorView& series) const {
-    return rest.residuals(first_order.differences(series));
-  }
-  double memory() const {
-    return first_order.persistence() / (1 - first_order.persistence()) + rest.mean_lag();
-  }
-
-  FirstOrder first_order;
-  Autoregression rest;
-};
-
 // Convection with diffusion skews a pulse. This is the Gaussian in the cube root of the lag, which
 // is close to a gamma density (Wilson and Hilferty).
 Matrix gaussian_terms(const Shape& shape, Range lags) {
@@ -71,13 +53,10 @@ class Transfer {
   }
 
   const Vector& residual() const { return residual_; }
-  // By the first so many `links`.
-  Vector fitted(Index links) const {
-    return product(plain_.leftCols(kTerms * links), slopes_.head(kTerms * links));
-  }
+  Vector fitted() const { return product(plain_, slopes_.head(plain_.cols())); }
 
   // The delta method on the kernel's mean, with a sandwich from blocks of rows.
-  Travel travel(Index link, const Vector& weights, bool either_sign, double* inflation) const {
+  Travel travel(Index link, const Vector& weights, double* inflation) const {
     const Shape& shape = shapes_[link];
     const Range support = shape.support(lags_);
     const Matrix terms = gaussian_terms(shape, support);
@@ -88,7 +67,7 @@ class Transfer {
     const Vector offsets = lags.array() - mean;
     const auto slopes = slopes_.segment(kTerms * link, kTerms);
     const double gain = terms.colwise().sum().dot(slopes);
-    if (!(either_sign ? gain != 0 : gain > 0)) return {};
+    if (!(gain > 0)) return {};
     Vector gradient = Vector::Zero(slopes_.size());
     gradient.segment(kTerms * link, kTerms) = cross(terms, offsets) / gain;
     const double shift = gradient.dot(slopes_);
@@ -216,8 +195,6 @@ void fit_travel_times(const NodeSeries& series, const std::vector<Link*>& inflow
     shapes.push_back(inflows[j]->shape);
   }
 
-  const Index from_zones = std::count_if(
-      inflows.begin(), inflows.end(), [&](const Link* link) { return link->from < series.zones; });
   const Transfer start(senders, series.rows(), lags, shapes);
   std::array<Transfer, 4> fits{start, start, start, start};
   Index tried = 0;
@@ -225,7 +202,7 @@ void fit_travel_times(const NodeSeries& series, const std::vector<Link*>& inflow
   Vector weights;
   Index best = 0;
   for (int round = 0; round < kRounds; ++round) {
-    const Vector left = round == 0 ? level : Vector(level - fits[best].fitted(count(inflows)));
+    const Vector left = round == 0 ? level : Vector(level - fits[best].fitted());
     const Noise noise(left, usable, clip);
     const Vector target = noise.whiten(level);
     Matrix extremes(size, 1 + senders.cols());
@@ -244,11 +221,7 @@ void fit_travel_times(const NodeSeries& series, const std::vector<Link*>& inflow
                 1, extremes.col(1 + j).data());
     }
     weights = row_weights(extremes, usable, clip);
-    // Inputs that explain most of a zone leave little but sensor noise, which has no memory.
-    const double stored = round == 0 || from_zones == count(inflows)
-                              ? noise.memory()
-                              : Noise(level - fits[best].fitted(from_zones), usable, clip).memory();
-    const double memory = std::clamp(stored, 0.0, as_real(size / tuning::kRowsPerLag));
+    const double memory = std::clamp(noise.memory(), 0.0, as_real(size / tuning::kRowsPerLag));
     // A trend gives the noise a memory that is no reservoir's, and hides that of a brief one.
     const double brief = 1 + shapes[0].width;
     const std::array<double, 4> memories{0, memory / 2, memory, brief};
@@ -264,8 +237,7 @@ void fit_travel_times(const NodeSeries& series, const std::vector<Link*>& inflow
   for (Index link = 0; link < count(inflows); ++link) {
     double inflation = 1;
     std::array<Travel, 4> travels;
-    for (Index i = 0; i < tried; ++i)
-      travels[i] = fits[i].travel(link, weights, inflows[link]->from >= series.zones, &inflation);
+    for (Index i = 0; i < tried; ++i) travels[i] = fits[i].travel(link, weights, &inflation);
     Eigen::Array4d times = Eigen::Array4d::Zero();
     Eigen::Array4d errors = times;
     Eigen::Array4d misfits = Eigen::Array4d::Constant(kInfinity);

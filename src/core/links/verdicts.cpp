@@ -40,13 +40,12 @@ bool any_path(const Path& path, Index goal, const Accept& accept,
 
 }  // namespace
 
-void mark_echoes(const std::vector<Link*>& humps, const NodeSeries& series, bool imposed) {
-  std::vector<std::vector<const Link*>> out_of(series.nodes());
+void mark_echoes(const std::vector<Link*>& humps, const NodeSeries& series) {
+  std::vector<std::vector<const Link*>> out_of(series.zones);
   for (const Link* hump : humps) {
     if (hump->status == Status::kept) out_of[hump->from].push_back(hump);
   }
   for (Link* hump : humps) {
-    if (imposed && hump->from < series.zones) continue;
     const bool kept = hump->status == Status::kept;
     const Accept weaker = [&](const Path& path) {
       return hump->share < tuning::kEcho * path.share;
@@ -64,37 +63,32 @@ void mark_echoes(const std::vector<Link*>& humps, const NodeSeries& series, bool
   }
 }
 
-void control_discoveries(Links& links, Index zones, const SearchRules& rules) {
-  for (const bool inputs : {false, true}) {
-    std::vector<Link*> family;
-    Index pairs = inputs ? 0 : rules.hypotheses;
-    for (Link& link : links) {
-      if ((link.from >= zones) != inputs) continue;
-      if (inputs) ++pairs;
-      if (link.status == Status::kept) family.push_back(&link);
-    }
-    std::stable_sort(family.begin(), family.end(),
-                     [](const Link* a, const Link* b) { return a->log_p < b->log_p; });
-    double level = 0;
-    Index discoveries = 0;
-    for (const Link* link : family) {
-      const double bar = rules.fdr * as_real(discoveries + 1) / as_real(pairs);
-      if (link->p_value() <= bar) level = bar;
-      if (link->shown) ++discoveries;
-    }
-    for (Link* link : family) {
-      const bool passes = link->p_value() <= level;
-      link->shown = link->shown && passes;
-      link->supported = link->supported && passes;
-      if (!link->shown && (inputs || !rules.imposed))
-        link->status = passes ? Status::shared : Status::insignificant;
-    }
+void control_discoveries(Links& links, const SearchRules& rules) {
+  std::vector<Link*> family;
+  for (Link& link : links) {
+    if (link.status == Status::kept) family.push_back(&link);
+  }
+  std::stable_sort(family.begin(), family.end(),
+                   [](const Link* a, const Link* b) { return a->log_p < b->log_p; });
+  double level = 0;
+  Index discoveries = 0;
+  for (const Link* link : family) {
+    const double bar = rules.fdr * as_real(discoveries + 1) / as_real(rules.hypotheses);
+    if (link->p_value() <= bar) level = bar;
+    if (link->shown) ++discoveries;
+  }
+  for (Link* link : family) {
+    const bool passes = link->p_value() <= level;
+    link->shown = link->shown && passes;
+    link->supported = link->supported && passes;
+    if (!link->shown && !rules.imposed)
+      link->status = passes ? Status::shared : Status::insignificant;
   }
 }
 
-void confirm_links(Links& links, Index zones, bool imposed) {
+void confirm_links(Links& links, bool imposed) {
   for (Link& link : links) {
-    if (link.from >= zones || link.status != Status::kept) continue;
+    if (link.status != Status::kept) continue;
     const Travel& travel = link.travel;
     if (!std::isnan(travel.time) && !travel.slow &&
         (imposed || travel.score > tuning::kConfirm * link.visible))

@@ -11,6 +11,7 @@ namespace msgm {
 //   y[t] = local(y)[t] + loadings x[t] + v[t]       v[t] = same_time(v)[t] + e[t]
 //                                                   e ~ N(0, diag(site_noise))
 //
+// A fit has no forcing, as its inputs act through responses/; those of formats 1 and 2 have.
 // A shared driver is a zone without loadings. A VAR is a model without zones.
 //
 // Each segment starts from one proper prior. The zone signals before it are independent N(0, 1).

@@ -156,4 +156,9 @@ double Autoregression::mean_lag() const {
   return sum < 1 ? moment / (1 - sum) : kInfinity;
 }
 
+Noise::Noise(const Vector& values, const Vector& mask, double clip)
+    : first_order(values),
+      rest(first_order.innovations(values, clip),
+           widening_lags(tuning::kSingleLags, tuning::kSingleLags), mask) {}
+
 }  // namespace msgm

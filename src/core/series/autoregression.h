@@ -53,6 +53,22 @@ class Autoregression {
   Vector slopes_;
 };
 
+// What a transfer function leaves of a series, as the filter that whitens it. The filter is fitted
+// on the rows where `mask` is 1.
+struct Noise {
+  Noise(const Vector& values, const Vector& mask, double clip);
+
+  Vector whiten(const VectorView& series) const {
+    return rest.residuals(first_order.differences(series));
+  }
+  double memory() const {
+    return first_order.persistence() / (1 - first_order.persistence()) + rest.mean_lag();
+  }
+
+  FirstOrder first_order;
+  Autoregression rest;
+};
+
 }  // namespace msgm
 
 #endif

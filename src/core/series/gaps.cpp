@@ -70,6 +70,19 @@ Vector interpolate(Vector series, Index longest) {
   return series;
 }
 
+Vector bridge(Vector series, double persistence) {
+  for (const auto [first, end] : rows_where(series, {{0, series.size()}}, true)) {
+    for (Index t = first; t < end; ++t) {
+      const double a = first > 0 ? std::pow(persistence, as_real(t - first + 1)) : 0;
+      const double b = end < series.size() ? std::pow(persistence, as_real(end - t)) : 0;
+      series[t] = ((a > 0 ? a * (1 - b * b) * series[first - 1] : 0) +
+                   (b > 0 ? b * (1 - a * a) * series[end] : 0)) /
+                  (1 - a * a * b * b);
+    }
+  }
+  return series;
+}
+
 Vector carry_forward(Vector series, double persistence) {
   for (Index t = 0; t < series.size(); ++t) {
     if (std::isnan(series[t])) series[t] = t > 0 ? persistence * series[t - 1] : 0;

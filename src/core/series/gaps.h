@@ -27,6 +27,10 @@ Index usual_spacing(const Ranges& runs);
 // those at the ends.
 Vector interpolate(Vector series, Index longest);
 
+// Fills each gap with its mean given the values at its two ends, in a first-order autoregression
+// about 0.
+Vector bridge(Vector series, double persistence);
+
 // Fills each gap from the past alone: the last value decays by `persistence` a step.
 Vector carry_forward(Vector series, double persistence);
 

@@ -7,9 +7,8 @@ namespace msgm {
 
 // A record as the estimator sees it.
 struct Panel {
-  MatrixView y;       // standardised and without its cycles; NaN in gaps and outside the segments
-  MatrixView inputs;  // standardised, without gaps
-  Ranges segments;    // the model's lags do not reach from one into another
+  MatrixView y;     // standardised and without its cycles; NaN in gaps and outside the segments
+  Ranges segments;  // the model's lags do not reach from one into another
   // For zones and links: `y` without the cycles that find_cycles() shows, and with its shut-ins as
   // gaps. While no water moves, nothing is learnt of where it goes.
   MatrixView moving;

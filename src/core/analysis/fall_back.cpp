@@ -1,0 +1,67 @@
+#include "core/analysis/fall_back.h"
+
+#include <algorithm>
+
+#include "core/base/tuning.h"
+
+namespace msgm {
+
+namespace {
+
+constexpr Index kEnoughValues = 100'000;
+constexpr Index kLeastWindow = 50;
+
+}  // namespace
+
+Index review_window(Index sites, Index most) {
+  return std::clamp(kEnoughValues / sites, kLeastWindow, most);
+}
+
+Matrix fall_back_shares(const Rolling& rolling) {
+  const Index runs = rolling.forecasts.rows();
+  const Index sites = rolling.y.cols();
+  const Index window = review_window(sites, tuning::kFallBackRows);
+  // The information and the score of the slope, in units of the site's squared errors.
+  Matrix information(runs, sites);
+  Matrix score(runs, sites);
+  Eigen::Array4Xd terms(4, runs);
+  for (Index site = 0; site < sites; ++site) {
+    Eigen::Array4d sums = Eigen::Array4d::Zero();
+    for (Index run = 0; run < runs; ++run) {
+      const Index known = run - rolling.step;
+      const double error = rolling.error(known, site);
+      terms.col(run).setZero();
+      if (!std::isnan(error)) {
+        const double gap =
+            rolling.y(rolling.first_origin + known - 1, site) - rolling.forecasts(known, site);
+        terms.col(run) << gap * gap, gap * error, error * error + tuning::kLeastNoise, 1;
+      }
+      sums += terms.col(run);
+      if (run >= window) sums -= terms.col(run - window);
+      const double precision = sums[3] > 0 ? sums[3] / std::max(sums[2], tuning::kLeastNoise) : 0;
+      information(run, site) = sums[0] * precision;
+      score(run, site) = sums[1] * precision;
+    }
+  }
+  const Vector all_information = information.rowwise().mean();
+  const Vector all_score = score.rowwise().mean();
+  // Overlapping forecasts tell less, and far ahead the model's own level is all that is known.
+  const double overlap = std::sqrt(as_real(rolling.step));
+  const double most = std::clamp(2 - 2 * as_real(rolling.step) / tuning::kReviewedSteps, 0.0, 1.0);
+  for (Index site = 0; site < sites; ++site) {
+    const Eigen::ArrayXd total =
+        (tuning::kX1 * information.col(site) + all_information).array().max(0) + 1e-100;
+    score.col(site) = most * ((tuning::kX1 * score.col(site).array() + all_score.array() -
+                               tuning::kX2 * (overlap * total).sqrt()) /
+                              total)
+                                 .max(0)
+                                 .min(1);
+    for (Index run = 0; run < runs; ++run) {
+      const Index origin = rolling.first_origin + run;
+      if (origin < 1 || std::isnan(rolling.y(origin - 1, site))) score(run, site) = 0;
+    }
+  }
+  return score;
+}
+
+}  // namespace msgm

@@ -1,0 +1,37 @@
+#ifndef MSGM_CORE_ANALYSIS_FALL_BACK_H
+#define MSGM_CORE_ANALYSIS_FALL_BACK_H
+
+#include <cmath>
+
+#include "core/base/types.h"
+
+namespace msgm {
+
+// Rolling forecasts so many steps ahead: a row for each origin, which is the number of rows of `y`
+// that it uses. `y` has NaN in its gaps.
+struct Rolling {
+  MatrixView y;
+  MatrixView forecasts;
+  Index first_origin = 0;
+  Index step = 1;
+
+  // Of the forecast in row `run`; NaN unless the site was read at its origin and at its target.
+  double error(Index run, Index site) const {
+    const Index origin = first_origin + run;
+    if (run < 0 || origin < 1 || origin + step > y.rows()) return NAN;
+    return y(origin + step - 1, site) - forecasts(run, site) + 0 * y(origin - 1, site);
+  }
+};
+
+// The origins whose errors a review reads: at most `most`, and fewer where many sites share it.
+Index review_window(Index sites, Index most);
+
+// The share of the way that each forecast should move to the site's last reading.
+//
+// It is the slope of the latest known errors on (last reading - forecast), in the site and in all
+// sites together, less one standard error. So it is 0 while the model beats persistence clearly.
+Matrix fall_back_shares(const Rolling& rolling);
+
+}  // namespace msgm
+
+#endif
