@@ -145,12 +145,24 @@ cpp_review_sizes <- function(sites) {
     .Call(`_msgm_cpp_review_sizes`, sites)
 }
 
-cpp_fall_back <- function(y, forecasts, first_origin, step) {
-    .Call(`_msgm_cpp_fall_back`, y, forecasts, first_origin, step)
+cpp_fall_back <- function(y, forecasts, first_origin, step, z, changes) {
+    .Call(`_msgm_cpp_fall_back`, y, forecasts, first_origin, step, z, changes)
 }
 
 cpp_calibrate <- function(y, forecasts, first_origin, first_wanted, errors, trust, level) {
     .Call(`_msgm_cpp_calibrate`, y, forecasts, first_origin, first_wanted, errors, trust, level)
+}
+
+cpp_find_faults <- function(z, zeros, partners, threads) {
+    .Call(`_msgm_cpp_find_faults`, z, zeros, partners, threads)
+}
+
+cpp_unexplained <- function(z, partners, threads) {
+    .Call(`_msgm_cpp_unexplained`, z, partners, threads)
+}
+
+cpp_krige_places <- function(y, filled, left_out, wanted, threads) {
+    .Call(`_msgm_cpp_krige_places`, y, filled, left_out, wanted, threads)
 }
 
 cpp_simulate <- function(model, inputs, runs) {
@@ -179,5 +191,9 @@ cpp_steady_flow <- function(aquifer) {
 
 cpp_run_tracer <- function(aquifer, loads, observed) {
     .Call(`_msgm_cpp_run_tracer`, aquifer, loads, observed)
+}
+
+cpp_varying_delays <- function(receiver, waves, reaches) {
+    .Call(`_msgm_cpp_varying_delays`, receiver, waves, reaches)
 }
 

@@ -52,12 +52,14 @@ given_inputs <- function(xreg, data, extra, known) {
   list(values = values, rows = rows, sum = summed, coords = if (same_map) arranged$coords)
 }
 
-# A list of wet days looks like a table with many absent times and no dry one.
+# A list of wet days has many absent times, no dry one, and amounts that say little of the next.
 check_event_list <- function(inputs) {
   absent <- length(inputs$time) - length(unique(inputs$rows))
   values <- inputs$values[inputs$rows, , drop = FALSE]
-  regular <- length(unique(diff(sort(unique(inputs$rows))))) <= 4
-  if (absent < length(inputs$time) / 10 || regular || !all(rowSums(values > 0, na.rm = TRUE) > 0) || any(values < 0, na.rm = TRUE)) {
+  events <- absent > length(inputs$time) / 10 && any(diff(sort(inputs$rows)) == 1) &&
+    all(rowSums(values > 0, na.rm = TRUE) > 0) && !any(values < 0, na.rm = TRUE) &&
+    all(apply(inputs$values, 2, cpp_persistence) < 0.7)
+  if (!events) {
     return(invisible())
   }
   refuse(

@@ -47,21 +47,21 @@ cut_record <- function(record, skip) {
 # About as many rows as the filter needs to forget its start.
 settling_rows <- function(model) 2 * max(model_reach(model), 1) + 10
 
-# How many early rows cannot matter to forecasts from the last `origins`. A stretch is long enough
-# if wild values at its start, at every site, leave the forecasts from its end as they are.
-forgotten_rows <- function(fit, record, origins, call = rlang::caller_env()) {
+# How many of the last rows matter to forecasts from the end. A stretch is long enough if wild values
+# at its start, at every site, leave those forecasts as they are.
+remembered_rows <- function(fit, record, call = rlang::caller_env()) {
   model <- fit$model
-  rows <- nrow(record$z) - origins
+  rows <- nrow(record$z)
   opening <- seq_len(model$local_lags + 1)
   span <- settling_rows(model)
   while (3 * span < rows) {
-    plain <- wild <- lapply(record[c("z", "x")], function(x) x[rows - span + seq_len(span), , drop = FALSE])
+    plain <- wild <- cut_record(record, rows - span)
     wild$z[opening, ] <- 3 + 2 * cos(seq_len(length(opening) * ncol(wild$z))^2)
     ahead <- lapply(list(plain, wild), forecast_ahead, fit = fit, h = max(model_reach(model), 1), call = call)
     if (max(abs(ahead[[1]]$means - ahead[[2]]$means)) < 1e-7) {
-      return(max(rows - span - max(model$forcing$lag, 0), 0))
+      return(span + max(model$forcing$lag, 0))
     }
-    span <- 3 * span
+    span <- 2 * span
   }
-  0
+  rows
 }

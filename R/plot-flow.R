@@ -6,7 +6,7 @@ plot_flow <- function(fit) {
   aspect <- map_aspect(points, fit$data$lonlat)
   extent <- map_extent(points, aspect)
   unit <- lag_unit(fit$data)
-  speed_unit <- paste(if (fit$data$lonlat) "km" else "map units", "per", sub("s$", "", unit$name))
+  speed_unit <- paste(map_unit(fit$data), "per", sub("s$", "", unit$name))
   moving <- which(flow$speed > 0)
   shown <- moving[spaced_out(points[moving, ], aspect, extent)]
   arrows <- flow_arrows(points[shown, ], flow[shown, ], aspect, extent)
@@ -19,7 +19,7 @@ plot_flow <- function(fit) {
       paste0("Speed (", speed_unit, ")"),
       end = 0.8, direction = -1, n.breaks = 4, option = "plasma"
     ) +
-    map_frame(points, fit$data$lonlat, margin = 0.05) +
+    map_frame(points, fit$data) +
     ggplot2::labs(
       title = "Apparent flow", subtitle = drift_note(flow, unit, speed_unit, fit$data$lonlat),
       caption = shown_note(length(shown), length(moving), "arrows")

@@ -12,7 +12,7 @@ plot_responses <- function(fit, zones, call = rlang::caller_env()) {
   # Each input's strongest site first, so that every input shows.
   place <- stats::ave(-links$share, links$input, FUN = function(x) rank(x, ties.method = "first"))
   links <- links[sort(utils::head(order(place, -links$share), 12)), ]
-  unit <- lag_unit(fit$data)
+  unit <- lag_unit(fit$data, links$t90)
   values <- fill_inputs(fit$inputs$values, fit$inputs)
   curves <- do.call(rbind, lapply(seq_len(nrow(links)), function(panel) {
     pair <- pair_response(fit, links$site[panel], links$input[panel], values)
@@ -66,8 +66,7 @@ autoplot.msgm_contributions <- function(object, sites = NULL, ...) {
 }
 
 # The inputs that have positions, as triangles with a dashed line to each site that they move most.
-input_layers <- function(fit, sites) {
-  points <- input_points(fit)
+input_layers <- function(fit, points, sites) {
   if (is.null(points)) {
     return(NULL)
   }

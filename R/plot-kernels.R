@@ -9,7 +9,7 @@ plot_kernels <- function(fit, zones) {
   if (!total) {
     return(base + ggplot2::labs(title = "Lag kernels", subtitle = "There is no link to show"))
   }
-  unit <- lag_unit(fit$data)
+  unit <- lag_unit(fit$data, links$mu)
   kernels <- link_kernels(fit, links)
   curves <- gaussian_curves(links, kernels)
   kernels$lag <- kernels$lag * unit$size

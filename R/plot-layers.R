@@ -17,24 +17,28 @@ map_extent <- function(points, aspect) {
   if (extent > 0) extent else 1
 }
 
-# Axes, aspect and theme. Sites along one line still get a panel with some breadth.
-map_frame <- function(points, lonlat, axes = TRUE, margin = 0.03) {
+# Sites along one line still get a panel with some breadth. There is room below for the scale bar.
+map_limits <- function(points, lonlat) {
   aspect <- map_aspect(points, lonlat)
   extent <- map_extent(points, aspect)
-  limits <- function(values, unit) {
-    mean(range(values)) + c(-1, 1) * (max(diff(range(values)), 0.2 * unit) / 2 + margin * unit)
-  }
+  limits <- function(values, unit) mean(range(values)) + c(-1, 1) * (max(diff(range(values)), 0.3 * unit) / 2 + 0.05 * unit)
+  list(x = limits(points$x, extent), y = limits(points$y, extent / aspect) - c(0.04 * extent / aspect, 0))
+}
+
+# Axes, aspect, scale bar and theme, for the map of `data`.
+map_frame <- function(points, data, axes = !is.null(data$coords)) {
+  lonlat <- data$lonlat
+  limits <- map_limits(points, lonlat)
+  title <- function(axis) if (axes && !lonlat) paste0(axis, " (", map_unit(data), ")")
   labels <- function(negative, positive) {
     if (!lonlat) id_text else function(degrees) degree_labels(degrees, negative, positive)
   }
   breaks <- if (axes) if (lonlat) degree_breaks else ggplot2::waiver()
   list(
-    ggplot2::coord_fixed(
-      aspect, limits(points$x, extent), limits(points$y, extent / aspect),
-      expand = FALSE, clip = "off"
-    ),
-    ggplot2::scale_x_continuous(if (axes && !lonlat) "x", breaks, labels = labels("W", "E")),
-    ggplot2::scale_y_continuous(if (axes && !lonlat) "y", breaks, labels = labels("S", "N")),
+    if (axes) scale_bar(points, data),
+    ggplot2::coord_fixed(map_aspect(points, lonlat), limits$x, limits$y, expand = FALSE, clip = "off"),
+    ggplot2::scale_x_continuous(title("x"), breaks, labels = labels("W", "E")),
+    ggplot2::scale_y_continuous(title("y"), breaks, labels = labels("S", "N")),
     theme_msgm()
   )
 }
@@ -86,19 +90,6 @@ line_layer <- function(lines, mapping = NULL, ..., head = 0) {
   ends[names(mapping)] <- mapping
   arrow <- if (head > 0) ggplot2::arrow(22, ggplot2::unit(head, "mm"), type = "closed")
   ggplot2::geom_segment(ends, lines, ..., arrow = arrow, linejoin = "mitre")
-}
-
-# Which labels to draw so that none covers an earlier one, on a map about 16 cm across.
-uncrowded <- function(labels, aspect, extent) {
-  half_width <- extent * (0.006 * nchar(labels$label, "width") + 0.005)
-  kept <- logical(nrow(labels))
-  for (i in seq_along(kept)) {
-    kept[i] <- !any(
-      abs(labels$x[kept] - labels$x[i]) < half_width[kept] + half_width[i] &
-        abs(labels$y[kept] - labels$y[i]) * aspect < 0.028 * extent
-    )
-  }
-  kept
 }
 
 label_layer <- function(labels, ..., padding = 0.12) {

@@ -3,32 +3,41 @@
 plot_map <- function(fit) {
   layout <- map_layout(fit)
   sites <- layout$sites
-  aspect <- map_aspect(sites, fit$data$lonlat)
-  extent <- map_extent(sites, aspect)
-  sites$fill <- factor(sites$zone, seq_len(fit$k))
+  inputs <- input_points(fit)
+  everything <- rbind(sites[c("x", "y")], inputs[c("x", "y")])
+  aspect <- map_aspect(everything, fit$data$lonlat)
+  extent <- map_extent(everything, aspect)
   by_site <- fit$zoning == "site"
+  groups <- if (by_site) basins(fit) else seq_len(fit$k)
+  sites$fill <- factor(groups[sites$zone], seq_len(max(groups, 1, na.rm = TRUE)))
+  colours <- group_colours(nlevels(sites$fill))
   cell <- grid_cell(sites)
   local <- strongest_local_links(fit, sites, if (is.null(cell)) 600 else 0)
   arrows <- zone_arrows(fit, layout$zones, aspect, extent)
-  labels <- map_labels(fit, layout$zones, arrows, aspect, extent)
-  colours <- zone_colours(sites, fit$k, aspect)
-  if (by_site) colours[] <- plot_colours[["light"]]
+  labels <- map_labels(fit, layout, inputs, arrows, aspect, extent)
   ggplot2::ggplot() +
     line_layer(local, colour = "grey72", linewidth = 0.25) +
+    input_layers(fit, inputs, sites) +
     site_layer(sites, cell, shrink = if (by_site && fit$k > 35) 0.7 else 1) +
     (if (!is.null(cell)) line_layer(zone_borders(sites, cell), colour = "white", linewidth = 0.4)) +
     arrow_layers(arrows) +
-    label_layer(labels[!labels$zone, ], size = 2.7, colour = plot_colours[["ink"]]) +
-    zone_label_layer(labels[labels$zone, ], colours[labels$number[labels$zone]], by_site) +
+    map_label_layers(labels, colours) +
     zone_fill_scale(colours, pale = !is.null(cell)) +
-    map_frame(sites, fit$data$lonlat, !is.null(fit$data$coords), margin = 0.05) +
+    map_frame(everything, fit$data) +
     ggplot2::labs(
-      title = cli::pluralize("{fit$k} zone{?s} and {nrow(arrows)} link{?s}"),
-      subtitle = if (nrow(arrows)) {
-        paste0("Arrows point downstream, with travel times in ", lag_unit(fit$data)$name)
-      },
+      title = paste(counted(fit$k, if (by_site) "site" else "zone"), "and", counted(nrow(arrows), "link")),
+      subtitle = if (nrow(arrows)) "Arrows point downstream, with their travel times",
       caption = map_caption(fit, sites, local, arrows, labels)
     )
+}
+
+# For each zone, the number of the linked set that it is in, largest first. NA if it has no link.
+basins <- function(fit) {
+  links <- zone_links(fit)
+  basin <- seq_len(fit$k)
+  for (i in seq_len(nrow(links))) basin[basin == basin[links$from[i]]] <- basin[links$to[i]]
+  sizes <- tabulate(basin, fit$k)
+  if (nrow(links)) match(basin, utils::head(order(-sizes), sum(sizes > 1))) else rep(1L, fit$k)
 }
 
 # Each site's strongest incoming link unless it is slight, and the `most` strongest of those.
@@ -66,14 +75,10 @@ zone_arrows <- function(fit, centres, aspect, extent, links = zone_links(fit)) {
   aside <- -0.008i * extent * along * two_way
   start <- at[links$from] + gap + aside
   end <- at[links$to] - gap + aside
-  middle <- start + (end - start) * ifelse(two_way, 0.65, 0.42)
-  size <- lag_unit(fit$data)$size
-  times <- short_number(links$travel_time * size)
-  brief <- ifelse(unresolved_marks(links) == "?", "?", paste0("<", id_text(size)))
+  brief <- ifelse(unresolved_marks(links) == "?", "?", paste0("<", duration_text(1, fit$data)))
   data.frame(
-    x = Re(start), y = Im(start) / aspect, xend = Re(end), yend = Im(end) / aspect,
-    label_x = Re(middle), label_y = Im(middle) / aspect, length = Mod(end - start) / extent,
-    resolved = links$resolved, label = replace(times, !links$resolved, brief[!links$resolved])
+    x = Re(start), y = Im(start) / aspect, xend = Re(end), yend = Im(end) / aspect, resolved = links$resolved,
+    label = ifelse(links$resolved, duration_text(links$travel_time, fit$data), brief)
   )
 }
 
@@ -88,29 +93,44 @@ arrow_layers <- function(arrows) {
   })
 }
 
-# The names and travel times that fit. Names come first, unless they are those of many sites.
-map_labels <- function(fit, centres, arrows, aspect, extent) {
-  by_site <- fit$zoning == "site"
-  names <- data.frame(centres, label = as.character(fit$labels), number = seq_len(fit$k))
-  names$y <- names$y + by_site * 0.024 * extent / aspect
-  crowded <- nrow(arrows) > 25
-  arrows <- arrows[arrows$length > 0.035 & (arrows$resolved | !crowded), ]
-  times <- data.frame(
-    x = arrows$label_x, y = arrows$label_y, label = arrows$label, number = integer(nrow(arrows))
+# Zones' names, then travel times, then the names of inputs and of sites if they are few. Each has its
+# `kind`, and a zone's has its `number`. Those that find no place clear of the arrows are left out.
+map_labels <- function(fit, layout, inputs, arrows, aspect, extent) {
+  at <- function(x, y) complex(real = x, imaginary = aspect * y) / extent
+  start <- at(arrows$x, arrows$y)
+  end <- at(arrows$xend, arrows$yend)
+  timed <- which(Mod(end - start) > 0.02 & (arrows$resolved | nrow(arrows) <= 25))
+  zones <- if (fit$zoning != "site") id_text(fit$labels) else character()
+  centres <- at(layout$zones$x, layout$zones$y)[seq_along(zones)]
+  few <- nrow(layout$sites) <= if (fit$zoning == "site") 35 else 20
+  named <- rbind(inputs[seq_len(NROW(inputs) * (NROW(inputs) <= 35)), ], layout$sites[seq_len(nrow(layout$sites) * few), c("site", "x", "y")])
+  points <- at(named$x, named$y)
+  places <- rbind(
+    cbind(centres, around(centres, zones, 0.012))[, 1:8, drop = FALSE],
+    alongside(start[timed], end[timed], arrows$label[timed])[, c(1:6, 1:2), drop = FALSE],
+    around(points, named$site, 0.009)
   )
-  labels <- if (by_site && fit$k > 35) times else rbind(names, times)
-  labels$zone <- labels$number > 0
-  labels[uncrowded(labels, aspect, extent), ]
+  labels <- data.frame(
+    label = c(zones, arrows$label[timed], named$site),
+    kind = rep(c("zone", "time", "site"), c(length(zones), length(timed), nrow(named)))
+  )
+  labels$number <- seq_len(nrow(labels))
+  dots <- if (few || fit$zoning == "site") at(layout$sites$x, layout$sites$y)
+  obstacles <- c(points_along(start, end), outer(c(dots, points), 0.007 * 1i^(0:3), "+"))
+  placed <- place_labels(labels$label, places, obstacles, needed = labels$kind == "zone")
+  cbind(labels, x = Re(placed) * extent, y = Im(placed) * extent / aspect)[!is.na(placed), ]
 }
 
-zone_label_layer <- function(labels, colours, by_site) {
-  if (by_site) {
-    mapping <- ggplot2::aes(.data$x, .data$y, label = .data$label)
-    return(ggplot2::geom_text(mapping, labels, size = 2.7, colour = plot_colours[["main"]]))
-  }
-  dark <- colSums(grDevices::col2rgb(colours) * c(0.3, 0.59, 0.11)) < 130
-  ink <- c("black", "white")[1 + dark]
-  label_layer(labels, size = 3.2, fontface = "bold", colour = ink, fill = colours, padding = 0.2)
+map_label_layers <- function(labels, colours) {
+  mapping <- ggplot2::aes(.data$x, .data$y, label = .data$label)
+  zones <- labels[labels$kind == "zone", ]
+  fills <- colours[zones$number]
+  ink <- c("black", "white")[1 + (colSums(grDevices::col2rgb(fills) * c(0.3, 0.59, 0.11)) < 130)]
+  list(
+    ggplot2::geom_text(mapping, labels[labels$kind == "site", ], size = 2.5, colour = "grey35"),
+    label_layer(labels[labels$kind == "time", ], size = 2.5, colour = plot_colours[["ink"]], label.size = NA, padding = 0.06),
+    label_layer(zones, size = 3.2, fontface = "bold", colour = ink, fill = fills, padding = 0.2)
+  )
 }
 
 zone_fill_scale <- function(colours, pale) {
@@ -120,28 +140,17 @@ zone_fill_scale <- function(colours, pale) {
   )
 }
 
-# Once the palette is used up, a zone takes the colour whose nearest use is farthest away.
-zone_colours <- function(sites, zones, aspect) {
-  at <- cbind(sites$x, aspect * sites$y)
-  colours <- group_colours(zones)
-  for (zone in seq_len(zones)[-seq_along(group_palette)]) {
-    earlier <- which(sites$zone < zone)
-    own <- at[which(sites$zone == zone), , drop = FALSE]
-    distance <- RANN::nn2(own, at[earlier, ], k = 1)$nn.dists[, 1]
-    colours[zone] <- names(which.max(tapply(distance, colours[sites$zone[earlier]], min)))
-  }
-  colours
-}
-
 map_caption <- function(fit, sites, local, arrows, labels) {
   unknown <- arrows$label[!arrows$resolved] == "?"
-  doubts <- c(if (!all(unknown)) "take under one step", if (any(unknown)) "are not significant")
+  doubts <- c(if (!all(unknown)) "take under one step", if (any(unknown)) "have no known travel time")
   notes <- c(
     if (is.null(fit$data$coords)) "Without coordinates, positions only follow the links.",
     if (nrow(local)) "Thin lines: the strongest local links.",
-    if (anyNA(sites$zone)) "Grey sites have no zone.",
+    if (fit$zoning == "site" && nlevels(sites$fill) > 1) "Each basin has its colour.",
+    if (anyNA(sites$fill)) paste0("Grey sites have no ", if (fit$zoning == "site") "link." else "zone."),
+    if (!is.null(fit$inputs$coords)) "Triangles are inputs, with dashes to the sites that they move.",
     if (length(doubts)) paste0("Grey arrows ", paste(doubts, collapse = " or "), "."),
-    if (sum(!labels$zone) < sum(arrows$resolved)) "Travel times are shown where they fit."
+    if (sum(labels$kind == "time") < sum(arrows$resolved)) "Travel times are shown where they fit."
   )
   if (length(notes)) paste(strwrap(paste(notes, collapse = " "), 90), collapse = "\n")
 }

@@ -21,9 +21,9 @@ autoplot.msgm_stability <- function(object, shown = 3, ...) {
     site_layer(part("sites"), cell) +
     line_layer(part("arrows"), colour = plot_colours[["ink"]], linewidth = 0.35, head = 1.5) +
     (if (fit$k <= 30) label_layer(part("labels"), size = 2.2, colour = plot_colours[["ink"]])) +
-    zone_fill_scale(zone_colours(layout$sites, fit$k, aspect), pale = !is.null(cell)) +
+    zone_fill_scale(group_colours(fit$k), pale = !is.null(cell)) +
     ggplot2::facet_grid(refit ~ stage) +
-    map_frame(layout$sites, fit$data$lonlat, axes = FALSE, margin = 0.05) +
+    map_frame(layout$sites, fit$data, axes = FALSE) +
     ggplot2::theme(panel.border = ggplot2::element_rect(fill = NA, colour = "grey85")) +
     ggplot2::labs(
       title = paste("Zones and links from", length(object$runs), refit_noun(object)),

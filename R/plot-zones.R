@@ -60,7 +60,7 @@ loading_maps <- function(fit, shown) {
     site_layer(loaded, cell, shrink * site_size(nrow(points)) / site_size(nrow(loaded))) +
     titled_panels(zone_titles(fit)[shown], ncol = map_columns(points, fit$data$lonlat, shown)) +
     ggplot2::scale_fill_viridis_c("Loading", direction = -1, na.value = "grey88", n.breaks = 4) +
-    map_frame(points, fit$data$lonlat, axes = FALSE) +
+    map_frame(points, fit$data, axes = FALSE) +
     ggplot2::theme(panel.border = ggplot2::element_rect(colour = "grey85", fill = NA))
 }
 

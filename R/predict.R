@@ -63,20 +63,20 @@ recent_record <- function(fit, newdata, xreg, h, origins, call = rlang::caller_e
     record <- conform_record(recent_fit(fit, enough, response_reach(fit)), newdata, xreg, h, call = call)
     rows <- nrow(record$z)
     check_local_past(fit$model, rows, call)
-    skip <- forgotten_rows(fit, record, origins, call)
-    if (skip > 0 || enough >= record_length(fit)) break
+    record$remembered <- remembered_rows(fit, record, call)
+    if (record$remembered < rows || enough >= record_length(fit)) break
     enough <- 10 * enough
   }
   spikes <- record$spikes[record$spikes[, 1] == rows, , drop = FALSE]
   if (NROW(spikes)) report_spikes(spike_table(spikes, record$data), "The next reading will confirm it or not.")
-  cut_record(record, min(skip, rows - max(50, 4 * h)))
+  cut_record(record, rows - max(record$remembered, origins + settling_rows(fit$model), 50, 4 * h))
 }
 
 # Step x site, as levels: the `means` and the `shares` of their way to persistence; the `variances`,
 # and those that are `gap_free`; and the `lower` and `upper` limits in standard errors.
 reviewed_forecast <- function(fit, record, h, interval, level, call = rlang::caller_env()) {
   rows <- nrow(record$z)
-  ahead <- forecast_ahead(fit, record, h, variances = interval != "none", call)
+  ahead <- forecast_ahead(fit, cut_record(record, rows - record$remembered), h, variances = interval != "none", call)
   ahead$means <- with_cycles(ahead$means, cycle_values(fit$scaling, record$data, h), rows + seq_len(h))
   ahead$shares <- 0 * ahead$means
   calibrated <- interval == "calibrated"

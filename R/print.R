@@ -26,7 +26,7 @@ print.summary.msgm <- function(x, n = 15, ...) {
   if (!identical(n, Inf)) check_count(n)
   writeLines(c(
     "Multi-scale graphical model", "", data_lines(x$data), plan_lines(x$plan),
-    zone_lines(x, n), "", link_lines(x, n), input_lines(x, n), "", absorbed_lines(x),
+    zone_lines(x, n), "", link_lines(x, n), input_lines(x, n), "", absorbed_lines(x), fault_lines(x$faults),
     field("Fit", c(convergence_line(x$converged, x$iterations), damping_lines(x$damping)))
   ))
   invisible(x)
@@ -195,6 +195,11 @@ absorbed_lines <- function(x) {
     if (extreme > 0) paste("Down-weighted extremes:", percent(extreme), "of a zone's innovations")
   )
   field("Absorbed", if (length(absorbed)) absorbed else "No cycle, shared driver, drift or extreme")
+}
+
+fault_lines <- function(faults) {
+  suspects <- unique(sprintf("%s (%s)", encodeString(faults$site, quote = "\""), faults$kind))
+  if (length(suspects)) field("Suspects", paste0(first_few(suspects, quote = FALSE), ": see sensor_faults()."))
 }
 
 damping_lines <- function(damping) {

@@ -31,6 +31,7 @@ check_transform <- function(transform, call = rlang::caller_env()) {
 
 fit_readings <- function(values, data, transform, control, call) {
   habits <- cpp_habits(values, control$threads)
+  # The habits leave out the first and last readings, and spikes.
   positive <- habits[1, ] >= 0 & habits[2, ] > 0
   # Five doublings without one value below 0 are not chance. Sites that measure alike share that.
   bounded <- positive & (habits[4, ] >= 5 | isTRUE(stats::median(habits[4, positive]) >= 5))

@@ -1,7 +1,7 @@
 #' A fit in brief
 #'
 #' `print()` gives the sizes. `summary()` adds what was chosen and why, the zones, the links with
-#' their travel times, the inputs, and what the fit absorbed so that it would not pass for a link.
+#' their travel times, the inputs, suspect sensors, and what the fit absorbed so that it would not pass for a link.
 #'
 #' @param object A fit made by [msgm()].
 #' @param x A fit, or its summary.
@@ -22,6 +22,7 @@
 #' | `cycles` | Each `cycle` removed, with its mean `share` of a site's variance |
 #' | `drift` | The weight of the newest value in the mean set aside as slow drift; 0 for none |
 #' | `shared`, `twins` | The number of leads that forcing could explain; alike zones |
+#' | `faults` | [sensor_faults()], for 3 or more sites and 50 or more times |
 #' | `spikes` | The `time`, `site` and `value` of each reading that was not believed |
 #' | `shut_ins` | The times at which every site reads 0, which the search for links skips |
 #' | `damping` | The least factor that stability put on `global` and `local` weights |
@@ -50,7 +51,8 @@ summary.msgm <- function(object, ...) {
     iterations = nrow(fit$trace), shared = sum(fit$links$verdict == "shared"),
     twins = twin_pairs(fit), shut_ins = fit$shut_ins, spikes = fit$spikes, damping = fit$damping,
     estimator = fit$control$estimator,
-    zoning = fit$zoning, network = network_kind(fit$settings$network), unit = lag_unit(fit$data),
+    zoning = fit$zoning, network = network_kind(fit$settings$network), unit = lag_unit(fit$data, listed_links(fit)$travel_time),
+    faults = if (length(fit$zone) >= 3 && length(fit$data$time) >= 50) sensor_faults(fit),
     input_names = input_names(fit)
   ), class = "summary.msgm")
 }

@@ -10,7 +10,7 @@
 #' head(zones(fit))
 #' @export
 zones <- function(fit) {
-  check_fit(fit)
+  check_fit(fit, whole = FALSE)
   zone <- site_zones(fit)
   data.frame(
     site = fit$data$sites, zone = fit$labels[zone],

@@ -35,6 +35,7 @@ the ones shown.}
    \code{cycles} \tab Each \code{cycle} removed, with its mean \code{share} of a site's variance \cr
    \code{drift} \tab The weight of the newest value in the mean set aside as slow drift; 0 for none \cr
    \code{shared}, \code{twins} \tab The number of leads that forcing could explain; alike zones \cr
+   \code{faults} \tab \code{\link[=sensor_faults]{sensor_faults()}}, for 3 or more sites and 50 or more times \cr
    \code{spikes} \tab The \code{time}, \code{site} and \code{value} of each reading that was not believed \cr
    \code{shut_ins} \tab The times at which every site reads 0, which the search for links skips \cr
    \code{damping} \tab The least factor that stability put on \code{global} and \code{local} weights \cr
@@ -49,7 +50,7 @@ an exponentially weighted mean of the past. It is set aside only in the search f
 }
 \description{
 \code{print()} gives the sizes. \code{summary()} adds what was chosen and why, the zones, the links with
-their travel times, the inputs, and what the fit absorbed so that it would not pass for a link.
+their travel times, the inputs, suspect sensors, and what the fit absorbed so that it would not pass for a link.
 }
 \examples{
 fit <- msgm(aquifer$series, aquifer$sites)

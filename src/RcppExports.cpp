@@ -459,15 +459,17 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_fall_back
-Rcpp::List cpp_fall_back(const Rcpp::NumericMatrix& y, const Rcpp::NumericMatrix& forecasts, int first_origin, int step);
-RcppExport SEXP _msgm_cpp_fall_back(SEXP ySEXP, SEXP forecastsSEXP, SEXP first_originSEXP, SEXP stepSEXP) {
+Rcpp::List cpp_fall_back(const Rcpp::NumericMatrix& y, const Rcpp::NumericMatrix& forecasts, int first_origin, int step, const Rcpp::NumericMatrix& z, const Rcpp::NumericVector& changes);
+RcppExport SEXP _msgm_cpp_fall_back(SEXP ySEXP, SEXP forecastsSEXP, SEXP first_originSEXP, SEXP stepSEXP, SEXP zSEXP, SEXP changesSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type y(ySEXP);
     Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type forecasts(forecastsSEXP);
     Rcpp::traits::input_parameter< int >::type first_origin(first_originSEXP);
     Rcpp::traits::input_parameter< int >::type step(stepSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_fall_back(y, forecasts, first_origin, step));
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type z(zSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type changes(changesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_fall_back(y, forecasts, first_origin, step, z, changes));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -484,6 +486,45 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type trust(trustSEXP);
     Rcpp::traits::input_parameter< double >::type level(levelSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_calibrate(y, forecasts, first_origin, first_wanted, errors, trust, level));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_find_faults
+Rcpp::List cpp_find_faults(const Rcpp::NumericMatrix& z, const Rcpp::NumericVector& zeros, const Rcpp::List& partners, int threads);
+RcppExport SEXP _msgm_cpp_find_faults(SEXP zSEXP, SEXP zerosSEXP, SEXP partnersSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type z(zSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type zeros(zerosSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type partners(partnersSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_find_faults(z, zeros, partners, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_unexplained
+Rcpp::NumericMatrix cpp_unexplained(const Rcpp::NumericMatrix& z, const Rcpp::List& partners, int threads);
+RcppExport SEXP _msgm_cpp_unexplained(SEXP zSEXP, SEXP partnersSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type z(zSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type partners(partnersSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_unexplained(z, partners, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_krige_places
+Rcpp::List cpp_krige_places(const Rcpp::NumericMatrix& y, const Rcpp::NumericMatrix& filled, const Rcpp::List& left_out, const Rcpp::List& wanted, int threads);
+RcppExport SEXP _msgm_cpp_krige_places(SEXP ySEXP, SEXP filledSEXP, SEXP left_outSEXP, SEXP wantedSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type y(ySEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type filled(filledSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type left_out(left_outSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type wanted(wantedSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_krige_places(y, filled, left_out, wanted, threads));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -573,6 +614,18 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_varying_delays
+Rcpp::List cpp_varying_delays(const Rcpp::NumericVector& receiver, const Rcpp::NumericMatrix& waves, const Rcpp::List& reaches);
+RcppExport SEXP _msgm_cpp_varying_delays(SEXP receiverSEXP, SEXP wavesSEXP, SEXP reachesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type receiver(receiverSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type waves(wavesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type reaches(reachesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_varying_delays(receiver, waves, reaches));
+    return rcpp_result_gen;
+END_RCPP
+}
 
 static const R_CallMethodDef CallEntries[] = {
     {"_msgm_cpp_fit_var", (DL_FUNC) &_msgm_cpp_fit_var, 6},
@@ -611,8 +664,11 @@ static const R_CallMethodDef CallEntries[] = {
     {"_msgm_cpp_effect_variances", (DL_FUNC) &_msgm_cpp_effect_variances, 6},
     {"_msgm_cpp_pair_response", (DL_FUNC) &_msgm_cpp_pair_response, 3},
     {"_msgm_cpp_review_sizes", (DL_FUNC) &_msgm_cpp_review_sizes, 1},
-    {"_msgm_cpp_fall_back", (DL_FUNC) &_msgm_cpp_fall_back, 4},
+    {"_msgm_cpp_fall_back", (DL_FUNC) &_msgm_cpp_fall_back, 6},
     {"_msgm_cpp_calibrate", (DL_FUNC) &_msgm_cpp_calibrate, 7},
+    {"_msgm_cpp_find_faults", (DL_FUNC) &_msgm_cpp_find_faults, 4},
+    {"_msgm_cpp_unexplained", (DL_FUNC) &_msgm_cpp_unexplained, 3},
+    {"_msgm_cpp_krige_places", (DL_FUNC) &_msgm_cpp_krige_places, 5},
     {"_msgm_cpp_simulate", (DL_FUNC) &_msgm_cpp_simulate, 3},
     {"_msgm_cpp_respond", (DL_FUNC) &_msgm_cpp_respond, 4},
     {"_msgm_cpp_varma", (DL_FUNC) &_msgm_cpp_varma, 3},
@@ -620,6 +676,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_msgm_cpp_leading_eigen", (DL_FUNC) &_msgm_cpp_leading_eigen, 3},
     {"_msgm_cpp_steady_flow", (DL_FUNC) &_msgm_cpp_steady_flow, 1},
     {"_msgm_cpp_run_tracer", (DL_FUNC) &_msgm_cpp_run_tracer, 3},
+    {"_msgm_cpp_varying_delays", (DL_FUNC) &_msgm_cpp_varying_delays, 3},
     {NULL, NULL, 0}
 };
 

@@ -31,10 +31,12 @@ Rcpp::NumericVector cpp_review_sizes(int sites) {
 // The `means` after falling back, and the `shares` of the way that they went.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_fall_back(const Rcpp::NumericMatrix& y, const Rcpp::NumericMatrix& forecasts,
-                         int first_origin, int step) {
+                         int first_origin, int step, const Rcpp::NumericMatrix& z,
+                         const Rcpp::NumericVector& changes) {
   using namespace msgm;
+  require_whole(changes.size() == y.ncol() && z.ncol() == y.ncol() && z.nrow() == y.nrow());
   const Rolling rolling = rolling_of(y, forecasts, first_origin, step);
-  const Matrix shares = fall_back_shares(rolling);
+  const Matrix shares = fall_back_shares(rolling, view(z), view(changes));
   Rcpp::NumericMatrix means = Rcpp::clone(forecasts);
   for (int site = 0; site < means.ncol(); ++site) {
     for (int run = 0; run < means.nrow(); ++run) {

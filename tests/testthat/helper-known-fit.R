@@ -10,15 +10,16 @@ rain_table <- function(rows = 60) {
 }
 
 # A fit of `series` whose model is random, so that its results have a dense reference. `...` goes to
-# random_model().
+# random_model(). Any input drives the zones, as in a fit of format 1.
 known_fit <- function(series = known_record(), xreg = NULL, drivers = 0, ...) {
   fit <- suppressMessages(suppressWarnings(msgm(
     series,
     zones = c(a = 1, flat = NA, b = 1, c = 2, d = 2), p = 3, q = 2, xreg = xreg,
-    control = msgm_control(cycles = FALSE, drivers = 0, max_iterations = 2)
+    control = msgm_control(cycles = FALSE, drivers = 0, max_iterations = 2, spikes = FALSE, fallback = FALSE)
   )))
   fit$model <- random_model(inputs = length(fit$inputs$scale), drivers = drivers, ...)
   fit$drivers <- drivers
+  fit$responses <- NULL
   fit
 }
 

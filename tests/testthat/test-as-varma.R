@@ -31,7 +31,7 @@ test_that("the VARMA(P + Q, P) form has the model's autocovariance", {
   expect_same_autocovariance(known_fit(q = 0, instant = TRUE, same_time = TRUE, correlated = TRUE))
 })
 
-test_that("drivers raise the orders, and inputs keep their response", {
+test_that("drivers raise the orders, and inputs move the mean", {
   set.seed(2)
   fit <- known_fit(xreg = rain_table(40), drivers = 2, same_time = TRUE)
   among_zones <- subset_terms(fit$model$global, fit$model$global$to <= 2)
@@ -41,10 +41,8 @@ test_that("drivers raise the orders, and inputs keep their response", {
   ))
   varma <- expect_same_autocovariance(fit)
   expect_identical(dim(varma$ma)[3], 6L)
-  expect_close(
-    t(sapply(varma_response(varma$ar, asplit(varma$xreg, 3), 20), c)),
-    impulse_response(fit, "rain", 20)$sites
-  )
+  free <- dense_in_user_units(fit, known_record()[0, ], 40, rain_table())$mean
+  expect_close(varma$mean[36:40, modelled], free[36:40, ], 1e-3 * max(abs(free)))
   long <- dense_in_user_units(fit, known_record(80), 81, rain_table(81))
   expect_close(sqrt(diag(varma$sigma))[modelled], long$se[81, ], 1e-6)
 })

@@ -64,18 +64,19 @@ test_that("calendar cycles continue into the forecast", {
 test_that("skipping early rows changes nothing, also after a long outage of a persistent site", {
   set.seed(5)
   fit <- known_fit(xreg = rain_table(40))
-  record <- list(z = random_values(1500, 4, missing = 0.2), x = random_values(1505, 1))
-  expect_same_forecasts <- function(fit, record) {
+  series <- known_record(1500, missing = 0.2)
+  recent <- function(fit, series) recent_record(fit, series, rain_table(1505), 5, origins = 0)
+  expect_same_forecasts <- function(fit, series) {
     expect_close(
-      unlist(forecast_ahead(fit, recent_record(fit, record), 5L, TRUE)),
-      unlist(forecast_ahead(fit, record, 5L, TRUE)), 1e-6
+      unlist(forecast_ahead(fit, recent(fit, series), 5L, TRUE)),
+      unlist(forecast_ahead(fit, conform_record(fit, series, rain_table(1505), 5), 5L, TRUE)), 1e-6
     )
   }
-  expect_lt(nrow(recent_record(fit, record)$z), 500)
-  expect_same_forecasts(fit, record)
+  expect_lt(nrow(recent(fit, series)$z), 500)
+  expect_same_forecasts(fit, series)
   fit$model$local <- list(from = 1L, to = 1L, lag = 1L, weight = 0.999)
-  record$z[500:1500, 1] <- NA
-  expect_same_forecasts(fit, record)
+  series[500:1500, model_sites(fit)[1]] <- NA
+  expect_same_forecasts(fit, series)
 })
 
 test_that("intervals stay calibrated when the errors grow or shrink and have heavy tails", {
@@ -85,8 +86,8 @@ test_that("intervals stay calibrated when the errors grow or shrink and have hea
   for (size in c(0.2, 4)) {
     values <- draw(size * rt(12 * 900, df = 3))
     inside <- sapply(seq(500, 890, by = 10), function(origin) {
-      ahead <- predict(fit, values[seq_len(origin), ], h = 4, level = 0.9)
-      abs(c(values[origin + 1:4, ]) - ahead$estimate) <= ahead$upper - ahead$estimate
+      ahead <- suppressMessages(predict(fit, values[seq_len(origin), ], h = 4, level = 0.9))
+      c(values[origin + 1:4, ]) >= ahead$lower & c(values[origin + 1:4, ]) <= ahead$upper
     })
     expect_close(mean(inside), 0.9, 0.03)
   }

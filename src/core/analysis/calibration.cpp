@@ -78,18 +78,21 @@ Volatility::Volatility(const Rolling& one_step, const VectorView& errors)
   Vector sizes(sudden.rows());
   for (Index site = 0; site < errors.size(); ++site) {
     for (Index run = 0; run < sizes.size(); ++run)
-      sizes[run] = std::abs(one_step.error(run - 1, site)) / (errors[site] * kMeanSize + 1e-100);
+      sizes[run] =
+          std::min(std::abs(one_step.error(run - 1, site)) / (errors[site] * kMeanSize + 1e-100),
+                   tuning::kLargestShock);
     sudden.col(site) = fading_mean(sizes, tuning::kSuddenRows);
     settled.col(site) = fading_mean(sizes, tuning::kSettledRows);
   }
   const Vector all = sudden.rowwise().mean();
-  sudden = ((1 - tuning::kX3) * sudden).colwise() + tuning::kX3 * all;
+  sudden = (sudden.colwise() + all) / 2;
 }
 
 Matrix Volatility::at_step(Index step) const {
   const double far = std::sqrt(as_real(step));
-  return (tuning::kX4 / far * sudden.array() + settled.array() + tuning::kX5 * far) /
-         (tuning::kX4 / far + 1 + tuning::kX5 * far);
+  const double onset = tuning::kSuddenWeight / far;
+  const double model = tuning::kModelWeight * far;
+  return (onset * sudden.array() + settled.array() + model) / (onset + 1 + model);
 }
 
 Matrix score_quantiles(const Rolling& rolling, const MatrixView& scales, const VectorView& trust,
@@ -124,7 +127,7 @@ Matrix score_quantiles(const Rolling& rolling, const MatrixView& scales, const V
     // Origins with overlapping forecasts, or with few scores beyond the quantile, tell less.
     const double worth =
         std::min(origins / std::sqrt(as_real(rolling.step)), 5 * (1 - level) * scores);
-    const double kept = worth / (worth + tuning::kX6);
+    const double kept = worth / (worth + tuning::kPriorOrigins);
     const double tail = (1 - level) / 2;
     quantiles.row(run - first) << std::min(
         kept * histogram.quantile(0, tail) - (1 - kept) * gaussian, 0.0),

@@ -17,7 +17,7 @@ Index review_window(Index sites, Index most) {
   return std::clamp(kEnoughValues / sites, kLeastWindow, most);
 }
 
-Matrix fall_back_shares(const Rolling& rolling) {
+Matrix fall_back_shares(const Rolling& rolling, const MatrixView& z, const VectorView& changes) {
   const Index runs = rolling.forecasts.rows();
   const Index sites = rolling.y.cols();
   const Index window = review_window(sites, tuning::kFallBackRows);
@@ -49,16 +49,18 @@ Matrix fall_back_shares(const Rolling& rolling) {
   const double overlap = std::sqrt(as_real(rolling.step));
   const double most = std::clamp(2 - 2 * as_real(rolling.step) / tuning::kReviewedSteps, 0.0, 1.0);
   for (Index site = 0; site < sites; ++site) {
-    const Eigen::ArrayXd total =
-        (tuning::kX1 * information.col(site) + all_information).array().max(0) + 1e-100;
-    score.col(site) = most * ((tuning::kX1 * score.col(site).array() + all_score.array() -
-                               tuning::kX2 * (overlap * total).sqrt()) /
-                              total)
-                                 .max(0)
-                                 .min(1);
     for (Index run = 0; run < runs; ++run) {
       const Index origin = rolling.first_origin + run;
-      if (origin < 1 || std::isnan(rolling.y(origin - 1, site))) score(run, site) = 0;
+      const double total = std::max(information(run, site) + all_information[run], 1e-100);
+      const double slope = (score(run, site) + all_score[run] -
+                            tuning::kFallBackErrors * std::sqrt(overlap * total)) /
+                           total;
+      double kept = 1 - std::clamp(slope, 0.0, 1.0);
+      const double change = origin < 2 ? 0 : std::abs(z(origin - 1, site) - z(origin - 2, site));
+      if (change > tuning::kLargestShock * changes[site])
+        kept *= tuning::kLargestShock * changes[site] / change;
+      score(run, site) =
+          origin < 1 || std::isnan(rolling.y(origin - 1, site)) ? 0 : most * (1 - kept);
     }
   }
   return score;

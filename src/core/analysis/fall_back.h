@@ -29,8 +29,10 @@ Index review_window(Index sites, Index most);
 // The share of the way that each forecast should move to the site's last reading.
 //
 // It is the slope of the latest known errors on (last reading - forecast), in the site and in all
-// sites together, less one standard error. So it is 0 while the model beats persistence clearly.
-Matrix fall_back_shares(const Rolling& rolling);
+// sites together, less a margin for chance. So it is 0 while the model does as well as persistence.
+// After a change in `z`, the record without its cycles, far beyond the root mean square `changes`,
+// the model is followed only as far as Huber's weight for that change.
+Matrix fall_back_shares(const Rolling& rolling, const MatrixView& z, const VectorView& changes);
 
 }  // namespace msgm
 

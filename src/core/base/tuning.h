@@ -17,8 +17,6 @@ constexpr double kTrim = 3;
 constexpr double kLevelClip = 5;
 // A random walk must still have a finite variance.
 constexpr double kMostPersistence = 0.9999;
-// Innovations below this share of a series' size are rounding error.
-constexpr double kNoiseFree = 1e-5;
 // A series' own past: so many single lags, and then widening blocks up to the longest.
 constexpr Index kSingleLags = 4;
 constexpr Index kLongestMemory = 64;
@@ -51,14 +49,10 @@ constexpr double kFalseAlarm = 0.02;
 constexpr double kEvidentFit = 0.3;
 // A site below this share of the median site's fit may belong to a zone that the sample missed.
 constexpr double kPoorFit = 0.75;
-// Sites that all join above these similarities are one zone for certain, or unless a wide gap
-// lies inside them. Zones under a strong shared driver join at about 0.6.
-constexpr double kOneSignal = 0.8;
-constexpr double kLooseSignal = 0.55;
-constexpr double kWideGap = 1.65;
 // The size of the steps that a continuous field shows by chance, which a gap must exceed.
 constexpr double kFieldGap = 0.5;
-// Without a gap: the similarity that a zone must keep, and the rows that each needs.
+// The similarity that a zone should keep; zones under a strong shared driver join at about 0.6.
+// And the rows that each zone needs.
 constexpr double kZoneSimilarity = 0.75;
 constexpr Index kRowsPerZone = 20;
 // More zones than this are not chosen, as the filter's cost grows with their cube.
@@ -84,11 +78,10 @@ constexpr Index kFewLinks = 3;
 constexpr Index kMostHumps = 12;
 // Zones whose innovations correlate more than this cannot be told apart as senders.
 constexpr double kTwins = 0.9;
-// A path's trace: the share of it that can leak past the zones between, the most links that it
-// survives, and how far its delay may differ from the path's.
+// A path's trace: the share of it that can leak past the zones between, and the most links
+// that it survives.
 constexpr double kEcho = 0.5;
 constexpr Index kLongestEcho = 4;
-constexpr double kDelayVaries = 0.3;
 // The error in a kernel's mean from its unknown skew, in units of variance over delay.
 constexpr double kSkewError = 0.5;
 
@@ -160,7 +153,10 @@ constexpr double kUsualLogShape = 0.3;
 constexpr double kLogShapeSpread = 1;
 constexpr double kLogMeanSpread = 3;
 // The shapes tried for one input are worth so many tests.
-constexpr double kShapesSearched = 4;
+constexpr double kShapesSearched = 10;
+// A real response is not quite a gamma kernel, which leaves this share of error in its mean lag and
+// a quarter of it in its gain.
+constexpr double kKernelError = 0.02;
 // The soil stores that are tried: capacities in steps of mean rain, from a thin soil to a deep one,
 // and mean potential evaporation over mean rain, from a wet climate to a dry one.
 constexpr std::array<double, 3> kSoilCapacities{10, 30, 100};
@@ -174,15 +170,31 @@ constexpr Index kFallBackRows = 200;
 constexpr Index kCalibrationRows = 400;
 // Past so many steps ahead, those windows hold too few separate errors.
 constexpr Index kReviewedSteps = 64;
+// The standard errors by which persistence must win before a forecast moves towards it.
+constexpr double kFallBackErrors = 1.5;
+// A change of so many times its root mean square is beyond those that the dynamics were fitted on.
+constexpr double kLargestShock = 10;
 // The half-lives of a one-step error in the volatility: for a flood's onset, and for its spell.
 constexpr double kSuddenRows = 1.5;
-constexpr double kSettledRows = 15;
-constexpr double kX1 = 0.5;
-constexpr double kX2 = 0.5;
-constexpr double kX3 = 0.4;
-constexpr double kX4 = 1.5;
-constexpr double kX5 = 0.05;
-constexpr double kX6 = 5;
+constexpr double kSettledRows = 30;
+// Beside the spell's weight of 1 in the volatility one step ahead: the onset's, and the model's
+// own. These four were chosen by the interval score on 16 records.
+constexpr double kSuddenWeight = 1.5;
+constexpr double kModelWeight = 0.15;
+// The origins that the Gaussian quantile is worth.
+constexpr double kPriorOrigins = 5;
+
+// Sensor faults -------------------------------------------------------------------------------
+
+// A spell is tested for residuals so many times their usual size.
+constexpr double kFaultRatio = 2.5;
+// Its log likelihood ratio must reach this, after allowing for autocorrelation. A sound record of a
+// million values reaches about 14 by chance, and more where its residuals come in bursts.
+constexpr double kFaultEvidence = 25;
+// A smaller error than this, in standard deviations of the site, is not worth a visit.
+constexpr double kLeastFault = 0.15;
+// So many equal readings are a stuck sensor, if the site should have moved.
+constexpr Index kStuckReadings = 12;
 
 // Sizes ---------------------------------------------------------------------------------------
 

@@ -11,7 +11,7 @@ constexpr Index kRuns = 64;
 // For a run of origins, conjugate gradients solve again over the latest rows only. They leave this
 // error in posterior standard deviations, and take about this many passes over a row.
 constexpr double kRollingTolerance = 1e-4;
-constexpr double kPassesForOrigin = 1000;
+constexpr double kPassesForOrigin = 3000;
 constexpr Index kFirstWindow = 8;
 
 void load_data(Paths& paths, const Problem& problem, Range origins) {

@@ -61,7 +61,7 @@ void orthonormalise(MatrixSpan columns, double observed) {
     for (Index i = 0; i < j; ++i)
       columns.col(j) -= columns.col(i) * (columns.col(i).dot(columns.col(j)) / observed);
     const double deviation = columns.col(j).norm() / std::sqrt(observed);
-    columns.col(j) *= deviation > tuning::kNoiseFree ? 1 / deviation : 0;
+    columns.col(j) *= deviation * deviation > tuning::kLeastNoise ? 1 / deviation : 0;
   }
 }
 

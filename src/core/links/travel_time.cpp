@@ -40,12 +40,7 @@ class Transfer {
   // Gauss-Newton steps on the shapes. `target` is the whitened level.
   void fit(double memory, const Noise& noise, const Vector& target, const Vector& weights) {
     memory_ = memory;
-    Matrix stored = senders_;
-    const double stays = memory / (1 + memory);
-    for (Index j = 0; j < stored.cols() && memory > 0; ++j) {
-      for (Index t = 1; t < stored.rows(); ++t)
-        stored(t, j) = stays * stored(t - 1, j) + (1 - stays) * stored(t, j);
-    }
+    const Matrix stored = through_reservoir(senders_, memory);
     for (int step = 0; step < kSteps; ++step) {
       if (slopes_.size() > 0) move_shapes();
       regress(stored, noise, target, weights);

@@ -52,7 +52,7 @@ void mark_echoes(const std::vector<Link*>& humps, const NodeSeries& series) {
     };
     const Accept beside = [&](const Path& path) {
       const double margin = 1 + std::sqrt(path.variance + std::pow(hump->shape.width, 2)) +
-                            tuning::kDelayVaries * path.delay;
+                            tuning::kWidest * path.delay;
       // Responses have long tails, so a trace may come late by more than it comes early.
       const double late = hump->shape.centre - path.delay;
       return path.links > 1 && -margin < late && late < 2 * margin && (!kept || weaker(path));

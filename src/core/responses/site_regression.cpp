@@ -100,7 +100,7 @@ void SiteRegression::solve_gains() {
   slopes_.setZero(gram_.rows() - 1);
   for (Index j = 0; j < count(linear); ++j) slopes_[linear[j]] = fit.slopes(j, 0);
   for (Index part = 0; part < count(parts_); ++part) parts_[part].gain = slopes_[column(part)];
-  squares_ = std::max(fit.gram(0, 0), observed_ * tuning::kNoiseFree * tuning::kNoiseFree);
+  squares_ = std::max(fit.gram(0, 0), observed_ * tuning::kLeastNoise);
 }
 
 double SiteRegression::objective() const {
@@ -219,13 +219,7 @@ Matrix SiteRegression::covariance(Vector* inflation) const {
   const Index length = (y_.size() + kBlocks - 1) / kBlocks;
   const Matrix levers = product(white_.leftCols(size), slope_scales().asDiagonal() * inverse);
   const double freedom = observed_ / std::max(observed_ - as_real(size), 1.0);
-  Vector ratios(own);
-  for (Index j = 0; j < own; ++j) {
-    ratios[j] =
-        freedom * std::max(block_variance(levers.col(j).cwiseProduct(innovations_), length) /
-                               (levers.col(j).squaredNorm() * squares_ / observed_ + 1e-300),
-                           1.0);
-  }
+  Vector ratios = freedom * variance_inflation(levers, innovations_, squares_ / observed_, length);
   if (inflation != nullptr)
     *inflation = Eigen::Map<Matrix>(ratios.data(), kTerms, count(parts_)).row(0);
   return ratios.cwiseSqrt().asDiagonal() * inverse.bottomRows(own) *
@@ -253,8 +247,13 @@ SiteResponse SiteRegression::response() const {
   Parts parts = parts_;
   for (Index part = 0; part < count(parts); ++part)
     parts[part].gain *= units[kTerms * part] = scale_;
-  return {parts, soil_, scale_ * slopes_.segment(fixed() - starts_, starts_),
-          units.asDiagonal() * covariance() * units.asDiagonal(), noise_.first_order.persistence()};
+  Matrix errors = units.asDiagonal() * covariance() * units.asDiagonal();
+  for (Index part = 0; part < count(parts); ++part) {
+    errors.diagonal().segment(kTerms * part, 2) +=
+        (tuning::kKernelError * Eigen::Vector2d(parts[part].gain / 4, 1)).cwiseAbs2();
+  }
+  return {parts, soil_, scale_ * slopes_.segment(fixed() - starts_, starts_), errors,
+          noise_.first_order.persistence()};
 }
 
 }  // namespace msgm

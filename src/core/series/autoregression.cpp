@@ -120,6 +120,15 @@ Vector lag_one_correlations(const MatrixView& y, const Workers& workers) {
   return correlations;
 }
 
+Matrix through_reservoir(Matrix series, double memory) {
+  const double stays = memory / (1 + memory);
+  for (Index j = 0; j < series.cols() && memory > 0; ++j) {
+    for (Index t = 1; t < series.rows(); ++t)
+      series(t, j) = stays * series(t - 1, j) + (1 - stays) * series(t, j);
+  }
+  return series;
+}
+
 Ranges widening_lags(Index single, Index longest) {
   Ranges lags;
   for (Index first = 1, width = 1; first + width <= longest + 1;) {

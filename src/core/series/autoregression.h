@@ -35,6 +35,9 @@ class FirstOrder {
 // rows need, which is without the correction for noise.
 Vector lag_one_correlations(const MatrixView& y, const Workers& workers);
 
+// What a linear reservoir with this mean lag lets out of each series, starting in balance.
+Matrix through_reservoir(Matrix series, double memory);
+
 // Lags 1 to `longest`: the first `single` one by one, and the rest in blocks that double in width.
 Ranges widening_lags(Index single, Index longest);
 

@@ -80,7 +80,7 @@ Line highest_line(const Vector& series) {
   const Vector power = spectrum.head(size / 2).cwiseAbs2();
   const double bin = as_real(size) / as_real(series.size());
   const double least = std::max(tuning::kLineHeight / 4 * power.mean(),
-                                std::pow(tuning::kNoiseFree * as_real(size), 2));
+                                std::pow(std::sqrt(tuning::kLeastNoise) * as_real(size), 2));
   Line best;
   for (auto i = static_cast<Index>(as_real(kNearest + 1) * bin); i + 1 < power.size(); ++i) {
     if (power[i] < least || power[i] < power[i - 1] || power[i] < power[i + 1]) continue;

@@ -70,6 +70,15 @@ Vector interpolate(Vector series, Index longest) {
   return series;
 }
 
+Matrix with_margins(const MatrixView& series, Index margin) {
+  Matrix padded(series.rows() + 2 * margin, series.cols());
+  for (Index j = 0; j < series.cols(); ++j) {
+    padded.col(j) << Vector::Constant(margin, series(0, j)), series.col(j),
+        Vector::Constant(margin, series(series.rows() - 1, j));
+  }
+  return padded;
+}
+
 Vector bridge(Vector series, double persistence) {
   for (const auto [first, end] : rows_where(series, {{0, series.size()}}, true)) {
     for (Index t = first; t < end; ++t) {

@@ -27,6 +27,9 @@ Index usual_spacing(const Ranges& runs);
 // those at the ends.
 Vector interpolate(Vector series, Index longest);
 
+// Each series after and before `margin` copies of its first and last value.
+Matrix with_margins(const MatrixView& series, Index margin);
+
 // Fills each gap with its mean given the values at its two ends, in a first-order autoregression
 // about 0.
 Vector bridge(Vector series, double persistence);

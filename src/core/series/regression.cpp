@@ -52,4 +52,14 @@ double block_variance(const VectorView& scores, Index length) {
   return (sums.squaredNorm() - sums.sum() * sums.sum() / used) * used / (used - 1);
 }
 
+Vector variance_inflation(const MatrixView& levers, const VectorView& residuals, double variance,
+                          Index length) {
+  Vector ratios(levers.cols());
+  for (Index j = 0; j < ratios.size(); ++j) {
+    ratios[j] = block_variance(levers.col(j).cwiseProduct(residuals), length) /
+                (levers.col(j).squaredNorm() * variance + 1e-300);
+  }
+  return ratios.cwiseMax(1);
+}
+
 }  // namespace msgm

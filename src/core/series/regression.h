@@ -29,6 +29,11 @@ void add_fitted(const Regressors& regressors, const MatrixView& weights, Range r
 // textbook one, it holds where they are autocorrelated or come in bursts.
 double block_variance(const VectorView& scores, Index length);
 
+// For estimates that are the sums of each column of `levers` times the `residuals`: how many times
+// their textbook variance that from blocks is, and at least 1.
+Vector variance_inflation(const MatrixView& levers, const VectorView& residuals, double variance,
+                          Index length);
+
 }  // namespace msgm
 
 #endif

@@ -10,15 +10,15 @@ namespace msgm {
 
 namespace {
 
-const Index kWindow = 2 * tuning::kLongestSpike + 1;
+constexpr Index kFewChanges = 7;
 
-// The size that a fiftieth of the changes that are not 0 reach, and at least a window of them.
+// The size that a fiftieth of the changes that are not 0 reach, and at least a few of them.
 double large_change(const Vector& changes) {
   std::vector<double> sizes;
   std::copy_if(changes.data(), changes.data() + changes.size(), std::back_inserter(sizes),
                [](double size) { return size > 0; });
-  if (count(sizes) <= 2 * kWindow) return kInfinity;
-  const auto place = sizes.end() - std::max(count(sizes) / 50, kWindow);
+  if (count(sizes) <= 2 * kFewChanges) return kInfinity;
+  const auto place = sizes.end() - std::max(count(sizes) / 50, kFewChanges);
   std::nth_element(sizes.begin(), place, sizes.end());
   return *place;
 }
@@ -27,18 +27,19 @@ Vector changes_of(const Vector& values) {
   return (values.tail(values.size() - 1) - values.head(values.size() - 1)).cwiseAbs();
 }
 
-// Hampel's filter: a reading far from the median of its window becomes that median.
+// Levels the readings that jump out and soon jump back as far. A flood recedes instead.
 void level_spikes(Vector& values, const Vector& changes) {
   const double limit = tuning::kSpikeHeight * large_change(changes);
   for (Index t = 0; t < changes.size(); ++t) {
-    if (changes[t] <= limit) continue;
-    const Index last = std::min(t + tuning::kLongestSpike, values.size() - 1);
-    for (Index row = t; row <= last; ++row) {
-      std::vector<double> window(kWindow);
-      std::copy_n(&values[std::clamp<Index>(row - kWindow / 2, 0, values.size() - kWindow)],
-                  kWindow, window.begin());
-      std::sort(window.begin(), window.end());
-      if (std::abs(values[row] - window[kWindow / 2]) > limit) values[row] = window[kWindow / 2];
+    const double out = values[t + 1] - values[t];
+    const Index end =
+        std::abs(out) > limit ? std::min(t + tuning::kLongestSpike + 1, changes.size()) : 0;
+    for (Index last = t + 1; last < end; ++last) {
+      if (std::abs(out + values[last + 1] - values[last]) >
+          limit / tuning::kSpikeHeight + std::abs(out) / 20)
+        continue;
+      values.segment(t + 1, last - t).setConstant(values[t]);
+      break;
     }
   }
 }
@@ -53,12 +54,16 @@ Habits::Habits(const VectorView& series) {
   const Index size = values.size() - tuning::kRowsPerLag;
   // A few readings say little of how far a site can jump.
   if (values.size() >= static_cast<Index>(tuning::kAmpleRows)) {
+    // A reading at either end has no way back to show.
+    values[0] = values[1];
+    values[values.size() - 1] = values[values.size() - 2];
     const Vector changes = changes_of(values);
     jump = changes.maxCoeff();
     if (jump > 2 * tuning::kSpikeHeight * changes.mean()) {
       level_spikes(values, changes);
       jump = changes_of(values).maxCoeff();
     }
+    if (jump == 0) jump = kInfinity;
   }
   low = values.minCoeff();
   high = values.maxCoeff();
@@ -69,7 +74,7 @@ Habits::Habits(const VectorView& series) {
 
 std::vector<Spike> find_spikes(const VectorView& series, const Habits& habits) {
   std::vector<Spike> spikes;
-  const double limit = tuning::kSpikeJump * habits.jump;
+  double lately = 0;  // the greatest change that was believed, as it fades
   double believed = NAN;
   double doubted = NAN;
   Index run = 0;
@@ -79,13 +84,15 @@ std::vector<Spike> find_spikes(const VectorView& series, const Habits& habits) {
     if (value < habits.low || value > habits.high) {
       if (std::isnan(believed)) believed = std::clamp(value, habits.low, habits.high);
       const bool repeats = run < tuning::kLongestSpike && value == doubted;
-      if (std::abs(value - believed) > limit && (run == 0 || repeats)) {
+      if (std::abs(value - believed) > tuning::kSpikeJump * std::max(habits.jump, lately) &&
+          (run == 0 || repeats)) {
         spikes.push_back({t, believed});
         doubted = value;
         ++run;
         continue;
       }
     }
+    lately = std::fmax(lately * (1 - 1 / tuning::kAmpleRows), std::abs(value - believed));
     believed = value;
     run = 0;
   }

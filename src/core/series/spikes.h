@@ -24,7 +24,8 @@ struct Spike {
   double before = 0;
 };
 
-// The readings that leave the site's range by a jump several times its greatest. The next reading
+// The readings that leave the site's range by a jump several times its greatest, and its recent
+// ones. The next reading
 // that stays out there is believed, unless it only repeats the first. No later reading is used.
 std::vector<Spike> find_spikes(const VectorView& series, const Habits& habits);
 

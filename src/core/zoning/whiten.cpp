@@ -37,7 +37,10 @@ Panel whiten(const MatrixView& series, const Workers& workers) {
   workers.for_each(series.cols(),
                    [&](Index i) { spacings[i] = usual_spacing(observed_runs(series.col(i))); });
   const Index spacing = network_spacing(spacings);
-  const Index rows = (series.rows() + spacing - 1) / spacing;
+  // The rows in step with the first site's readings, which then need no interpolation.
+  const Ranges runs = observed_runs(series.col(0));
+  const Index phase = runs.empty() ? 0 : runs[runs.size() / 2].begin % spacing;
+  const Index rows = (series.rows() - phase + spacing - 1) / spacing;
   const Ranges blocks = chosen_rows(rows);
   Panel panel(total_size(blocks), series.cols());
   workers.for_blocks(series.cols(), kSitesPerTask, [&](Range sites) {
@@ -49,12 +52,12 @@ Panel whiten(const MatrixView& series, const Workers& workers) {
       } else {
         const Vector bridged = interpolate(series.col(i), spacing);
         const Vector thinned = Eigen::Map<const Vector, 0, Eigen::InnerStride<>>(
-            bridged.data(), rows, Eigen::InnerStride<>(spacing));
+            bridged.data() + phase, rows, Eigen::InnerStride<>(spacing));
         pack(thinned.data(), blocks, column.data());
       }
       const FirstOrder model(column);
       const Vector innovations = model.innovations(column, tuning::kZoningClip);
-      const double smoothing = tuning::kSmoothing * model.persistence();
+      const double smoothing = std::pow(tuning::kSmoothing, spacing) * model.persistence();
       double smooth = 0;
       for (Index t = 0; t < column.size(); ++t) {
         smooth = smoothing * smooth + innovations[t];

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "core/base/tuning.h"
 
@@ -78,13 +79,6 @@ double clear_gap(const ZoneCount& cut) {
                        tuning::kFieldGap * cut.between});
 }
 
-// One zone has no level between zones to stand out from, so a loosely joined one gives way to any
-// wide gap inside it: those are zones under a shared driver.
-double gap_for_one_zone(double within) {
-  if (within >= tuning::kOneSignal) return HUGE_VAL;
-  return within >= tuning::kLooseSignal ? tuning::kWideGap : 0;
-}
-
 }  // namespace
 
 ZoneCount count_zones(const Core& core, Index sites, Index rows) {
@@ -95,15 +89,16 @@ ZoneCount count_zones(const Core& core, Index sites, Index rows) {
                      zones > 1 ? levels[zones - 2] : 0};
   };
   ZoneCount best = cut(1, CountRule::kGap);
-  double widest = gap_for_one_zone(best.within);
+  if (best.within >= tuning::kZoneSimilarity) return best;
+  // A gap that leaves every zone tight comes before a wider one that does not.
+  std::pair<bool, double> merit{false, 0};
   for (Index zones = 2; zones <= std::min(tuning::kMostZones, count(levels) + 1); ++zones) {
     const ZoneCount candidate = cut(zones, CountRule::kGap);
-    const double width = gap(candidate, levels.front());
-    if (width <= std::max(widest, clear_gap(candidate))) continue;
-    best = candidate;
-    widest = width;
+    const std::pair own(candidate.within >= tuning::kZoneSimilarity,
+                        gap(candidate, levels.front()));
+    if (own.second > clear_gap(candidate) && own > merit) best = candidate, merit = own;
   }
-  if (widest > 0) return best;
+  if (best.zones > 1) return best;
   const Index at_level =
       1 + std::lower_bound(levels.begin(), levels.end(), tuning::kZoneSimilarity) - levels.begin();
   const Index limit =

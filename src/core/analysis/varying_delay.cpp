@@ -1,0 +1,234 @@
+#include "core/analysis/varying_delay.h"
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
+#include "core/base/tuning.h"
+#include "core/model/shape.h"
+#include "core/series/autoregression.h"
+#include "core/series/regression.h"
+#include "core/series/robust.h"
+
+namespace msgm {
+
+namespace {
+
+constexpr int kRounds = 3;
+constexpr int kSteps = 8;
+constexpr double kSettled = 0.5;  // in deviance
+constexpr double kNudge = 0.01;   // for a numerical derivative
+constexpr double kLongestStep = 0.3;
+
+// What arrives before it is spread, and its derivatives by the logs.
+Matrix carried(const Reach& reach, const Vector& sender) {
+  const Index rows = sender.size();
+  const Vector lags = product(reach.design, reach.logs).array().exp();
+  Matrix terms = Matrix::Zero(rows, 1 + reach.logs.size());
+  double last = -1;
+  Index t = 0;
+  for (Index s = 0; s < rows && t < rows; ++s) {
+    const double arrival = std::max(as_real(s) + lags[s] - 0.5, last);
+    const Index before = std::max<Index>(s - 1, 0);
+    for (; t < rows && as_real(t) <= arrival; ++t) {
+      terms(t, 0) = sender[s] - (sender[s] - sender[before]) * (arrival - as_real(t)) /
+                                    (arrival - last + 1e-100);
+      terms.row(t).tail(reach.logs.size()) = lags[s] * reach.design.row(s);
+    }
+    last = arrival;
+  }
+  terms.col(0).tail(rows - t).setConstant(sender[rows - 1]);
+  Vector falls = Vector::Zero(rows);
+  falls.segment(1, rows - 2) = (terms.col(0).head(rows - 2) - terms.col(0).tail(rows - 2)) / 2;
+  terms.rightCols(reach.logs.size()).array().colwise() *= falls.array();
+  return terms;
+}
+
+Matrix spread(const MatrixView& series, double width) {
+  const auto margin = static_cast<Index>(4 * width) + 1;
+  const Matrix padded = with_margins(series, margin);
+  const Vector bell = Shape{0, width}.over({-margin, margin + 1});
+  Matrix out = Matrix::Zero(series.rows(), series.cols());
+  for (Index j = 0; j < out.cols(); ++j)
+    add_terms(kernel_terms(j, -margin, bell), padded, {margin, margin + out.rows()}, 1 / bell.sum(),
+              out.col(j).data());
+  return out;
+}
+
+// What arrives, and its derivatives by the logs, the log width and the memory.
+Matrix terms_of(const Reach& reach, const Vector& sender) {
+  const Matrix sharp = carried(reach, sender);
+  const Matrix soft = spread(sharp, reach.width);
+  Matrix terms(sharp.rows(), sharp.cols() + 2);
+  terms << through_reservoir(soft, reach.memory),
+      through_reservoir(spread(sharp.col(0), reach.width * std::exp(kNudge)), reach.memory),
+      through_reservoir(soft.col(0), reach.memory + kNudge);
+  terms.rightCols(2) = (terms.rightCols(2).colwise() - terms.col(0)) / kNudge;
+  return terms;
+}
+
+// The roots of the rows' weights: one over the residuals' size nearby, and less for an outlier.
+Vector row_scales(const Vector& residuals, const Vector& usable) {
+  const double usual = robust_scale(residuals, usable.sum()) + 1e-100;
+  Matrix sums(usable.size(), 2);
+  sums << residuals.cwiseAbs().cwiseMin(tuning::kLargestShock * usual), usable;
+  sums = through_reservoir(through_reservoir(sums, tuning::kSettledRows).colwise().reverse(),
+                           tuning::kSettledRows)
+             .colwise()
+             .reverse();
+  const Eigen::ArrayXd local = sums.col(0).array() / (sums.col(1).array() + 1e-100) + usual / 10;
+  return usable.array() / local.max(residuals.array().abs() / tuning::kLevelClip);
+}
+
+class Receiver {
+ public:
+  Receiver(const VectorView& level, const MatrixView& waves, std::vector<Reach>& reaches)
+      : reaches_(reaches),
+        usable_(indicator(observed_runs(level), level.size())),
+        fixed_(1 + waves.cols()) {
+    Index columns = fixed_;
+    for (const Reach& reach : reaches) {
+      const auto longest = std::min(
+          static_cast<Index>(2 * std::exp(reach.logs.maxCoeff()) + 3 * reach.width), level.size());
+      usable_.head(longest).setZero();
+      const Vector bridged =
+          interpolate(reach.sender, std::max(longest, usual_spacing(observed_runs(reach.sender))));
+      for (const auto [first, end] : rows_where(bridged, {{0, level.size()}}, true))
+        usable_.segment(first, std::min(end + longest, level.size()) - first).setZero();
+      senders_.push_back(carry_forward(interpolate(reach.sender, level.size()), 0));
+      firsts_.push_back(columns);
+      columns += reach.logs.size() + 3;
+    }
+    plain_.resize(level.size(), columns + 1);
+    plain_.leftCols(fixed_) << Vector::Ones(level.size()), waves;
+    plain_.rightCols(1) = level;
+  }
+
+  bool has_rows() const { return usable_.sum() > as_real(tuning::kRowsPerLag * plain_.cols()); }
+
+  void fit() {
+    Vector left = plain_.rightCols(1);
+    for (int round = 0; round < kRounds; ++round) {
+      noise_.emplace(left, usable_, tuning::kLevelClip);
+      scales_ = row_scales(noise_->whiten(left).cwiseProduct(usable_), usable_);
+      white_.resizeLike(plain_);
+      for (Index j = 0; j < fixed_; ++j) whiten(j);
+      whiten(plain_.cols() - 1);
+      regress();
+      descend();
+      left = residual(plain_);
+    }
+    write_covariances();
+  }
+
+ private:
+  void whiten(Index j) { white_.col(j) = noise_->whiten(plain_.col(j)).cwiseProduct(scales_); }
+  Vector residual(const Matrix& columns) const {
+    return columns.rightCols(1) - product(columns.leftCols(slopes_.size()), slopes_);
+  }
+  double variance() const { return squares_ / usable_.sum(); }
+
+  // The gains, at the present delays.
+  void regress() {
+    Indices linear = sequence(fixed_);
+    for (Index r = 0; r < count(reaches_); ++r) {
+      const Matrix terms = terms_of(reaches_[r], senders_[r]);
+      plain_.middleCols(firsts_[r], terms.cols()) = terms;
+      for (const Index j : sequence(terms.cols(), firsts_[r])) whiten(j);
+      linear.push_back(firsts_[r]);
+    }
+    gram_ = cross(white_, white_);
+    const Partialled fit(gram_, linear, {gram_.rows() - 1});
+    slopes_.setZero(gram_.rows() - 1);
+    for (Index j = 0; j < count(linear); ++j) slopes_[linear[j]] = fit.slopes(j, 0);
+    squares_ =
+        std::max(fit.gram(0, 0), tuning::kLeastNoise * gram_(gram_.rows() - 1, gram_.rows() - 1)) +
+        1e-300;
+    gains_.setOnes(slopes_.size());
+    for (Index r = 0; r < count(reaches_); ++r)
+      gains_.segment(firsts_[r] + 1, reaches_[r].logs.size() + 2)
+          .setConstant(reaches_[r].gain = slopes_[firsts_[r]]);
+  }
+
+  // Of the parameters, with a spread of 1 beforehand in each that is not linear.
+  Matrix information() const {
+    Matrix result = gains_.asDiagonal() * gram_.topLeftCorner(gains_.size(), gains_.size()) *
+                    gains_.asDiagonal() / variance();
+    for (Index r = 0; r < count(reaches_); ++r)
+      result.diagonal().segment(firsts_[r] + 1, reaches_[r].logs.size() + 2).array() += 1;
+    return result;
+  }
+
+  void descend() {
+    double length = 1;
+    for (int step = 0; step < kSteps; ++step) {
+      const Vector pull =
+          gains_.cwiseProduct(cross(white_.leftCols(gains_.size()), residual(white_))) / variance();
+      Matrix held = information();
+      // A memory or a width that rests at its least, and would go lower, stays there.
+      for (Index r = 0; r < count(reaches_); ++r) {
+        const Index j = firsts_[r] + 1 + reaches_[r].logs.size();
+        if (reaches_[r].width <= tuning::kLeastWidth && pull[j] < 0) held(j, j) *= 1e8;
+        if (reaches_[r].memory <= 0 && pull[j + 1] < 0) held(j + 1, j + 1) *= 1e8;
+      }
+      const Vector move = length * solve_regression(held, pull);
+      if (move.dot(pull) < kSettled) return;
+      const std::vector<Reach> before = reaches_;
+      const double squares = squares_;
+      for (Index r = 0; r < count(reaches_); ++r) {
+        Reach& reach = reaches_[r];
+        const Index size = reach.logs.size();
+        Vector own = move.segment(firsts_[r] + 1, size + 2);
+        own *= std::min({1.0, kLongestStep / own.head(size).cwiseAbs().maxCoeff(),
+                         3 * kLongestStep / std::abs(own[size])});
+        reach.logs += own.head(size);
+        reach.width = std::clamp(reach.width * std::exp(own[size]), tuning::kLeastWidth,
+                                 as_real(tuning::kLongestDelay));
+        reach.memory = std::max(reach.memory + own[size + 1], 0.0);
+      }
+      regress();
+      if (squares_ <= squares) continue;
+      reaches_ = before;
+      regress();
+      length /= 3;
+    }
+  }
+
+  void write_covariances() {
+    const Matrix inverse =
+        solve_regression(information(), Matrix::Identity(gains_.size(), gains_.size()));
+    const Vector errors =
+        variance_inflation(product(white_.leftCols(gains_.size()), gains_.asDiagonal() * inverse),
+                           residual(white_), variance(), usable_.size() / 40 + 1)
+            .cwiseSqrt();
+    const Matrix covariance = errors.asDiagonal() * inverse * errors.asDiagonal();
+    for (Index r = 0; r < count(reaches_); ++r) {
+      const Index size = reaches_[r].logs.size() + 3;
+      reaches_[r].covariance = covariance.block(firsts_[r], firsts_[r], size, size);
+    }
+  }
+
+  std::vector<Reach>& reaches_;
+  std::vector<Vector> senders_;
+  Vector usable_;
+  Index fixed_;
+  Indices firsts_;  // the first column of each reach
+  std::optional<Noise> noise_;
+  Vector scales_;
+  Matrix plain_;  // a level, the waves, each reach's terms, and last the receiver
+  Matrix white_;
+  Matrix gram_;
+  Vector slopes_;
+  Vector gains_;  // from the columns' weights to the parameters
+  double squares_ = 0;
+};
+
+}  // namespace
+
+void fit_varying_delays(const VectorView& receiver, const MatrixView& waves,
+                        std::vector<Reach>& reaches) {
+  Receiver regression(receiver, waves, reaches);
+  if (regression.has_rows()) regression.fit();
+}
+
+}  // namespace msgm
