@@ -193,6 +193,10 @@ cpp_run_tracer <- function(aquifer, loads, observed) {
     .Call(`_msgm_cpp_run_tracer`, aquifer, loads, observed)
 }
 
+cpp_seek_curve <- function(receiver, sender, design, shortest, longest) {
+    .Call(`_msgm_cpp_seek_curve`, receiver, sender, design, shortest, longest)
+}
+
 cpp_varying_delays <- function(receiver, waves, reaches) {
     .Call(`_msgm_cpp_varying_delays`, receiver, waves, reaches)
 }

@@ -49,13 +49,25 @@ sensor_faults <- function(fit, newdata = NULL) {
   partners <- find_partners(fit, plain$z)
   found <- cpp_find_faults(plain$z, c(cpp_standardise(zeros, plain, zeros[, 0, drop = FALSE], 1L)), partners, fit$control$threads)
   expected <- from_levels(found$expected, c(plain, list(readings = readings, constants = fit$scaling$constants)), list(data = data), NULL)
-  spells <- lapply(seq_along(found$site), function(i) {
-    site <- plain$columns[found$site[i]]
-    spell <- name_fault(believed$values[, site], expected[, site], found$first[i]:found$last[i])
-    data.frame(site, spell, evidence = found$evidence[i])
+  joined <- join_spells(as.data.frame(found[c("site", "first", "last", "evidence")]), plain$z)
+  spells <- lapply(joined, function(parts) {
+    site <- plain$columns[parts$site[1]]
+    spell <- name_fault(believed$values[, site], expected[, site], min(parts$first):max(parts$last))
+    data.frame(site, spell, evidence = sum(parts$evidence))
   })
   spikes <- spike_spells(believed$spikes, data$values, expected)
   new_faults(do.call(rbind, c(spells, list(spikes, misplaced_spells(fit, partners, data)))), data, expected)
+}
+
+# Groups the spells of a site that lie closer together than the shorter is long, unless one is stuck.
+join_spells <- function(spells, z) {
+  spells <- spells[order(spells$site, spells$first), ]
+  stuck <- z[cbind(spells$first, spells$site)] == z[cbind(spells$last, spells$site)]
+  size <- spells$last - spells$first
+  later <- seq_len(nrow(spells))[-1]
+  goes_on <- diff(spells$site) == 0 & !stuck[later] & !stuck[later - 1] &
+    spells$first[later] - spells$last[later - 1] < pmin(size[later], size[later - 1])
+  unname(split(spells, cumsum(!c(FALSE, goes_on %in% TRUE))[seq_len(nrow(spells))]))
 }
 
 # The simplest kind of fault that explains the spell's `rows`, and its size.

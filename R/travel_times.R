@@ -4,12 +4,13 @@
 #' the graph held fixed. A flood wave is usually quicker than low flow.
 #'
 #' What leaves the sender is delayed by an amount that depends on the level, or the label, when it
-#' leaves. Against the level, the log of that delay is a quadratic in the level's normal score, so
-#' the units and the datum do not matter. All links into a zone are fitted together, on the whole
+#' leaves. Against the level, the log of that delay is a quadratic in the log of the level above a base that
+#' the record's skew gives, so the units and the datum do not matter. All links into a zone are fitted together, on the whole
 #' record. The receiver's own memory is part of the travel time, and is taken as constant.
 #'
-#' A link without a travel time in [global_graph()] has none here. Neither has one whose sender and
-#' receiver share too few rows.
+#' A link without a travel time in [global_graph()] has none here, unless following the level
+#' brings out a clear delay that a constant one hid. Neither has a link whose sender and receiver share
+#' too few rows.
 #'
 #' @inheritParams global_graph
 #' @param by `"level"`, or a vector with a label for each of the data's rows, such as its season. It
@@ -33,18 +34,18 @@ travel_times <- function(fit, by = "level", quantiles = c(0.1, 0.5, 0.9)) {
   if (!valid) abort_argument(quantiles, "numbers from 0.01 to 0.99", "quantiles", rlang::current_env())
   design <- if (identical(by, "level")) level_design(quantiles) else label_design(check_labels(by, fit$data, 50))
   links <- listed_links(fit)
-  check_memory(8 * (4 * length(fit$data$values) + 100 * length(fit$data$time) * ncol(design$points)), "The travel times")
+  check_memory(8 * (4 * length(fit$data$values) + length(fit$data$time) * (nrow(links) + 20) * (length(design$constant) + 3)), "The travel times")
   levels <- zone_levels(fit)
   waves <- wave_basis(fit$scaling$waves$frequency, fit$data)
   reaches <- vector("list", nrow(links))
-  timed <- which(!is.na(links$travel_time))
+  starts <- lapply(seq_len(nrow(links)), function(link) first_reach(links[link, ], levels, design, fit$p))
+  timed <- which(lengths(starts) > 0)
   for (own in split(timed, links$to[timed])) {
-    starts <- lapply(own, function(link) first_reach(links[link, ], levels[, links$from[link]], design))
-    reaches[own] <- cpp_varying_delays(levels[, links$to[own[1]]], waves, starts)
+    reaches[own] <- cpp_varying_delays(levels[, links$to[own[1]]], waves, starts[own])
   }
-  points <- nrow(design$points)
-  link <- rep(seq_len(nrow(links)), each = points)
-  times <- do.call(rbind, c(list(reach_times(NULL, design)[0, ]), lapply(reaches, reach_times, design)))
+  link <- rep(seq_len(nrow(links)), each = design$size)
+  times <- Map(function(reach, from) reach_times(reach, levels[, from], design), reaches, links$from)
+  times <- do.call(rbind, c(list(reach_times(NULL, NULL, design)[0, ]), times))
   table <- data.frame(
     from = fit$labels[links$from[link]], to = fit$labels[links$to[link]],
     design$describe(levels, links$from), times, row.names = NULL
@@ -55,21 +56,32 @@ travel_times <- function(fit, by = "level", quantiles = c(0.1, 0.5, 0.9)) {
 }
 
 # A design gives the `terms` of a sender's log delay in each row; the `points` at which that is
-# reported, and columns that `describe` them; the logs of a `constant` delay of 1; and `contrasts`
-# that are 0 for one.
+# reported, their number as `size`, and columns that `describe` them; the logs of a `constant` delay of
+# e; `contrasts` that are 0 for any constant one; and whether it `seeks` its start.
 level_design <- function(quantiles) {
-  terms <- function(share) {
-    score <- stats::qnorm(pmin(pmax(share, 0.005), 0.995))
+  terms <- function(level, sender) {
+    score <- level_scores(level, sender)
     cbind(1, score, (score^2 - 1) / 2)
   }
   list(
-    terms = function(level) terms(replace(rank(level, "keep") / sum(!is.na(level), 1), is.na(level), 0.5)),
-    points = terms(quantiles), constant = c(1, 0, 0), contrasts = diag(3)[-1, ],
+    terms = function(sender) terms(sender, sender), size = length(quantiles),
+    points = function(sender) terms(stats::quantile(sender, quantiles, na.rm = TRUE), sender),
+    constant = c(1, 0, 0), contrasts = diag(3)[-1, ], seeks = TRUE,
     describe = function(levels, senders) {
       at <- vapply(senders, function(zone) stats::quantile(levels[, zone], quantiles, na.rm = TRUE, names = FALSE), quantiles)
       list(quantile = rep(quantiles, length(senders)), level = c(at))
     }
   )
+}
+
+# Normal scores under the shifted lognormal that has the `sender`'s median and its 5% and 95% points.
+level_scores <- function(level, sender) {
+  at <- stats::quantile(sender, c(0.005, 0.05, 0.5, 0.95, 0.995), na.rm = TRUE, names = FALSE)
+  spread <- pmax(diff(at[2:4]), 0.02 * (at[5] - at[1]), 1e-300)
+  skew <- log(spread[2] / spread[1]) + 1e-6
+  moved <- (pmin(pmax(level, at[1]), at[5]) - at[3]) / spread[2]
+  score <- stats::qnorm(0.95) * log(pmax(1 + expm1(skew) * moved, 1e-10)) / skew
+  replace(pmin(pmax(score, -3), 3), is.na(score), 0)
 }
 
 label_design <- function(labels) {
@@ -78,7 +90,8 @@ label_design <- function(labels) {
   terms <- unit[as.integer(addNA(labels, ifany = TRUE)), ]
   points <- unit[seq_along(names), ]
   list(
-    terms = function(level) terms, points = points, constant = diag(unit), contrasts = diff(points),
+    terms = function(sender) terms, size = length(names), points = function(sender) points, constant = diag(unit),
+ contrasts = diff(points), seeks = FALSE,
     describe = function(levels, senders) list(label = factor(rep(names, length(senders)), names))
   )
 }
@@ -93,21 +106,34 @@ zone_levels <- function(fit) {
   }, numeric(nrow(values)))
 }
 
-first_reach <- function(link, sender, design) {
-  list(
+# Where the fit of a link starts, or NULL. A delay that varies much can hide from the fit's own search,
+# so one that is clear of lag 0 and far beyond chance takes the place of an unresolved time.
+first_reach <- function(link, levels, design, longest) {
+  sender <- levels[, link$from]
+  reach <- list(
     sender = sender - mean(sender, na.rm = TRUE), design = design$terms(sender),
     logs = log(link$delay + 0.5) * design$constant, width = max(link$spread, 0.5),
     memory = max(link$travel_time - link$delay, 0)
   )
+  resolved <- isTRUE(link$travel_time >= 1)
+  if (design$seeks) {
+    range <- if (resolved) pmax(round(c(0.7, 1.8) * link$delay), 1) else c(3, longest)
+    curve <- cpp_seek_curve(levels[, link$to], sender, reach$design, range[1], range[2])
+    if (curve[3] > 6) {
+      reach[c("logs", "width")] <- list(c(log(curve[1] + 0.5), curve[2], 0), 0.5 + curve[1] / 10)
+      if (!resolved) reach$memory <- 0
+    }
+  }
+  if (!anyNA(reach$logs)) reach
 }
 
 # By the delta method. No real delay follows its curve to better than about a hundredth.
-reach_times <- function(reach, design) {
-  points <- design$points
+reach_times <- function(reach, sender, design) {
   if (!length(reach$covariance) || reach$gain < 3 * sqrt(reach$covariance[1, 1])) {
-    unknown <- rep(NA_real_, nrow(points))
+    unknown <- rep(NA_real_, design$size)
     return(cbind(travel_time = unknown, travel_lower = 0, travel_upper = Inf, p_value = NA))
   }
+  points <- design$points(sender)
   logs <- 1 + seq_along(reach$logs)
   covariance <- reach$covariance
   diag(covariance)[logs] <- diag(covariance)[logs] + 0.01^2

@@ -37,12 +37,13 @@ the graph held fixed. A flood wave is usually quicker than low flow.
 }
 \details{
 What leaves the sender is delayed by an amount that depends on the level, or the label, when it
-leaves. Against the level, the log of that delay is a quadratic in the level's normal score, so
-the units and the datum do not matter. All links into a zone are fitted together, on the whole
+leaves. Against the level, the log of that delay is a quadratic in the log of the level above a base that
+the record's skew gives, so the units and the datum do not matter. All links into a zone are fitted together, on the whole
 record. The receiver's own memory is part of the travel time, and is taken as constant.
 
-A link without a travel time in \code{\link[=global_graph]{global_graph()}} has none here. Neither has one whose sender and
-receiver share too few rows.
+A link without a travel time in \code{\link[=global_graph]{global_graph()}} has none here, unless following the level
+brings out a clear delay that a constant one hid. Neither has a link whose sender and receiver share
+too few rows.
 }
 \examples{
 fit <- msgm(aquifer$series, aquifer$sites)

@@ -614,6 +614,20 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_seek_curve
+Rcpp::NumericVector cpp_seek_curve(const Rcpp::NumericVector& receiver, const Rcpp::NumericVector& sender, const Rcpp::NumericMatrix& design, int shortest, int longest);
+RcppExport SEXP _msgm_cpp_seek_curve(SEXP receiverSEXP, SEXP senderSEXP, SEXP designSEXP, SEXP shortestSEXP, SEXP longestSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type receiver(receiverSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type sender(senderSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type design(designSEXP);
+    Rcpp::traits::input_parameter< int >::type shortest(shortestSEXP);
+    Rcpp::traits::input_parameter< int >::type longest(longestSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_seek_curve(receiver, sender, design, shortest, longest));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_varying_delays
 Rcpp::List cpp_varying_delays(const Rcpp::NumericVector& receiver, const Rcpp::NumericMatrix& waves, const Rcpp::List& reaches);
 RcppExport SEXP _msgm_cpp_varying_delays(SEXP receiverSEXP, SEXP wavesSEXP, SEXP reachesSEXP) {
@@ -676,6 +690,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_msgm_cpp_leading_eigen", (DL_FUNC) &_msgm_cpp_leading_eigen, 3},
     {"_msgm_cpp_steady_flow", (DL_FUNC) &_msgm_cpp_steady_flow, 1},
     {"_msgm_cpp_run_tracer", (DL_FUNC) &_msgm_cpp_run_tracer, 3},
+    {"_msgm_cpp_seek_curve", (DL_FUNC) &_msgm_cpp_seek_curve, 5},
     {"_msgm_cpp_varying_delays", (DL_FUNC) &_msgm_cpp_varying_delays, 3},
     {NULL, NULL, 0}
 };

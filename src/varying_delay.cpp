@@ -2,6 +2,18 @@
 
 #include "model_bridge.h"
 
+// The `middle`, `slope` and `score` of the best curve, with the middle from `shortest` to
+// `longest`.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericVector cpp_seek_curve(const Rcpp::NumericVector& receiver,
+                                   const Rcpp::NumericVector& sender,
+                                   const Rcpp::NumericMatrix& design, int shortest, int longest) {
+  using namespace msgm;
+  const Curve curve =
+      seek_curve(view(receiver), {view(sender), view(design), {}}, {shortest, longest + 1});
+  return {curve.middle, curve.slope, curve.score};
+}
+
 // `reaches` is a list of lists with the fields of a Reach. Each comes back with its fitted `logs`,
 // `memory`, `gain` and `covariance`, which is empty if the record has too few rows for it.
 // [[Rcpp::export(rng = false)]]

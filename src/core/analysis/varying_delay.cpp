@@ -1,6 +1,7 @@
 #include "core/analysis/varying_delay.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <optional>
 
@@ -85,22 +86,28 @@ class Receiver {
   Receiver(const VectorView& level, const MatrixView& waves, std::vector<Reach>& reaches)
       : reaches_(reaches),
         usable_(indicator(observed_runs(level), level.size())),
-        fixed_(1 + waves.cols()) {
+        fixed_(1 + waves.cols() + count(reaches)) {
     Index columns = fixed_;
+    Matrix present = Matrix::Zero(level.size(), count(reaches));
     for (const Reach& reach : reaches) {
-      const auto longest = std::min(
-          static_cast<Index>(2 * std::exp(reach.logs.maxCoeff()) + 3 * reach.width), level.size());
+      const auto longest =
+          std::min(static_cast<Index>(std::exp(product(reach.design, reach.logs).maxCoeff()) +
+                                      3 * reach.width),
+                   level.size());
       usable_.head(longest).setZero();
       const Vector bridged =
           interpolate(reach.sender, std::max(longest, usual_spacing(observed_runs(reach.sender))));
       for (const auto [first, end] : rows_where(bridged, {{0, level.size()}}, true))
         usable_.segment(first, std::min(end + longest, level.size()) - first).setZero();
       senders_.push_back(carry_forward(interpolate(reach.sender, level.size()), 0));
+      if (product(reach.design, reach.logs).minCoeff() >
+          std::log(tuning::kClearDelay + 2 * reach.width))
+        present.col(count(firsts_)) = senders_.back();
       firsts_.push_back(columns);
       columns += reach.logs.size() + 3;
     }
     plain_.resize(level.size(), columns + 1);
-    plain_.leftCols(fixed_) << Vector::Ones(level.size()), waves;
+    plain_.leftCols(fixed_) << Vector::Ones(level.size()), waves, present;
     plain_.rightCols(1) = level;
   }
 
@@ -224,6 +231,54 @@ class Receiver {
 };
 
 }  // namespace
+
+Curve seek_curve(const VectorView& receiver, const Reach& reach, Range delays) {
+  constexpr std::array<double, 4> kScores{-1.3, -0.35, 0.35, 1.3};  // the middles of four quarters
+  const Index rows = receiver.size();
+  const Index longest = std::min(3 * delays.end, rows - 1);
+  const auto even = [](const VectorView& series) {
+    const FirstOrder model(series);
+    const Vector innovations = model.innovations(series, kInfinity);
+    return Vector(
+        innovations.cwiseProduct(row_scales(innovations, indicator(model.runs(), series.size())))
+            .normalized());
+  };
+  const Vector arriving = even(receiver);
+  const Vector leaving = even(reach.sender);
+  // Lag x quarter: the running sums of the standard scores.
+  Matrix sums = Matrix::Zero(longest + 1, count(kScores));
+  for (Index band = 0; band < sums.cols(); ++band) {
+    Vector padded = Vector::Zero(longest + rows);
+    const Eigen::ArrayXd quarter = (reach.design.col(1).array() / 0.7 + 2).floor().max(0).min(3);
+    padded.tail(rows) = (quarter == as_real(band)).select(leaving, 0);
+    Regressors past;
+    for (Index lag = 0; lag < longest; ++lag) past.push_back({padded.data() + longest, lag});
+    sums.col(band).tail(longest) =
+        sum_products(past, {{arriving.data(), 0}}, {{0, rows}}) * std::sqrt(as_real(rows));
+    for (Index lag = 1; lag <= longest; ++lag) sums(lag, band) += sums(lag - 1, band);
+  }
+  const auto score_of = [&](double middle, double slope) {
+    double score = 0;
+    for (Index band = 0; band < sums.cols(); ++band) {
+      const double delay = middle * std::exp(slope * kScores[band]);
+      const Index first = std::min<Index>(std::lround(0.87 * delay), longest - 1);
+      const Index end = std::min<Index>(std::lround(1.15 * delay) + 1, longest);
+      score += (sums(end, band) - sums(first, band)) / std::sqrt(as_real(end - first));
+    }
+    return score;
+  };
+  Curve best;
+  for (double middle = as_real(delays.begin); middle < as_real(delays.end); middle *= 1.05) {
+    for (int step = -8; step <= 2; ++step) {
+      const double slope = 0.06 * step;
+      const double score = score_of(middle, slope);
+      if (score > best.score && middle * std::exp(-1.3 * std::abs(slope)) > 2 &&
+          score_of(middle / 2, slope) < tuning::kDeadTime * score)
+        best = {middle, slope, score};
+    }
+  }
+  return best;
+}
 
 void fit_varying_delays(const VectorView& receiver, const MatrixView& waves,
                         std::vector<Reach>& reaches) {

@@ -16,10 +16,10 @@ constexpr int kRounds = 8;
 constexpr Index kBlockRows = 50;
 constexpr double kMeanOverMedian = 1.18;  // of the size of a Gaussian
 
-// One site's residuals, in the rows that are still trusted.
+// The sizes of one site's residuals, and their usual size in the rows that are still trusted.
 struct Check {
   void update(const VectorView& readings, const VectorView& expected) {
-    sizes = (trusted.array() > 0).select((readings - expected).cwiseAbs(), 0);
+    sizes = readings.array().isNaN().select(0, (readings - expected).cwiseAbs());
     std::vector<double> seen;
     for (Index t = 0; t < sizes.size(); t += 1 + sizes.size() / 2000) {
       if (trusted[t] > 0) seen.push_back(sizes[t]);
@@ -34,13 +34,15 @@ struct Check {
   Vector sizes;
   double usual = 1;
   bool stale = true;
+  bool open = true;  // whether it may still have a spell
 };
 
 // How much larger than usual the residuals of all sites are around each row, and at least 1.
 Vector unrest(const std::vector<Check>& checks) {
   Matrix sums = Matrix::Zero(checks[0].sizes.size(), 2);
   for (const Check& check : checks) {
-    sums.col(0) += (check.sizes / check.usual).cwiseMin(2 * tuning::kFaultRatio);
+    sums.col(0) +=
+        (check.sizes / check.usual).cwiseMin(tuning::kFaultRatio).cwiseProduct(check.trusted);
     sums.col(1) += check.trusted;
   }
   // A few sites, of which one may be the fault, are joined by calm ones.
@@ -62,12 +64,32 @@ Spell worst_spell(Index site, const Check& check, const Vector& unrest) {
     if (sum <= 0) sum = 0, first = t + 1;
     if (sum > worst.evidence) worst = {site, {first, t + 1}, sum};
   }
-  if (worst.evidence < tuning::kFaultEvidence) return worst;
-  Vector sound = check.trusted;
-  sound.segment(worst.rows.begin, worst.rows.size()).setZero();
-  const Vector rest = (scores.array() - scores.dot(sound) / (sound.sum() + 1e-100)) * sound.array();
-  worst.evidence /= std::max(block_variance(rest, kBlockRows) / (rest.squaredNorm() + 1e-100), 1.0);
   return worst;
+}
+
+// A fault bends the site's own regression, so the worst spell is sought again without its rows.
+// With m its residuals' mean size over the usual, its evidence is then  rows (m - 1 - log m),  over
+// the factor by which autocorrelation raises the variance of such a sum.
+Spell weigh_spell(Index site, Check check, const Vector& unrest, const VectorView& readings,
+                  const Expectation& expectation) {
+  Spell spell = worst_spell(site, check, unrest);
+  if (spell.evidence < tuning::kFaultEvidence / 2) return {site, {}, 0};
+  const Vector all = check.trusted;
+  check.trusted.segment(spell.rows.begin, spell.rows.size()).setZero();
+  check.update(readings, expectation.of(site, check.trusted));
+  check.trusted = all;
+  spell = worst_spell(site, check, unrest);
+  const Eigen::ArrayXd sizes =
+      (check.sizes.array() / (check.usual * unrest.array())).min(tuning::kLargestShock);
+  Vector sound = all;
+  sound.segment(spell.rows.begin, spell.rows.size()).setZero();
+  const double rows = all.sum() - sound.sum();
+  if (rows == 0 || rows > sound.sum()) return {site, {}, 0};
+  const double mean = (sizes * (all - sound).array()).sum() / rows;
+  const Vector rest = (sizes - sizes.matrix().dot(sound) / sound.sum()) * sound.array();
+  spell.evidence = rows * (mean - 1 - std::log(mean)) /
+                   std::max(block_variance(rest, kBlockRows) / sound.sum(), 1.0);
+  return spell;
 }
 
 // Runs of equal readings, at a site that seldom repeats one or that was expected to move.
@@ -116,6 +138,7 @@ Faults find_faults(const MatrixView& z, const VectorView& zeros, Expectation exp
   for (int round = 0;; ++round) {
     workers.for_each(sites, [&](Index site) {
       if (!std::exchange(checks[site].stale, false)) return;
+      checks[site].open = true;
       faults.expected.col(site) = expectation.of(site, checks[site].trusted);
       checks[site].update(z.col(site), faults.expected.col(site));
     });
@@ -129,8 +152,11 @@ Faults find_faults(const MatrixView& z, const VectorView& zeros, Expectation exp
     if (found.empty()) {
       const Vector all = unrest(checks);
       std::vector<Spell> worst(sites);
-      workers.for_each(sites,
-                       [&](Index site) { worst[site] = worst_spell(site, checks[site], all); });
+      workers.for_each(sites, [&](Index site) {
+        if (checks[site].open)
+          worst[site] = weigh_spell(site, checks[site], all, z.col(site), expectation);
+        checks[site].open = worst[site].evidence >= tuning::kFaultEvidence;
+      });
       // The size of a spell's residuals in the site's own terms tells the fault from its echoes.
       const auto weight = [&](const Spell& spell) {
         return spell.evidence < tuning::kFaultEvidence
