@@ -9,8 +9,8 @@ cpp_reconstruct <- function(model, z, inputs, tolerance, most_iterations) {
     .Call(`_msgm_cpp_reconstruct`, model, z, inputs, tolerance, most_iterations)
 }
 
-cpp_column_ranges <- function(source) {
-    .Call(`_msgm_cpp_column_ranges`, source)
+cpp_site_extremes <- function(source, sites, n_sites, codes) {
+    .Call(`_msgm_cpp_site_extremes`, source, sites, n_sites, codes)
 }
 
 cpp_gather_columns <- function(source, rows, n_rows, codes) {

@@ -39,15 +39,31 @@ abort_argument <- function(x, required, arg, call) {
   cli::cli_abort(paste0("{.arg {arg}} must be {required}, not ", given, "."), call = call)
 }
 
-# Stops on a fault in the data. The enclosing `blaming()` adds which argument held it.
-refuse <- function(..., .envir = parent.frame()) {
-  cli::cli_abort(c(...), class = "msgm_refusal", call = NULL, .envir = .envir)
+# Stops on a fault in the data. The enclosing `blaming()` adds which argument held it. Each element
+# of `fix` is a list of arguments of msgm_data() that mends the fault, named by when it applies.
+refuse <- function(..., fix = NULL, .envir = parent.frame()) {
+  cli::cli_abort(c(...), class = "msgm_refusal", fix = fix, call = NULL, .envir = .envir)
 }
 
-blaming <- function(arg, expr, call = NULL) {
+refuse_if <- function(fault, ..., .envir = parent.frame()) if (fault) refuse(..., .envir = .envir)
+
+# `given` holds the arguments of msgm_data() that are in force, which a suggested call keeps.
+blaming <- function(arg, expr, call = NULL, given = list()) {
   withCallingHandlers(expr, msgm_refusal = function(refusal) {
+    for (case in names(refusal$fix)) {
+      hint <- paste0(case, ": `", mended_call(refusal$fix[[case]], arg, given), "`")
+      refusal$body <- c(refusal$body, i = hint)
+    }
     cli::cli_abort("Can't use {.arg {arg}}.", parent = refusal, call = call)
   })
+}
+
+# The call as text. cli prints no-break spaces as spaces, and does not wrap at them.
+mended_call <- function(change, arg, given) {
+  given[names(change)] <- change
+  data <- do.call(substitute, list(given$y %||% quote(y), list(y = as.name(arg))))
+  given <- Filter(length, given[intersect(names(formals(msgm_data))[-1], names(given))])
+  gsub(" ", "\u00a0", deparse1(rlang::call2("msgm_data", data, !!!given), collapse = ""))
 }
 
 # The first few of `x` as one string, for a message.

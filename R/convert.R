@@ -6,12 +6,18 @@
 #' @param type A string: the `"links"` between zones, or the `"local"` links between sites.
 #' @param ... Must be empty.
 #' @return A directed igraph graph with a vertex for every zone or site, linked or not. Edges carry
-#'   the columns of [global_graph()] or [local_graph()], with `duration` as a number named for its
-#'   unit, such as `duration_days`. Zones carry their number of `sites`, and sites their `zone` and
-#'   `loading`. With coordinates both carry `x` and `y`, by which igraph places them.
+#'   the columns of [global_graph()] or [local_graph()], with their `weight` as `coefficient`, and
+#'   `duration` as a number named for its unit, such as `duration_days`.
+#'
+#'   igraph takes an edge's `weight` for its length, so for `"links"` that is the travel time in
+#'   steps. It must be positive: a link that is quicker or has no travel time gets 0.001. Local
+#'   links have no `weight`, so each has length 1.
+#'
+#'   Zones carry their number of `sites`, and sites their `zone` and `loading`. With coordinates
+#'   both carry `x` and `y`, by which igraph places them.
 #' @examplesIf requireNamespace("igraph", quietly = TRUE)
 #' network <- igraph::as.igraph(msgm(aquifer$series, aquifer$sites))
-#' igraph::distances(network, mode = "out", weights = igraph::E(network)$travel_time)
+#' igraph::distances(network, mode = "out")
 #' @exportS3Method igraph::as.igraph
 as.igraph.msgm <- function(x, type = c("links", "local"), ...) { # nolint: object_name_linter.
   rlang::check_dots_empty()
@@ -21,7 +27,10 @@ as.igraph.msgm <- function(x, type = c("links", "local"), ...) { # nolint: objec
   if (!is.null(x$data$coords)) {
     vertices[c("x", "y")] <- map_layout(x)[[if (local) "sites" else "zones"]][c("x", "y")]
   }
-  igraph::graph_from_data_frame(if (local) local_graph(x) else plain_links(x), TRUE, vertices)
+  edges <- if (local) local_graph(x) else plain_links(x)
+  names(edges)[names(edges) == "weight"] <- "coefficient"
+  if (!local) edges$weight <- pmax(edges$travel_time, 0.001, na.rm = TRUE)
+  igraph::graph_from_data_frame(edges, TRUE, vertices)
 }
 
 #' A fit as simple features, for GIS
@@ -53,13 +62,18 @@ st_as_sf.msgm <- function(x, # nolint: object_name_linter.
   rlang::check_dots_empty()
   x <- check_located(check_fit(x))
   data <- x$data
-  switch(rlang::arg_match(type),
+  features <- switch(rlang::arg_match(type),
     zones = point_features(zones(x), data$coords, data),
     centroids = point_features(zone_summary(x), zone_centres(x), data),
     links = line_features(plain_links(x), x$labels, zone_centres(x), data),
     local = line_features(local_graph(x), data$sites, data$coords, data),
     flow = point_features(flow_field(x), data$coords, data)
   )
+  if (!is_north_first(feature_crs(data))) {
+    return(features)
+  }
+  swapped <- sf::st_geometry(features) * matrix(c(0, 1, 1, 0), 2)
+  sf::st_set_geometry(features, sf::st_set_crs(swapped, feature_crs(data)))
 }
 
 plain_links <- function(fit) {

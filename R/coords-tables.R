@@ -34,7 +34,7 @@ row_labels <- function(names) {
   if (length(names) && !counting) list(`row names` = names)
 }
 
-is_distinct_text <- function(x) (is.character(x) || is.factor(x)) && !anyDuplicated(x)
+is_distinct_text <- function(x) is_text(x) && !anyDuplicated(x)
 
 # The column that matches most sites, or failing that the one that looks like names, or NULL.
 find_ids <- function(labels, sites, named) {
@@ -43,58 +43,66 @@ find_ids <- function(labels, sites, named) {
   best <- list(ids = if (length(likely)) labels[[likely[1]]], matched = 0)
   for (j in if (named) union(likely, which(!is_reader_name(names(labels))))) {
     matched <- sum(!is.na(match_sites(sites, labels[[j]])))
-    if (matched == length(sites)) {
-      return(labels[[j]])
-    }
+    if (matched == length(sites)) return(labels[[j]])
     if (j %in% likely && matched > best$matched) best <- list(ids = labels[[j]], matched = matched)
   }
   best$ids
 }
 
-# The positions of the two coordinate `columns` and whether they are `lonlat`, or NULL.
+# The positions of the two coordinate `columns` and whether they are `lonlat`, or NULL. A whole name
+# outranks a word within one. Degrees west or south, or with their minutes apart, are not read.
 find_axes <- function(names) {
-  unit <- "([^a-z]+(dd|deg|degrees?|e|n|m|km|wgs84|utm))?[^a-z0-9]*$"
-  find <- function(word) {
-    found <- grep(paste0("^[^a-z]*(", word, ")", unit), tolower(names), perl = TRUE)
-    found[order(is_reader_name(names[found]))][1]
-  }
-  lonlat <- c(find("lon|long|lng|longitude"), find("lat|latitude"))
-  planar <- c(find("x|east|easting|coords.x1"), find("y|north|northing|coords.x2"))
-  if (!anyNA(lonlat)) {
-    list(columns = lonlat, lonlat = TRUE)
-  } else if (!anyNA(planar)) {
-    list(columns = planar, lonlat = FALSE)
-  }
+  words <- plain_names(names)
+  parted <- any(grepl("^l[a-z]+_min", words, perl = TRUE))
+  words[is_named(words, paste0("l[a-z]+_(w|s|west|south", if (parted) "|deg|min|max|sec", ")"))] <- ""
+  planar <- "(coords?|utm|point|pos|proj)_?%1$s|%1$s_?(coord[a-z]*|utm|pos|proj)|%2$sing|utm_?%3$s|%4$s"
+  within <- c(
+    "lon|long|lng|[a-z]*longitude?|l(ae|a|_)nge", "lat|[a-z]*latitude?|breite",
+    sprintf(planar, c("x", "y"), c("east", "north"), c("e(ast)?", "n(orth)?"),
+            c("(rechts|ost)wert", "(hoch|nord)wert"))
+  )
+  whole <- c(within[1:2], "x|east|easting|coords_x1", "y|north|northing|coords_x2")
+  ranks <- lapply(1:4, function(i) {
+    is_whole_name <- is_named(words, sprintf("(%s)(_(dd|deg|degrees?|e|n|k?m|wgs84|utm))?", whole[i]))
+    is_within <- is_named(words, sprintf("(.*_)?(%s)([_0-9].*)?", within[i]))
+    pmax(is_whole_name * (4 - is_reader_name(names)), is_within * (1 + grepl("dec|dd|tud|geo", words)))
+  })
+  best <- vapply(ranks, max, 0, 0)
+  axes <- if (min(best[1:2]) >= min(best[3:4], 3)) 1:2 else 3:4
+  if (min(best[axes]) == 0) return(NULL)
+  list(columns = vapply(ranks[axes], which.max, 0L), lonlat = axes[1] == 1, plain = min(best[axes]) > 2)
 }
 
 unnamed_axes <- function(columns) {
   numeric <- setdiff(which(vapply(columns, is.numeric, TRUE)), site_id_columns(names(columns)))
-  half_named <- grepl("^(x$|y$|lon|lat)", tolower(names(columns)[numeric]))
-  if (length(numeric) != 2 || any(half_named)) {
-    refuse(
-      "It must have columns {.field x} and {.field y}, or {.field lon} and {.field lat}.",
-      x = if (any(nzchar(names(columns)))) "Its columns are {first_few(names(columns))}."
-    )
-  }
-  list(columns = numeric, lonlat = FALSE)
+  refuse_if(
+    length(numeric) != 2 || !all(is_named(names(columns)[numeric], "|(V|X|Var|\\.+)\\d+")),
+    "It must have columns {.field x} and {.field y}, or {.field lon} and {.field lat}.",
+    x = if (any(nzchar(names(columns)))) "Its columns are {first_few(names(columns))}.",
+    i = "Rename them: {.field x} and {.field lon} grow eastward, the others northward."
+  )
+  list(columns = numeric, lonlat = FALSE, plain = TRUE)
 }
 
 # Text that is not a number becomes NA, which matters only for a site that is used.
 column_places <- function(columns, axes) {
-  if (is.null(axes)) {
-    return(NULL)
+  if (is.null(axes)) return(NULL)
+  xy <- columns[axes$columns]
+  if (!axes$plain) {
+    cli::cli_inform("Took {.val {names(xy)}} for {if (axes$lonlat) 'lon and lat' else 'x and y'}.")
   }
-  xy <- lapply(columns[axes$columns], function(x) {
-    if (is.numeric(x)) as.double(x) else text_numbers(as.character(x))
-  })
-  list(xy = cbind(xy[[1]], xy[[2]]), lonlat = axes$lonlat)
+  list(xy = cbind(as_numbers(xy[[1]]), as_numbers(xy[[2]])), lonlat = axes$lonlat)
 }
+
+# Whether sf keeps the latitude or the northing of this CRS first.
+is_north_first <- function(crs) sf::st_axis_order() && !is.na(crs) && isTRUE(crs$yx)
 
 # Lines and polygons are placed at their centroids.
 geometry_places <- function(geometry) {
   rlang::check_installed("sf")
   if (!inherits(geometry, "sfc_POINT")) geometry <- sf::st_centroid(geometry)
-  crs_places(sf::st_coordinates(geometry)[, 1:2, drop = FALSE], sf::st_crs(geometry))
+  crs <- sf::st_crs(geometry)
+  crs_places(sf::st_coordinates(geometry)[, if (is_north_first(crs)) 2:1 else 1:2, drop = FALSE], crs)
 }
 
 crs_places <- function(xy, crs) {

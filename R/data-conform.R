@@ -1,62 +1,59 @@
 # Further records, matched to the data of a fit.
 
 conform_data <- function(newdata, data, call = rlang::caller_env()) {
-  if (is.null(newdata)) {
-    return(data)
-  }
-  blaming("newdata", call = call, {
+  if (is.null(newdata)) return(data)
+  blaming("newdata", call = call, given = usable_settings(newdata, data$settings), {
     new <- arrange_like(newdata, data, data$settings)
-    new$values <- select_series(new, data$sites, data$settings$named, "site")
-    kept <- c("sites", "coords", "lonlat", "crs", "settings")
-    new[kept] <- data[kept]
-    new
+    new <- in_units(select_sites(new, data$sites, data$settings$named, "site"), data$units)
+    kept <- c("coords", "lonlat", "crs", "settings")
+    replace(new, kept, data[kept])
   })
+}
+
+usable_settings <- function(y, settings) {
+  offered <- c(names(y), colnames(y), names(dim(y)))
+  is_absent <- function(arg) !isS4(y) && anyNA(match_sites(settings[[arg]], offered))
+  settings$named <- NULL
+  replace(settings, Filter(is_absent, c("time", "site", "value")), list(NULL))
 }
 
 # Passes `y` through the gate with the step of `data`, and those `settings` that can apply to it.
 arrange_like <- function(y, data, settings) {
-  if (inherits(y, "msgm_data")) {
-    return(rearrange_like(y, data, settings$step))
-  }
-  settings$named <- NULL
-  offered <- c(names(y), colnames(y), names(dim(y)))
-  is_absent <- function(name) !is.null(name) && !isS4(y) && is.na(match_sites(name, offered))
-  absent <- Filter(function(arg) is_absent(settings[[arg]]), c("time", "site", "value"))
-  settings[absent] <- list(NULL)
-  arrange_records(y, settings, own_places = FALSE, like = if (data$step$scale != "row") data)
-}
-
-rearrange_like <- function(arranged, data, step) {
-  alike <- identical(arranged$step, data$step) &&
-    identical(attributes(arranged$time), attributes(data$time))
-  if (alike || arranged$step$scale == "row") {
-    return(arranged)
-  }
-  present <- unique(arranged$rows)
-  settings <- list(time = arranged$time[present], step = step, na = FALSE)
   like <- if (data$step$scale != "row") data
-  new <- arrange_records(arranged$values[present, , drop = FALSE], settings, FALSE, like)
-  new$rows <- new$rows[match(arranged$rows, present)]
-  new$settings$named <- arranged$settings$named
+  if (!inherits(y, "msgm_data")) {
+    return(arrange_records(y, usable_settings(y, settings), own_places = FALSE, like))
+  }
+  alike <- identical(y$step, data$step) && identical(attributes(y$time), attributes(data$time))
+  if (alike || y$step$scale == "row") return(y)
+  present <- unique(y$rows)
+  columns <- lapply(seq_along(y$sites), function(j) y$values[present, j])
+  record <- new_record(columns, y$sites, y$time[present], units = y$units, limits = y$limits)
+  if (!is.null(y$limits)) record$limits$row <- match(y$limits$row, present)
+  settings <- list(step = settings$step, na = FALSE, sum = c(settings$sum, y$settings$sum))
+  new <- arrange_records(y, settings, own_places = FALSE, like, record)
+  new$rows <- new$rows[match(y$rows, present)]
+  new$settings$named <- y$settings$named
   new
 }
 
-# The values of `new` as the columns `wanted`, NA where it lacks one.
 select_series <- function(new, wanted, wanted_named, noun) {
+  select_sites(new, wanted, wanted_named, noun)$values
+}
+
+# `new` with the columns `wanted`, NA where it lacks one.
+select_sites <- function(new, wanted, wanted_named, noun) {
   position <- if (new$settings$named) match_sites(wanted, new$sites) else NA
   if (all(is.na(position))) {
-    if (new$settings$named && wanted_named) {
-      refuse(
-        "It must have at least one {noun} of the fit: {first_few(wanted)}.",
-        x = "It has {first_few(new$sites)}."
-      )
-    }
-    if (length(new$sites) != length(wanted)) {
-      refuse(
-        "Without names to match, it must have a column for each {noun} of the fit.",
-        x = "It has {length(new$sites)} for {length(wanted)}."
-      )
-    }
+    refuse_if(
+      new$settings$named && wanted_named,
+      "It must have at least one {noun} of the fit: {first_few(wanted)}.",
+      x = "It has {first_few(new$sites)}."
+    )
+    refuse_if(
+      length(new$sites) != length(wanted),
+      "Without names to match, it must have a column for each {noun} of the fit.",
+      x = "It has {length(new$sites)} for {length(wanted)}."
+    )
     position <- seq_along(wanted)
   }
   extra <- new$sites[!seq_along(new$sites) %in% position]
@@ -64,5 +61,25 @@ select_series <- function(new, wanted, wanted_named, noun) {
     cli::cli_inform("Ignored {noun}{cli::qty(extra)}{?s} that the fit lacks: {first_few(extra)}.")
   }
   if (!identical(position, seq_along(new$sites))) new$values <- new$values[, position, drop = FALSE]
-  rename_sites(replace(new, "sites", list(new$sites[position])), wanted)$values
+  new$limits <- new_limits(new$limits$row, match(new$limits$column, position), new$limits$limit)
+  new$units <- new$units[position]
+  rename_sites(replace(new, "sites", list(new$sites[position])), wanted)
+}
+
+# Converts each site of `data` whose unit is known and is not the one in `units`.
+in_units <- function(data, units) {
+  for (j in which(data$units != units)) {
+    rlang::check_installed("units", "to convert new data to the units of the fit.")
+    convert <- function(x) {
+      x <- units::set_units(x, data$units[j], mode = "standard")
+      as.double(units::set_units(x, units[j], mode = "standard"))
+    }
+    data$values[, j] <- tryCatch(convert(data$values[, j]), error = function(error) {
+      refuse("{.val {data$sites[j]}} must be in {.val {units[j]}}, not {.val {data$units[j]}}.")
+    })
+    own <- which(data$limits$column == j)
+    if (length(own)) data$limits$limit[own] <- convert(data$limits$limit[own])
+  }
+  data$units <- units
+  data
 }

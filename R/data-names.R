@@ -1,41 +1,75 @@
-# Site names, and how to recognise them after a reader has altered them.
+# Site names, and how to recognise them after a reader or a typist has altered them.
 
 # Whole numbers in full: 100000, not 1e+05.
 id_text <- function(ids) {
-  if (!is.double(ids) || is.object(ids)) {
-    return(as.character(ids))
-  }
+  if (!is.double(ids) || is.object(ids)) return(as.character(plain_column(ids)))
   whole <- which(ids == round(ids) & abs(ids) < 1e19)
-  replace(as.character(ids), whole, sprintf("%.0f", ids[whole] + 0))
+  replace(chartr(",", ".", as.character(ids)), whole, sprintf("%.0f", ids[whole] + 0))
+}
+
+check_encoding <- function(names) {
+  refuse_if(
+    !all(utf8::utf8_valid(names), na.rm = TRUE), "Names must be valid text.",
+    i = "Read the file with its encoding, as in {.code fileEncoding = \"latin1\"}."
+  )
+}
+
+# A name with plain spaces and one Unicode form; if `loose`, without its case or a last full stop.
+spelling <- function(names, loose = TRUE) {
+  names[which(!utf8::utf8_valid(names))] <- NA
+  names <- utf8::utf8_normalize(names, map_case = loose, map_compat = TRUE, remove_ignorable = TRUE)
+  gsub(paste0("^\\s+|\\s+$|\\s(?=\\s)", if (loose) "|\\.$"), "", names, perl = TRUE)
 }
 
 check_site_names <- function(sites) {
-  nameless <- which(is_blank(sites))
-  if (length(nameless)) {
-    refuse("All sites must have names, or none.", x = "No name at position {first_few(nameless)}.")
-  }
-  if (anyDuplicated(sites)) {
-    refuse(
-      "Each site must have its own name.",
-      x = "Repeated: {first_few(unique(sites[duplicated(sites)]))}."
-    )
-  }
+  refuse_if(
+    any(is_blank(sites)), "All sites must have names, or none.",
+    x = "No name at position {first_few(which(is_blank(sites)))}."
+  )
+  refuse_if(
+    anyDuplicated(sites), "Each site must have its own name.",
+    x = "Repeated: {first_few(unique(sites[duplicated(sites)]))}."
+  )
+  key <- spelling(as.character(sites))
+  alike <- sites[key %in% key[duplicated(key, NA)]]
+  if (length(alike)) cli::cli_inform("These look alike, but are kept apart: {first_few(alike)}.")
 }
 
-# Positions of the columns whose names say that they identify sites, likeliest first.
-site_id_columns <- function(names) {
-  words <- c("site", "station", "sensor", "well", "gauge", "location", "id", "name", "variable")
-  known <- paste0(rep(words, each = 5), c("", "id", "no", "code", "name"))
-  near <- grep(paste(words, collapse = "|"), names, ignore.case = TRUE, perl = TRUE)
-  rank <- match(gsub("[^a-z0-9]", "", tolower(names[near]), perl = TRUE), known)
-  near[order(rank, na.last = NA)]
+joined_names <- function(ids) {
+  text <- lapply(unname(ids), id_text)
+  lapply(text, check_encoding)
+  joined <- do.call(paste, c(lapply(text, trim_text), sep = "_"))
+  replace(joined, Reduce(`|`, lapply(text, is_blank)), NA)
+}
+
+# Site names, in the order of a factor's levels or else of first appearance, and each row's site.
+# Spellings that differ in case are one site unless they share a time. The commonest is its name.
+index_sites <- function(ids, time) {
+  refuse_if(!all(vapply(ids, is.atomic, NA)), "Site names must be a vector.")
+  group <- group_rows(ids)
+  distinct <- lapply(ids, `[`, row_of_each(group))
+  text <- joined_names(distinct)
+  key <- spelling(text, loose = FALSE)
+  cells <- function(key) max(group_rows(c(time, list(match(key, key)[group]))))
+  if (anyDuplicated(spelling(text)) && cells(spelling(text)) == cells(key)) key <- spelling(text)
+  usual <- order(-tabulate(group))
+  name <- text[usual][match(key, key[usual])]
+  other <- which(name != text)
+  if (length(other)) cli::cli_inform("Took {first_few(text[other])} for {first_few(name[other])}.")
+  names <- setdiff(if (is.factor(ids[[1]])) name[order(distinct[[1]])] else name, NA)
+  index <- match(name, names)[group]
+  nameless <- if (anyNA(name)) which(is.na(index) & !is_blank(time[[1]]))
+  refuse_if(
+    length(nameless), "Every row must have a site.",
+    x = "The site is missing in {which_rows(nameless)}."
+  )
+  list(names = names, index = index)
 }
 
 # What is left of a name after `make.names()`, or after being read as a number.
 name_key <- function(names) {
-  names[!validEnc(names)] <- NA
-  key <- make.names(trim_text(names))
-  numeric <- grepl("^X\\d+(\\.\\d+)?$", key, perl = TRUE)
+  key <- sub("\\.+$", "", sub("^X", "x", make.names(spelling(names))))
+  numeric <- grepl("^x\\d+(\\.\\d+)?$", key, perl = TRUE)
   replace(key, numeric, sprintf("%.17g", as.double(substring(key[numeric], 2))))
 }
 

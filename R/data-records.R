@@ -1,22 +1,21 @@
 # Every kind of input first becomes a record, without copying its values:
 # * `columns`: a matrix or list with a column per site, or a list of one column of all values;
 # * `site_index`: in that last case, the site of each value;
-# * `sites`, `time`, `places`: names, unparsed times and positions, each NULL if not given.
-new_record <- function(columns, sites, time = NULL, site_index = NULL, places = NULL) {
+# * `sites`, `time`, `places`, `units`: each NULL if not given. `time` is a list of unparsed parts;
+# * `others`, `kinds`, `taken`: a table's other columns, their kinds, and the names of those taken.
+new_record <- function(columns, sites, time = NULL, ..., units = unit_of(columns)) {
   check_site_names(sites)
-  if (!length(columns) || !is.matrix(columns) && !NROW(columns[[1]])) {
-    refuse("It must have at least one row and one column of values.")
-  }
-  n_rows <- NROW(if (is.matrix(columns)) columns else columns[[1]])
-  if (!is.null(time) && length(time) != n_rows) {
-    refuse(
-      "{.arg time} must name a column or have a time for each of the {n_rows} row{?s}.",
-      i = if (identical(length(time), ncol(columns))) "With sites in rows, use {.fn t} first."
-    )
-  }
+  n_rows <- NROW(if (is.matrix(columns)) columns else columns[1][[1]])
+  refuse_if(!length(columns) || !n_rows, "It must have at least one row and one column of values.")
+  if (!is.null(time) && !rlang::is_bare_list(time)) time <- list(date = plain_column(time))
+  refuse_if(
+    !all(vapply(time, is.atomic, NA)) || any(lengths(time) != n_rows),
+    "{.arg time} must name a column or have a time for each of the {n_rows} row{?s}.",
+    i = if (identical(length(time[[1]]), ncol(columns))) "With sites in rows, use {.fn t} first."
+  )
   list(
-    columns = columns, sites = sites, time = time, site_index = site_index, places = places,
-    n_rows = n_rows, n_sites = if (is.matrix(columns)) ncol(columns) else length(sites)
+    columns = columns, sites = sites, time = time, units = units, n_rows = n_rows,
+    n_sites = if (is.matrix(columns)) ncol(columns) else length(sites), ...
   )
 }
 
@@ -32,38 +31,31 @@ as_record <- function(y, settings) {
     ts_record(y, settings)
   } else if (is.data.frame(y)) {
     table_record(y, settings)
-  } else if (is_grid_of_values(y)) {
-    matrix_record(y, settings)
   } else {
-    refuse(
-      "It must be a table, matrix, time series or data cube, not {.obj_type_friendly {y}}.",
-      i = if (rlang::is_string(y)) "Read a file first, for example with {.fn read.csv}."
-    )
+    matrix_record(y, settings)
   }
 }
 
-is_grid_of_values <- function(y) {
-  if (is.matrix(y)) is.atomic(y) else is.numeric(y) && length(dim(y)) < 2
-}
-
+# A matrix is read as a table if its names say that it holds more than sites.
 matrix_record <- function(y, settings) {
+  refuse_if(
+    !if (is.matrix(y)) is.atomic(y) else (is.numeric(y) && length(dim(y)) < 2),
+    "It must be a table, matrix, time series or data cube, not {.obj_type_friendly {y}}.",
+    i = if (rlang::is_string(y)) "Read a file first, for example with {.fn read.csv}."
+  )
+  units <- unit_of(y)
+  y <- plain_column(y)
   if (!is.matrix(y)) y <- matrix(y, dimnames = list(names(y), NULL))
-  has_columns <- rlang::is_string(settings$time) && nrow(y) > 1 || !is.null(settings$site) ||
-    is.null(settings$time) && length(named_time_column(colnames(y)))
-  if (has_columns) {
-    return(table_record(as.data.frame(unclass(y)), settings))
-  }
   time <- settings$time %||% row_name_times(rownames(y))
-  if (is.null(time) && !is.null(row_name_times(colnames(y)))) {
-    return(new_record(t(y), rownames(y), colnames(y)))
-  }
-  new_record(y, colnames(y), time)
+  is_table <- names_columns(settings$time, y) && nrow(y) > 1 || !is.null(settings$site) ||
+    is.null(settings$time) && has_table_names(colnames(y))
+  if (is_table) return(table_record(as.data.frame(unclass(y)), settings))
+  new_record(y, colnames(y), time, units = units)
 }
 
 # Monthly and quarterly series count time in years, which gives them a calendar.
 ts_record <- function(y, settings) {
-  time <- as.vector(stats::time(y))
-  record <- matrix_record(y, list(time = settings$time %||% time))
+  record <- matrix_record(y, list(time = settings$time %||% as.vector(stats::time(y))))
   if (identical(record$sites, paste("Series", seq_len(NCOL(y))))) record["sites"] <- list(NULL)
   if (is.null(settings$time) && stats::frequency(y) %in% c(4, 12)) {
     record$known_step <- list(scale = "year", size = 1 / stats::frequency(y))
@@ -71,84 +63,59 @@ ts_record <- function(y, settings) {
   record
 }
 
+# Classes from other packages, as base R's or with their methods loaded.
+plain_column <- function(x) {
+  packages <- c(integer64 = "bit64", PCICt = "PCICt", yearmon = "zoo", yearqtr = "zoo")
+  for (class in intersect(oldClass(x), names(packages))) rlang::check_installed(packages[[class]])
+  if (inherits(x, "integer64")) {
+    plain <- if (any(abs(x) > 2^53, na.rm = TRUE)) as.character(x) else as.double(x)
+    return(structure(plain, dim = dim(x), dimnames = dimnames(x)))
+  }
+  if (inherits(x, c("yearmonth", "yearquarter", "yearweek"))) return(.Date(as.double(unclass(x))))
+  if (inherits(x, "ITime")) return(.difftime(as.double(unclass(x)), "secs"))
+  if (inherits(x, "PCICt")) format(x) else if (inherits(x, "POSIXlt")) as.POSIXct(x) else x
+}
+
+unit_of <- function(x) {
+  if (!inherits(x, "units")) return(NA_character_)
+  rlang::check_installed("units")
+  as.character(units(x))
+}
+
+record_units <- function(record) {
+  units <- rep_len(record$units %||% NA, record$n_sites)
+  column <- if (!is.null(record$site_index)) record$others[record$kinds == "unit"]
+  if (length(column) && all(is.na(units))) {
+    rows <- one_row_each(column[1], record$site_index, record$sites, "unit")
+    units <- trim_text(as.character(column[[1]][rows]))
+  }
+  if (!all(is_blank(units))) replace(units, is_blank(units), NA)
+}
+
 record_column <- function(record, j) {
-  if (is.matrix(record$columns)) unclass(record$columns[, j]) else record$columns[[j]]
+  if (is.matrix(record$columns)) return(unclass(record$columns[, j]))
+  record$columns[[if (is.null(record$site_index)) j else 1]]
 }
 
 record_sites <- function(record) record$sites %||% paste0("site", seq_len(record$n_sites))
 
-# The times of the grid, its step, and the grid row of each of the record's rows (NA if empty).
-record_grid <- function(record, step, like) {
-  if (is.null(record$time)) {
-    return(row_grid(record$n_rows, step))
+# For each of `sites`, its rows of a long table, or those of a wide one in which it has a value.
+site_rows <- function(record, sites) {
+  if (is.null(record$site_index) || !length(sites)) {
+    return(lapply(sites, function(j) which(!is_blank(record_column(record, j)))))
   }
-  time <- drop_empty_rows(record)
-  time <- read_times(time, like$time)
-  if (!is.null(step)) {
-    return(binned_grid(time, parse_step(step), record$known_step))
-  }
-  check_repeats(time, record)
-  if (is.null(like)) {
-    regular_grid(time, record$known_step)
-  } else {
-    matching_grid(time, like$step)
-  }
+  if (length(sites) == 1) return(list(which(record$site_index == sites)))
+  site <- structure(record$site_index, levels = record$sites, class = "factor")
+  unname(split(seq_len(record$n_rows), site)[sites])
 }
 
-# The record's times, NA in wholly empty rows and nowhere else.
-drop_empty_rows <- function(record) {
-  time <- record$time
-  if (is.factor(time)) time <- as.character(time)
-  if (inherits(time, "POSIXlt")) time <- as.POSIXct(time)
-  if (!is.atomic(time)) refuse("Times must be a vector, not {.obj_type_friendly {time}}.")
-  blank <- which(is_blank(time))
-  if (!length(blank)) {
-    return(time)
-  }
-  filled <- if (is.matrix(record$columns)) {
-    rowSums(!is_blank(record$columns[blank, , drop = FALSE])) > 0
-  } else {
-    Reduce(function(any, column) any | !is_blank(column[blank]), record$columns, FALSE)
-  }
-  if (any(filled)) {
-    refuse(
-      "Every row with values must have a time.",
-      x = "The time is missing in {which_rows(blank[filled])}."
-    )
-  }
-  if (length(blank) == length(time)) refuse("It must have a row that is not empty.")
-  cli::cli_inform("Dropped {length(blank)} empty row{?s}: {first_few(blank)}.")
-  replace(time, blank, NA)
+# Numbers the distinct rows of `columns` in order of appearance.
+group_rows <- function(columns) {
+  columns <- lapply(unname(columns), unclass)
+  if (is.numeric(columns[[1]]) && is_rising(columns[[1]])) return(seq_along(columns[[1]]))
+  as.vector(vctrs::vec_group_id(if (length(columns) == 1) c(columns[[1]]) else list2DF(columns)))
 }
 
-is_blank <- function(x) {
-  if (!is.character(x) && !is.factor(x)) {
-    return(is.na(x))
-  }
-  is.na(x) | !grepl("\\S", x, perl = TRUE, useBytes = TRUE)
-}
+row_of_each <- function(groups) replace(integer(max(groups)), groups, seq_along(groups))
 
-check_repeats <- function(time, record) {
-  key <- as.double(unclass(time))
-  if (!is.null(record$site_index)) {
-    key <- (match(key, unique(key), incomparables = NA) - 1) * record$n_sites + record$site_index
-  }
-  first <- if (is_rising(key)) 0 else anyDuplicated(key, NA)
-  if (first == 0) {
-    return(invisible())
-  }
-  site <- record$sites[record$site_index[first]]
-  later <- which(duplicated(key, NA) & key != key[first])
-  refuse(
-    paste0("Each time must appear once", if (length(site)) " for a site", "."),
-    x = paste0(
-      "{format(time[first])} is repeated", if (length(site)) " for site {.val {site}}",
-      " in {which_rows(which(key == key[first]))}."
-    ),
-    x = if (length(later)) "Other times are repeated in {which_rows(later)}.",
-    i = if (inherits(time, "POSIXct")) {
-      "If the clocks went back, give the times their UTC offsets, as in 02:30+01:00."
-    },
-    i = "Remove the repeats, or average them with the {.arg step} argument of {.fn msgm_data}."
-  )
-}
+spread_out <- function(x, n) x[round(seq(1, length(x), length.out = min(n, length(x))))]

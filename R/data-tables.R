@@ -1,183 +1,182 @@
-# Data frames: which columns hold the times, the sites and the values.
+# Data frames: wide, long, or with a row for each site.
 
 table_record <- function(y, settings) {
   columns <- table_columns(y)
-  geometry <- if (inherits(y, "sf")) y[[attr(y, "sf_column")]]
-  dated <- is_date_name(names(columns))
-  if (is.null(settings$time) && any(dated) && is.null(settings$value)) {
-    return(site_rows_record(columns, dated, settings$site, geometry, text_row_names(y)))
+  refuse_if(!length(columns) || !nrow(y), "It must have at least one row and one column of values.")
+  if (inherits(y, "tbl_ts")) {
+    settings$time <- settings$time %||% as.vector(attr(y, "index"))
+    keys <- setdiff(names(attr(y, "key")), ".rows")
+    settings$site <- settings$site %||% if (length(keys)) keys
   }
-  found <- find_times(columns, settings$time, text_row_names(y))
-  columns <- drop_reader_columns(columns[setdiff(seq_along(columns), found$used)], found$used)
-  site <- find_site_column(columns, settings)
-  if (!is.null(site) || !is.null(geometry)) {
-    return(long_record(columns, found$time, site, settings$value, geometry))
-  }
-  if (!is.null(settings$value)) refuse("A long table needs {.arg site} as well as {.arg value}.")
-  new_record(columns, names(columns), found$time)
+  table <- new_table(columns)
+  table$row_names <- text_row_names(y)
+  if (inherits(y, "sf")) table$places <- geometry_places(y[[attr(y, "sf_column")]])
+  table <- take_times(table, settings, names_columns(settings$time, y))
+  layers <- if (is.null(settings$time) && is.null(settings$value)) layer_times(table)
+  if (!is.null(layers)) return(site_rows_record(table, layers, settings))
+  site <- find_site_column(table$columns, settings, table$time)
+  if (length(c(site, table$places))) return(long_record(table, site, settings))
+  wide_record(table, settings)
 }
 
-# A plain list of the columns, without geometry.
-table_columns <- function(table) {
-  columns <- unclass(table)
-  attributes(columns) <- list(names = names(table) %||% character(length(table)))
-  if (inherits(table, "sf")) columns[[attr(table, "sf_column")]] <- NULL
-  check_reading(columns)
-  if (length(columns)) check_header(columns)
-  columns
+# A table is a list of `columns`, their `kinds` and their `units`.
+new_table <- function(columns) {
+  header <- unit_rows(columns)
+  units <- if (length(header)) row_text(columns, header[1]) else vapply(columns, unit_of, "")
+  if (length(header)) {
+    cli::cli_inform("The text in {which_rows(header)} looks like units, and is not taken as data.")
+    columns <- lapply(columns, replace, header, NA)
+  }
+  list(columns = columns, kinds = column_kinds(columns), units = unname(units))
 }
 
-# The traces of a file that was read with the wrong settings.
-check_reading <- function(columns) {
-  if (!all(validEnc(names(columns)))) {
-    refuse(
-      "Column names must be valid text.",
-      i = "Read the file with its encoding, as in {.code fileEncoding = \"latin1\"}."
-    )
+without_columns <- function(table, positions) {
+  for (field in c("columns", "kinds", "units")) {
+    table[[field]] <- table[[field]][!seq_along(table[[field]]) %in% positions]
   }
-  lone <- if (length(columns) == 1) as.character(utils::head(columns[[1]], 1))
-  if (any(grepl("[;\t|,]", lone, useBytes = TRUE))) {
-    refuse(
-      "It has one column, with text such as {.val {lone}}.",
-      i = "Read the file with its separator, as in {.code sep = \";\"} or {.fn read.csv2}."
-    )
-  }
+  table
 }
 
-check_header <- function(columns) {
-  if (is_date_name(names(columns)[1]) && starts_with_stamp(columns[[1]])) {
-    refuse(
-      "Its first column is named {.val {names(columns)[1]}}, so the file seems to have no header.",
-      i = "Read it with {.code header = FALSE}, and name the columns."
-    )
-  }
-  headless <- columns[-1][is_reader_name(names(columns)[-1])]
-  if (sum(vapply(headless, is.character, TRUE)) >= length(columns) / 2) {
-    refuse(
-      "Its columns hold text and most have no name, so the header seems to be on a later line.",
-      i = "Read the file without the lines above the header, as in {.code skip = 1}."
-    )
+# Says what was taken, if that was a choice among more columns.
+report_choice <- function(taken, left_out, settings) {
+  if (length(left_out) && !all(names(taken) %in% names(Filter(length, settings)))) {
+    roles <- paste(vapply(taken, first_few, ""), "for the", names(taken))[lengths(taken) > 0]
+    cli::cli_inform(c(if (length(roles)) "Took {roles}.", "Left out {first_few(left_out, 10)}."))
   }
 }
 
-text_row_names <- function(table) {
-  names <- .row_names_info(table, 0L)
-  if (is.character(names)) names
-}
-
-# The names that readers give to a column without a header.
-is_reader_name <- function(names) {
-  is.na(names) | grepl("^(|X|X\\.\\d+|\\.\\.\\.\\d+|Unnamed[.: ]+\\d+)$", names, perl = TRUE)
-}
-
-is_row_counter <- function(column) {
-  is.numeric(column) && !is.object(column) && !anyNA(column) && all(column == round(column)) &&
-    !anyDuplicated(column)
-}
-
-# Saved row numbers before the times, and empty columns from trailing separators, are not sites.
-drop_reader_columns <- function(columns, time_columns) {
-  spare <- which(is_reader_name(names(columns)))
-  spare <- spare[vapply(spare, function(j) {
-    all(is_blank(columns[[j]])) ||
-      j == 1 && length(time_columns) && !1 %in% time_columns && is_row_counter(columns[[j]])
-  }, TRUE)]
-  if (!length(spare)) {
-    return(columns)
+wide_record <- function(table, settings) {
+  columns <- table$columns
+  refuse_if(!is.null(settings$value), "A long table needs {.arg site} as well as {.arg value}.")
+  refuse_if(
+    length(columns) < 20 && all(tolower(month.abb) %in% tolower(substr(names(columns), 1, 3))),
+    "Its columns are months, not sites.",
+    i = "Reshape it to a row for each year and month, for example with {.fn reshape}."
+  )
+  table$kinds <- kinds <- wide_kinds(table, isTRUE(settings$rows_are_steps))
+  unnamed <- is_reader_name(names(columns)) & kinds %in% c("counter", "empty")
+  if (any(unnamed)) {
+    cli::cli_inform("Dropped {sum(unnamed)} unnamed column{?s} holding row numbers or nothing.")
   }
-  cli::cli_inform("Dropped {length(spare)} unnamed column{?s} holding row numbers or nothing.")
-  columns[-spare]
+  kept <- !unnamed & (kinds %in% c("number", "empty") | kinds == "text" & is.null(table$time) |
+    replace(kinds == "id", kinds == "id", vapply(columns[kinds == "id"], is.numeric, NA)))
+  labels <- names(Filter(function(x) length(some_values(x)) > 1, columns[kinds == "text" & !kept]))
+  refuse_if(
+    sum(kept) == 1 && length(labels), "It looks like a long table, so it needs {.arg site}.",
+    i = "Drop the column {.val {labels[1]}} if it does not name sites.",
+    fix = list(`If it does` = list(site = labels[1]))
+  )
+  report_choice(c(table$taken, list(site = NULL)), names(columns)[!kept & !unnamed], list())
+  new_record(
+    columns[kept], names(columns)[kept], table$time,
+    units = table$units[kept], others = columns, kinds = kinds, taken = table$taken
+  )
 }
 
-column_position <- function(columns, name, arg) {
-  position <- match_sites(name, names(columns))
-  if (is.na(position)) {
-    refuse(
-      "{.arg {arg}} must name a column, and there is no {.val {name}}.",
-      i = "The columns are {first_few(names(columns))}."
-    )
+# Columns that count the rows, or that repeat the time as a number, are not sites.
+wide_kinds <- function(table, are_inputs) {
+  names <- names(table$columns)
+  passes <- function(tried, test) replace(tried, tried, vapply(table$columns[tried], test, NA))
+  number <- table$kinds %in% c("number", "id")
+  counts <- passes(number & !are_inputs, counts_up)
+  numbering <- is_named(names, "(?i)id|n[or]?\\.?|index") | seq_along(names) == 1 & is_reader_name(names[1])
+  counter <- counts & sum(counts) < sum(number) / 2 |
+    passes(number & numbering & !is.null(table$time), is_row_counter)
+  timing <- number & is_named(plain_names(names), "(.*_)?(time(stamp)?|date|epoch|year|unix)(_.*)?")
+  timing <- passes(timing & !is.null(table$time), function(x) is.numeric(x) && is_rising(x))
+  replace(table$kinds, counter | timing, "counter")
+}
+
+long_record <- function(table, site, settings) {
+  refuse_if(
+    is.null(table$time), "A long table must have times.",
+    i = "Name their column with {.arg time}. If each row is a site, use {.fn t} on the values."
+  )
+  names <- names(table$columns)
+  axes <- find_axes(names)
+  if (length(setdiff(seq_along(names), site)) == 2 || any(names[axes$columns] == settings$value)) {
+    axes <- NULL
   }
-  position
+  places <- table$places %||% column_places(table$columns, axes)
+  sites <- index_sites(
+    if (length(site)) table$columns[site] else list(place_names(places$xy)), table$time
+  )
+  rest <- without_columns(table, c(site, axes$columns))
+  value <- find_value_column(rest$columns, settings$value, rest$kinds)
+  taken <- c(table$taken, list(site = names[site], value = names(rest$columns)[value]))
+  report_choice(taken, names(rest$columns)[-value], settings)
+  others <- without_columns(rest, value)
+  new_record(
+    marked_values(rest$columns[value], others), sites$names, table$time,
+    site_index = sites$index, places = place_per_site(places, sites), units = rest$units[value],
+    others = others$columns, kinds = others$kinds, taken = taken
+  )
 }
 
-find_site_column <- function(columns, settings) {
-  if (!is.null(settings$site)) {
-    return(column_position(columns, settings$site, "site"))
+# A column of remarks may hold the "<" of non-detects.
+marked_values <- function(values, others) {
+  for (remarks in Filter(is_text, others$columns[others$kinds %in% c("flag", "text")])) {
+    rows <- which(remarks == "<" & !is.na(values[[1]]))
+    if (length(rows)) values[[1]] <- replace(id_text(values[[1]]), rows, sub(
+      "^<?", "<", id_text(values[[1]][rows])
+    ))
   }
-  has_value <- !is.null(settings$value) || "value" %in% tolower(names(columns))
-  Find(function(j) {
-    has_value || !is.numeric(columns[[j]]) && !is.logical(columns[[j]]) ||
-      tolower(names(columns)[j]) %in% c("site", "station", "site_id", "station_id")
-  }, site_id_columns(names(columns)))
+  values
 }
 
-find_value_column <- function(columns, value) {
-  if (!is.null(value)) {
-    return(column_position(columns, value, "value"))
+# The time in each of the `names`, NA for none: a date, or the number after a common stem.
+name_times <- function(names) {
+  text <- ifelse(is_stamp(names), names, sub("^(.*_|[A-Za-z]+\\.?)(?=\\d)", "", names, perl = TRUE))
+  dated <- is_stamp(text)
+  stem <- substring(names, 1, nchar(names) - nchar(text))
+  numbered <- !is.na(text_numbers(text))
+  replace(text, !if (any(dated)) dated else numbered & stem %in% most_common(stem[numbered]), NA)
+}
+
+is_calendar <- function(times, rows = 0) {
+  numbers <- text_numbers(times)
+  years <- length(times) > max(rows, 2) && all(numbers %in% 1700:2300) && all(diff(numbers) == 1)
+  years || anyNA(numbers) || is_packed(numbers, least = 3)
+}
+
+has_table_names <- function(names) {
+  length(names) && any(
+    is_time_name(names), is_leading_time_name(names[1]), is_named(names, "(?i)year|y{4}m.*"),
+    !is.null(find_axes(utils::head(names, 5))),
+    is_calendar(stats::na.omit(name_times(utils::tail(names, 20))))
+  )
+}
+
+# For a table with a row per site, the time of each column. Otherwise NULL.
+layer_times <- function(table) {
+  names <- names(table$columns)
+  dated <- is_named(names, "X?\\d{4}\\W\\d\\d\\W\\d\\d.*")
+  if (!is.null(table$time) && sum(dated) <= length(names) / 2) return(NULL)
+  times <- name_times(names)
+  axes <- find_axes(names)
+  labelled <- any(table$kinds == "text", !is.null(table$row_names))
+  placed <- any(table$kinds == "id", !is.null(c(axes, table$places)))
+  rows <- if (labelled) 0 else length(table$columns[1][[1]])
+  if (is_calendar(times[!is.na(times)], rows) || placed && sum(!is.na(times)) >= 5) return(times)
+  refuse_if(
+    !is.null(axes) && (axes$lonlat || length(names) > 10),
+    "It has coordinates but no times, so the sites seem to be in rows.",
+    i = "Name the columns of values by their dates, or give {.fn t} of them as {.arg y}."
+  )
+}
+
+site_rows_record <- function(table, times, settings) {
+  layers <- lapply(table$columns[!is.na(times)], function(x) if (is.factor(x)) id_text(x) else x)
+  table <- without_columns(table, which(!is.na(times)))
+  site <- find_site_column(table$columns, list(site = settings$site, value = "")) %||%
+    Position(is_text, table$columns, nomatch = NULL)
+  if (!all(is_stamp(times[!is.na(times)]))) {
+    cli::cli_inform("Took the rows for sites, and {first_few(names(layers), 3)} for times.")
   }
-  found <- which(tolower(names(columns)) == "value")
-  if (!length(found)) found <- which(vapply(columns, is.numeric, TRUE) | length(columns) == 1)
-  if (length(found) != 1) {
-    refuse(
-      "The {.arg value} argument of {.fn msgm_data} must say which variable to use.",
-      i = if (length(columns)) "The choices are {first_few(names(columns))}."
-    )
-  }
-  found
-}
-
-long_record <- function(columns, time, site, value, geometry) {
-  if (is.null(time)) {
-    refuse("A long table must have times.", i = "Name their column with {.arg time}.")
-  }
-  ids <- if (!is.null(site)) columns[[site]]
-  columns[site] <- NULL
-  axes <- find_axes(names(columns))
-  if (length(columns) == 2 || any(names(columns)[axes$columns] == value)) axes <- NULL
-  others <- columns[setdiff(seq_along(columns), axes$columns)]
-  values <- others[find_value_column(others, value)]
-  places <- if (!is.null(geometry)) geometry_places(geometry) else column_places(columns, axes)
-  ids <- ids %||% place_names(places$xy)
-  sites <- index_sites(ids, is_blank(time))
-  new_record(values, sites$names, time, sites$index, place_per_site(places, sites))
-}
-
-# Site names, in the order of a factor's levels or else of first appearance, and each row's site.
-index_sites <- function(ids, timeless) {
-  if (!is.atomic(ids)) refuse("Site names must be a vector, not {.obj_type_friendly {ids}}.")
-  distinct <- if (is.factor(ids)) sort(unique(ids)) else unique(ids)
-  distinct <- distinct[!is_blank(distinct)]
-  text <- trim_text(id_text(distinct))
-  index <- match(text, unique(text))[match(ids, distinct)]
-  nameless <- which(is.na(index) & !timeless)
-  if (length(nameless)) {
-    refuse("Every row must have a site.", x = "The site is missing in {which_rows(nameless)}.")
-  }
-  list(names = unique(text), index = index)
-}
-
-place_per_site <- function(places, sites) {
-  if (is.null(places)) {
-    return(NULL)
-  }
-  places$xy <- one_place_each(places$xy, sites$index, sites$names)
-  places
-}
-
-is_date_name <- function(names) {
-  grepl("^X?[12]\\d{3}[-./][01]\\d[-./][0-3]\\d([T .]\\d\\d[:.]\\d\\d.*)?$", names, perl = TRUE)
-}
-
-# A table with a row per site and a column per date, as GIS layers have.
-site_rows_record <- function(columns, dated, site, geometry, row_names) {
-  others <- columns[!dated]
-  site <- find_site_column(others, list(site = site, value = "")) %||%
-    Position(Negate(is.numeric), others, nomatch = NULL)
-  axes <- find_axes(names(others))
-  places <- if (!is.null(geometry)) geometry_places(geometry) else column_places(others, axes)
-  sites <- if (is.null(site)) row_names else id_text(others[[site]])
-  time <- sub("^X?(\\d{4}).(\\d\\d).(\\d\\d)", "\\1-\\2-\\3", names(columns)[dated])
-  time <- chartr(".", ":", sub("^(.{10})\\.", "\\1T", time))
-  cells <- lapply(columns[dated], function(x) if (is.factor(x)) as.character(x) else x)
-  new_record(do.call(rbind, unname(cells)), sites, time, places = places)
+  new_record(
+    do.call(rbind, lapply(unname(layers), unclass)),
+    if (is.null(site)) table$row_names else joined_names(table$columns[site]), times[!is.na(times)],
+    places = table$places %||% column_places(table$columns, find_axes(names(table$columns))),
+    units = unit_of(layers[[1]])
+  )
 }

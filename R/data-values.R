@@ -1,163 +1,94 @@
-# From a record's columns to one checked matrix of doubles.
-
-max_values <- 1e9
-
-conventional_codes <- c(
-  -99, -99.9, -99.99, -7777, -8888, -32768, 65535, -2147483648,
-  outer(c(-1, 1), c(10^(3:9) - 1, 999.9, 999.99, 9999.9, 9999.99, 32767, 2147483647)),
-  outer(c(-1, 1), c(1e20, 1e30, 1e34, 1e35, 1e36, 9.96921e36, 1e38, 3.4e38, 3.4028235e38))
-)
+# From a record's columns to one matrix of doubles, and the limits of its non-detects.
 
 check_size <- function(n_times, n_sites) {
-  if (as.double(n_times) * n_sites > max_values) {
-    refuse(
-      "The grid of times by sites may hold a billion values.",
-      x = "{id_text(n_times)} times by {id_text(n_sites)} site{?s} would take
-           {round(8e-9 * n_times * n_sites)} GB.",
-      i = "Use fewer sites, or a longer {.arg step} in {.fn msgm_data}."
-    )
-  }
+  refuse_if(
+    as.double(n_times) * n_sites > 1e9, "The grid of times by sites may hold a billion values.",
+    x = "{id_text(n_times)} times by {id_text(n_sites)} site{?s} would take
+         {round(8e-9 * n_times * n_sites)} GB.",
+    i = "Use fewer sites, or a longer {.arg step} in {.fn msgm_data}."
+  )
 }
 
-record_values <- function(record, grid, na) {
+record_values <- function(record, grid, settings) {
+  check_size(length(grid$time), record$n_sites)
+  record <- read_numbers(record, settings)
+  codes <- stats::na.omit(if (is.logical(settings$na)) double() else as_numbers(settings$na))
+  check_extremes(record, codes, settings$na)
+  cells <- list(values = gather_values(record, grid, codes))
+  if (!is.null(record$limits)) cells <- gather_limits(record, grid, codes, cells$values)
+  if (is.null(grid$widths)) return(cells)
+  summed <- setdiff(match_sites(settings$sum, record_sites(record)), NA)
+  check_events(record, grid, if (isTRUE(settings$rows_are_steps)) seq_len(record$n_sites) else summed)
+  for (j in summed) {
+    counts <- full_counts(record, grid, j)
+    cells$values[, j] <- cells$values[, j] * counts
+    own <- which(cells$limits$column == j)
+    if (length(own)) cells$limits$limit[own] <- (cells$limits$limit * counts[cells$limits$row])[own]
+  }
+  cells
+}
+
+gather_values <- function(record, grid, codes) {
   n_times <- length(grid$time)
-  check_size(n_times, record$n_sites)
-  record$columns <- numeric_columns(record, na)
-  codes <- if (is.numeric(na)) as.double(na) else text_numbers(as.character(na))
-  codes <- codes[!is.na(codes)]
-  check_extremes(record, codes, detect = !isFALSE(na))
   shape <- list(dim = c(n_times, record$n_sites), dimnames = list(NULL, record_sites(record)))
-  is_ready <- is.null(record$site_index) && is.double(record$columns) && !length(codes) &&
-    is_every_row(grid$rows, n_times)
-  if (!is_ready) check_memory(8 * prod(shape$dim), "A matrix of the records", call = NULL)
-  values <- if (!is.null(record$site_index)) {
-    cells <- grid$rows + n_times * (record$site_index - 1L)
-    cpp_gather_columns(record$columns, cells, n_times * record$n_sites, codes)
-  } else if (is_ready) {
-    record$columns
-  } else {
-    cpp_gather_columns(record$columns, grid$rows, n_times, codes)
+  values <- record$columns
+  if (!is.double(values) || length(codes) || !is_every_row(grid$rows, n_times)) {
+    check_memory(8 * prod(shape$dim), "A matrix of the records", call = NULL)
+    values <- if (is.null(record$site_index)) {
+      cpp_gather_columns(values, grid$rows, n_times, codes)
+    } else {
+      cpp_gather_columns(values, grid$rows + n_times * (record$site_index - 1L), prod(shape$dim), codes)
+    }
   }
   if (!identical(attributes(values), shape)) attributes(values) <- shape
   values
 }
 
-numeric_columns <- function(record, na) {
-  columns <- record$columns
-  if (is.matrix(columns)) {
-    if (is.numeric(columns) && !inherits(columns, "integer64")) {
-      return(columns)
+# A data frame in the order of the cells, or NULL. A `column` of NA leaves its non-detect out.
+new_limits <- function(row, column, limit) {
+  kept <- if (length(row)) order(column, row, na.last = NA)
+  if (length(kept)) list2DF(list(row = row[kept], column = unname(column[kept]), limit = limit[kept]))
+}
+
+# A cell with only non-detects is below their mean limit. Elsewhere they count as half their limit.
+gather_limits <- function(record, grid, codes, values) {
+  limits <- record$limits
+  cell <- grid$rows[limits$row] + nrow(values) * (limits$column - 1L)
+  alone <- is.na(values[cell])
+  if (!all(alone)) {
+    for (part in split(limits, if (is.null(record$site_index)) limits$column else 1)) {
+      j <- min(part$column[1], length(record$columns))
+      record$columns[[j]][part$row] <- pmin(part$limit / 2, part$limit)
     }
-    columns <- lapply(seq_len(ncol(columns)), function(j) columns[, j])
+    values <- replace(gather_values(record, grid, codes), cell[alone], NA)
   }
-  plain <- vapply(columns, is.numeric, TRUE) & !vapply(columns, is.object, TRUE)
-  for (j in which(!plain | lengths(columns) != record$n_rows)) {
-    site_of <- function(row) record_sites(record)[record$site_index[row] %||% j]
-    columns[[j]] <- as_numbers(columns[[j]], na, site_of, record$n_rows)
-  }
-  columns
+  distinct <- unique(cell[alone])
+  means <- cpp_gather_columns(list(limits$limit), match(cell, distinct), length(distinct), double())
+  at <- arrayInd(distinct, dim(values))
+  list(values = values, limits = new_limits(at[, 1], at[, 2], c(means)))
 }
 
-trim_text <- function(text) trimws(text, whitespace = "[\\h\\v]")
-
-text_numbers <- function(text) {
-  text[!validEnc(text)] <- NA
-  numbers <- suppressWarnings(as.double(text))
-  odd <- which(is.na(numbers) & !is.na(text))
-  replace(numbers, odd, suppressWarnings(as.double(chartr("\u2212", "-", trim_text(text[odd])))))
+# The number of readings of site `j` that each interval has when none is missing.
+full_counts <- function(record, grid, j) {
+  rows <- c(site_rows(record, j)[[1]], record$limits$row[record$limits$column == j])
+  spacing <- usual_spacing(own_positions(grid$stamps, rows)) %||%
+    usual_spacing(own_positions(grid$stamps, TRUE)) %||% Inf
+  counts <- pmax(grid$widths / spacing, 1)
+  ifelse(abs(counts / round(counts) - 1) < 0.1, round(counts), counts)
 }
 
-as_numbers <- function(column, na, site_of, n_rows) {
-  is_text <- is.character(column) || is.factor(column)
-  if (length(column) != n_rows || !(is_text || is.numeric(column) || is.logical(column))) {
-    refuse(
-      "Each site must have one column of numbers.",
-      x = "{.val {site_of(1)}} is {.obj_type_friendly {column}}."
+# The mean of a table that lists only wet days would be far too high.
+check_events <- function(record, grid, sites) {
+  Map(function(j, rows) {
+    x <- stats::na.omit(record_column(record, j)[rows])
+    if (length(x) < 20 || min(x) <= 0 || min(x) > mean(x) / 4 && min(x) < max(x)) return(NULL)
+    own <- own_positions(grid$stamps, if (is.null(record$site_index)) TRUE else rows)
+    absent <- which(diff(own) > 1.5 * usual_spacing(own) %||% Inf)
+    refuse_if(
+      length(absent) >= max(10, length(own) / 10),
+      "{.val {record_sites(record)[j]}} is never 0 and lacks many times, so it seems to list only
+       events, such as wet days.",
+      i = "Add rows for the absent times: 0 where nothing happened, and NA where it is not known."
     )
-  }
-  if (!is_text) {
-    return(as.double(column))
-  }
-  text <- as.character(column)
-  numbers <- text_numbers(text)
-  unread <- which(is.na(numbers) & !is.na(text))
-  valid <- unread[validEnc(text[unread])]
-  text[valid] <- trim_text(text[valid])
-  bad <- unread[is.na(numbers[unread]) & !text[unread] %in% c("", "NA", "NaN", "nan", na)]
-  if (length(bad)) refuse_text(text, bad[site_of(bad) == site_of(bad[1])], site_of(bad[1]))
-  numbers
-}
-
-refuse_text <- function(text, rows, site) {
-  found <- unique(text[rows])
-  refuse(
-    "Values must be numbers.",
-    x = "{.val {site}} has {first_few(found, 3)} in {which_rows(rows)}.",
-    i = if (grepl("^[-+]?[0-9.]+,[0-9.,]+$", found[1], useBytes = TRUE)) {
-      "Read decimal commas with {.code dec = \",\"}, and remove thousands separators."
-    } else if (!any(grepl("[0-9]", text, useBytes = TRUE))) {
-      "Drop this column, or for a long table name {.arg site} and {.arg value} in {.fn msgm_data}."
-    } else {
-      "Correct it, or declare text that means \"missing\" with {.arg na} in {.fn msgm_data}."
-    }
-  )
-}
-
-without_codes <- function(numbers, codes) {
-  as.vector(cpp_gather_columns(list(numbers), seq_along(numbers), length(numbers), codes))
-}
-
-# Only sites whose least or greatest value is infinite or a code need a closer look.
-check_extremes <- function(record, codes, detect) {
-  if (!is.null(record$site_index)) {
-    site <- structure(record$site_index, levels = record$sites, class = "factor")
-    rows <- split(seq_len(record$n_rows), site)
-    record$columns <- lapply(rows, function(i) record$columns[[1]][i])
-  }
-  ranges <- cpp_column_ranges(record$columns)
-  suspect <- !is.na(ranges) & is.na(without_codes(ranges, c(-Inf, Inf, codes, conventional_codes)))
-  for (j in which(colSums(suspect) > 0)) {
-    numbers <- without_codes(record_column(record, j), codes)
-    bad <- which(is.infinite(numbers))
-    if (!length(bad) && detect) bad <- find_sentinels(numbers)
-    if (length(bad)) {
-      where <- if (is.null(record$site_index)) bad else rows[[j]][bad]
-      refuse_extreme(numbers[bad], where, record_sites(record)[j])
-    }
-  }
-}
-
-refuse_extreme <- function(found, rows, site) {
-  found <- signif(unique(found), 10)
-  refuse(
-    if (is.finite(found[1])) "Missing-value codes must be declared." else "Values must be finite.",
-    x = "{.val {site}} has {first_few(found)} in {which_rows(rows)}.",
-    i = "To treat them as missing, pass {.code na = {deparse1(found)}} to {.fn msgm_data}.",
-    i = if (is.finite(found[1])) "If they are real, pass {.code na = FALSE}."
-  )
-}
-
-# The positions of conventional codes that lie far outside the other values.
-find_sentinels <- function(numbers) {
-  others <- without_codes(numbers, conventional_codes)
-  coded <- which(is.na(others) & !is.na(numbers))
-  others <- others[!is.na(others)]
-  found <- unique(numbers[coded])
-  far <- vapply(found, function(code) is_far(code, sum(numbers[coded] == code), others), TRUE)
-  coded[numbers[coded] %in% found[far]]
-}
-
-# Floods make long upper tails, so one high value must be much further out than a low one. A
-# negative code under a record that is never negative need only be clear of its lower tail.
-is_far <- function(code, count, others) {
-  if (!length(others)) {
-    return(code <= -9999 || code >= 1e20)
-  }
-  low <- min(others)
-  high <- max(others)
-  reach <- if (code > high && count == 1) 5 * (high - low) else high - low
-  if (code < 0 && low >= 0 && length(others) >= 20) {
-    reach <- min(reach, 2 * (stats::quantile(others, 0.05, names = FALSE) - low))
-  }
-  max(low - code, code - high) > max(reach, abs(code) / 2)
+  }, sites, site_rows(record, sites))
 }

@@ -1,52 +1,64 @@
 #' Check and arrange records from a sensor network
 #'
 #' Every function that takes data passes it through `msgm_data()`, which puts the records on a
-#' regular time grid and matches the sites to their coordinates. Call it yourself to name the
-#' columns of a long table, to declare missing-value codes or to average to a coarser step.
+#' regular time grid and matches the sites to their coordinates. It reads what is certain, says
+#' which columns it took when it had a choice, and otherwise stops with the call that would work.
 #'
 #' @section Tables:
 #' | `y` | Layout |
 #' |---|---|
-#' | Wide data frame, tibble or data.table | A time column, and a column per site |
-#' | Long table, plain or `sf` | A row per time and site; it may hold the coordinates too |
-#' | Table of sites, plain or `sf` | A row per site, and a column per date |
-#' | Matrix or vector | A column per site; times from `time` or the row names, if any |
-#' | `ts`, `xts`, `zoo` | A column per site |
+#' | Wide data frame, tibble or data.table | The time, and a column per site |
+#' | Long table, plain, `sf` or tsibble | A row per time and site; it may hold the coordinates too |
+#' | Table of sites, plain or `sf` | A row per site, and a column per date or numbered layer |
+#' | Matrix, vector, `ts`, `xts`, `zoo` | A column per site; times may be the row names |
 #' | `stars` | Time in any dimension; raster cells that never have a value are left out |
 #' | `spacetime` | `STFDF`, `STSDF` or `STIDF` |
 #'
-#' Rows and columns may come in any order. Wholly empty rows are dropped with a message.
+#' Rows and columns may come in any order. Empty rows, rows of units, and columns of row numbers,
+#' flags, remarks or parts of the calendar are left out with a message. Sites are matched by name,
+#' and by position only where there are no names. `X0123` matches `0123` or `123`, and so do names
+#' that differ only in case, spaces or Unicode form.
+#'
+#' The grid may hold a billion values. Above 10,000 times, one in a hundred must have a row of data.
 #'
 #' @section Times:
 #' Times are numbers, `Date`, `POSIXct`, `yearmon`, `yearqtr` or text. Text such as `2022-01`,
-#' `2022-01-31`, `20220131` or `2022-01-31T00:15:00+01:00` becomes `Date`, or `POSIXct` in UTC.
-#' Dates with the year last are read only if day and month cannot be confused.
+#' `31-Jan-22` or `2022-01-31T00:15+01:00`, and numbers such as `20220131`, `2022031` or `2022.01`,
+#' become `Date`, or `POSIXct` in UTC. Two-digit years lie at most ten years ahead. A column such as
+#' `tz_cd` gives offsets, zone names, or North American and European abbreviations. Days follow
+#' the local clock, so daily records and daily means of times with offsets become `Date`.
 #'
-#' The step is found from the times, and may be calendar months or local days across a clock
-#' change. An absent time is a gap. A missing, repeated or irregular time is an error.
+#' The step is found from the times. An absent time is a gap. A missing, repeated or irregular time
+#' is an error, as are sites that share a step but are stamped at different hours.
 #'
-#' @section Sites:
-#' Sites are matched by name, and by position only where there are no names. Names that a reader
-#' altered, such as `X0123` for `0123` or `123`, still match, and `coords` restores their spelling.
-#'
-#' @section Limits:
-#' The grid of times by sites may hold a billion values. A grid of over 10,000 times must have
-#' a row of data for at least one time in a hundred.
+#' @section Values:
+#' A cell such as `<0.01` is a non-detect: a gap whose value lies below that limit. A `step` with
+#' only non-detects is one too, below their mean limit. Beside measured values they count as half
+#' their limit. Units come from `units` vectors, a row of units or a long table's `unit` column. New
+#' data in other units is converted to those of the fit, and new data without any is taken as it is.
 #'
 #' @param y The records: one of the tables below, or an `msgm_data`, which is returned as it is.
 #' @param coords `NULL`, or the sites' positions: a data frame or matrix with a `site` column (or
-#'   row names) and either `x`, `y` or `lon`, `lat`; or an `sf`, `sfc` or `sp` object, whose CRS is
-#'   kept. Longitudes may run from -180 to 360. Other columns and other sites are ignored.
-#' @param time `NULL` to find the times, a string naming their column (or `stars` dimension), or a
-#'   vector with a time for each row.
-#' @param site,value `NULL` to find them, or strings naming the site and value columns of a long
-#'   table. `value` also picks one variable of a `stars` or `spacetime` object.
+#'   row names) and either `x`, `y` or `lon`, `lat`, also within names such as `dec_lat_va`; or an
+#'   `sf`, `sfc` or `sp` object, whose CRS is kept. Longitudes may run from -180 to 360.
+#' @param time `NULL` to find the times, a vector with a time for each row, or a character vector
+#'   that names their `stars` dimension or their columns: a date, a year and a day of the year, or a
+#'   year, a month and a day, then any time of day or hour, minute and second.
+#' @param site `NULL` to find it, or a character vector that names the site columns of a long table.
+#'   Several are joined by `_`. Rows that another column tells apart are never averaged.
+#' @param value `NULL` to find it, or a string that names the value column of a long table, or the
+#'   variable of a `stars` or `spacetime` object.
 #' @param step `NULL`, or a step to average the records to: a string such as `"15 min"`, `"day"`
 #'   or `"3 months"`, a `difftime`, or a number when the times are numbers. Each mean is stamped
-#'   with the start of its interval; weeks start on Monday.
+#'   with the start of its interval; weeks start on Monday. A stamp that is early by at most five
+#'   minutes and a tenth of its site's spacing counts in the next interval. `"row"` numbers the
+#'   distinct times as steps without gaps, for half-months, dekads and the calendars of models.
 #' @param na `NULL`, or a numeric or character vector of codes that mean "missing", such as
-#'   `c(-9999, "n/a")`. An undeclared conventional code far outside a site's other values is an
-#'   error; `FALSE` says that all numbers are real.
+#'   `c(-9999, "n/a")`. A conventional code, or any repeated value but 0, that lies far outside a
+#'   site's other values is an error unless declared; `FALSE` says that all numbers are real.
+#' @param dates `NULL`, or a string with the order of ambiguous dates: `"dmy"`, `"mdy"` or `"ymd"`.
+#' @param sum `NULL`, or a character vector with the names of series, such as rain, to sum over each
+#'   `step` instead of averaging. Missing readings count as the mean of their interval.
 #'
 #' @return A list of class `msgm_data`, with
 #' * `values`: a matrix with a row per time of the grid and a column per site, `NA` in gaps;
@@ -54,86 +66,95 @@
 #' * `rows`: the row of `values` for each row of a wide table, or each time of a long one;
 #' * `coords`, `lonlat`, `crs`: a two-column matrix or `NULL`, whether it is in degrees, and its
 #'   reference system as text, or `NULL`;
-#' * `step`, `settings`: the sampling step, and how to read further records of the same kind.
+#' * `step`, `settings`: the sampling step, and how to read further records of the same kind;
+#' * `limits`, `units`, if there are any: a data frame with the `row`, `column` and `limit` of each
+#'   non-detect, and each site's unit as text.
 #'
 #' @examples
 #' levels <- data.frame(
 #'   time = c("2024-03-01", "2024-03-02", "2024-03-04"),
-#'   weir = c(1.2, 1.4, 1.1),
-#'   bridge = c(2.5, -9999, 2.6)
+#'   weir = c(1.2, 1.4, 1.1), bridge = c(2.5, -9999, 2.6)
 #' )
 #' gauges <- data.frame(site = c("bridge", "weir"), lon = c(8.1, 8.3), lat = c(50.0, 50.1))
-#' records <- msgm_data(levels, gauges, na = -9999)
-#' records
-#' records$values
-#'
-#' msgm_data(ChickWeight, time = "Time", site = "Chick", value = "weight", step = 2)
+#' msgm_data(levels, gauges, na = -9999)
+#' msgm_data(ChickWeight, time = "Time", site = "Chick", value = "weight", step = 2)$values[, 1:3]
 #' @export
 msgm_data <- function(y, coords = NULL, time = NULL, site = NULL, value = NULL, step = NULL,
-                      na = NULL) {
+                      na = NULL, dates = NULL, sum = NULL) {
   rlang::check_required(y)
   call <- rlang::current_env()
-  settings <- list(time = time, site = site, value = value, step = step, na = na)
-  check_settings(settings, y, call)
+  settings <- mget(c("time", "site", "value", "step", "na", "dates", "sum"))
+  check_settings(Filter(Negate(is.null), settings), y, call)
+  given <- c(settings, coords = if (!is.null(coords)) quote(coords))
+  if (!is.null(time) && !names_columns(time, y)) given$time <- quote(time)
   if (!inherits(y, "msgm_data")) {
-    y <- blaming("y", arrange_records(y, settings, own_places = is.null(coords)), call)
+    y <- blaming("y", arrange_records(y, settings, own_places = is.null(coords)), call, given)
+    blaming("sum", column_position(y$sites, sum, "sum"), call)
   }
   if (is.null(coords)) y else blaming("coords", locate_sites(y, coords), call)
 }
 
-check_settings <- function(settings, y, call) {
-  given <- names(Filter(Negate(is.null), settings))
+check_settings <- function(given, y, call) {
   if (inherits(y, "msgm_data") && length(given)) {
     cli::cli_abort(c(
-      "{.arg {given}} can't be applied to data that {.fn msgm_data} has already arranged.",
+      "{.arg {names(given)}} can't be applied to data that {.fn msgm_data} has already arranged.",
       i = "Pass the original table."
     ), call = call)
   }
-  for (arg in intersect(given, c("site", "value"))) {
-    if (!rlang::is_string(settings[[arg]])) abort_argument(settings[[arg]], "a name", arg, call)
+  na <- given$na
+  valid <- c(
+    time = !rlang::is_bare_list(given$time), value = rlang::is_string(given$value),
+    site = is.character(given$site) && length(given$site) > 0, sum = is.character(given$sum),
+    na = any(is.numeric(na), is.character(na), isFALSE(na), identical(na, NA)),
+    dates = rlang::is_string(given$dates, c("dmy", "mdy", "ymd"))
+  )
+  required <- c(
+    time = "names or times", value = "a name", site = "names", sum = "names",
+    na = "numbers, text or FALSE", dates = '"dmy", "mdy" or "ymd"'
+  )
+  for (arg in intersect(names(given), names(which(!valid)))) {
+    abort_argument(given[[arg]], required[[arg]], arg, call)
   }
-  na <- settings$na
-  if (!any(is.null(na), is.numeric(na), is.character(na), isFALSE(na), identical(na, NA))) {
-    abort_argument(na, "numbers, text or FALSE", "na", call)
-  }
-  if (!is.null(settings$step)) blaming("step", parse_step(settings$step), call)
+  blaming("step", parse_step(given$step), call)
 }
 
-# `like` is NULL, or earlier data whose kind of time and step these records must have.
-arrange_records <- function(y, settings, own_places, like = NULL) {
-  record <- as_record(y, settings)
+# `like` is NULL, or earlier data whose kind of time and step these records must have. The settings
+# of inputs have `rows_are_steps`.
+arrange_records <- function(y, settings, own_places, like = NULL, record = as_record(y, settings)) {
   if (is.null(record$time) && isTRUE(settings$rows_are_steps)) settings$step <- NULL
-  grid <- record_grid(record, settings$step, like)
-  values <- record_values(record, grid, settings$na)
+  grid <- record_grid(record, settings, like)
+  cells <- record_values(record, grid, settings)
   present <- if (anyNA(grid$rows)) grid$rows[!is.na(grid$rows)] else grid$rows
-  if (!rlang::is_string(settings$time)) settings["time"] <- list(NULL)
+  if (!names_columns(settings$time, y)) settings["time"] <- list(NULL)
   data <- structure(list(
-    values = values, sites = colnames(values), time = grid$time,
+    values = cells$values, sites = colnames(cells$values), time = grid$time,
     rows = if (is.null(record$site_index)) present else which(tabulate(present) > 0),
     coords = NULL, lonlat = FALSE, crs = NULL, step = grid$step,
     settings = c(settings, named = !is.null(record$sites))
   ), class = "msgm_data")
+  data$limits <- cells$limits
+  data$units <- record_units(record)
   if (own_places && !is.null(record$places)) set_places(data, record$places) else data
 }
 
+# The names are copied, as data.table changes its vectors in place.
 rename_sites <- function(data, sites) {
-  if (!identical(sites, data$sites)) {
-    data$sites <- sites
-    dimnames(data$values) <- list(NULL, sites)
-  }
+  if (!identical(sites, data$sites)) colnames(data$values) <- data$sites <- sites[seq_along(sites)]
   data
 }
 
 #' @export
 print.msgm_data <- function(x, ...) {
   ends <- trimws(format(x$time[c(1, length(x$time))]))
-  missing <- sum(is.na(x$values)) / length(x$values)
+  missing <- (sum(is.na(x$values)) - NROW(x$limits)) / length(x$values)
   place <- if (is.null(x$coords)) "none" else if (x$lonlat) "longitude and latitude" else "planar"
   writeLines(c(
     cli::pluralize("<msgm_data> {length(x$sites)} site{?s} at {length(x$time)} time{?s}"),
     paste0("Sites:       ", first_few(x$sites, quote = FALSE)),
     paste0("Times:       ", ends[1], " to ", ends[2], ", every ", step_label(x)),
     paste0("Missing:     ", format(100 * missing, digits = 2, scientific = FALSE), "%"),
+    if (!is.null(x$limits)) paste0("Non-detects: ", nrow(x$limits)),
+    if (!is.null(x$units)) paste0("Units:       ", first_few(unique(x$units), quote = FALSE)),
     paste0("Coordinates: ", place, if (!is.null(x$crs)) ", with a CRS")
   ))
   invisible(x)

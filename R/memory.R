@@ -21,16 +21,16 @@ fits_in_memory <- function(bytes) {
   bytes <= available_memory()
 }
 
-# The bytes that this process may still allocate: 8 GB where the system does not say.
+# The bytes that this process may still allocate, without limit on a system that ps does not know.
 available_memory <- function() {
   limit <- getOption("msgm.memory_limit")
   if (!is.null(limit)) {
     return(if (identical(limit, Inf)) limit else check_number(limit, 0, arg = "msgm.memory_limit"))
   }
-  free <- 1024 * system_figure("/proc/meminfo", "MemAvailable:")
+  free <- if (ps::ps_is_supported()) ps::ps_system_memory()$avail
   address_space <- system_figure("/proc/self/limits", "Max address space") -
     1024 * system_figure("/proc/self/status", "VmSize:")
-  limits <- c(if (is.na(free)) 8e9 else free, address_space, cgroup_room(), 2^20 * mem.maxVSize())
+  limits <- c(free, address_space, cgroup_room(), 2^20 * mem.maxVSize())
   max(min(limits, na.rm = TRUE), 0)
 }
 

@@ -16,6 +16,12 @@
 #' | Simulate | [simulate()][simulate.msgm()], [simulate_transport()], [green_function()] |
 #' | Try it out | [aquifer] |
 #'
+#' @section Options:
+#' `options(msgm.memory_limit = )` takes a number: the bytes that one request may allocate, in this
+#' process and in each `future` worker. `Inf` lifts the limit. By default it is the memory that the
+#' system has available, within any limits of the process or its container. A larger request is
+#' refused before anything is allocated.
+#'
 #' @section Vignettes:
 #' * `vignette("msgm", package = "msgm")`: getting started.
 #' * `vignette("air", package = "msgm")`: a study of a measured record.

@@ -21,7 +21,10 @@ generics::augment
 #' @param conf.int `TRUE` for intervals, which `"links"` and `"inputs"` have.
 #' @param conf.level A number between 0 and 1: their coverage.
 #' @inheritParams fitted.msgm
-#' @param ... Must be empty.
+#' @param data The same as `newdata`, under the name that broom gives it.
+#' @param exponentiate `FALSE`, as no estimate is a logarithm.
+#' @param ... Arguments that table makers pass to every tidier are ignored: `conf.int`,
+#'   `conf.level`, `effects`, `quick`, `se_fit` and `type.predict`. Any other is an error.
 #' @return A data frame.
 #'
 #' * `tidy()` has a row for each link or site. For `"links"` and `"inputs"` the `estimate` is the
@@ -39,8 +42,12 @@ generics::augment
 #' head(augment(fit))
 #' @export
 tidy.msgm <- function(x, type = c("links", "inputs", "local", "zones"),
-                      conf.int = TRUE, conf.level = 0.95, ...) { # nolint: object_name_linter.
-  rlang::check_dots_empty()
+                      conf.int = TRUE, conf.level = 0.95, # nolint: object_name_linter.
+                      exponentiate = FALSE, ...) {
+  check_tidier_dots(...)
+  if (!isFALSE(exponentiate)) {
+    abort_argument(exponentiate, "FALSE", "exponentiate", rlang::current_env())
+  }
   x <- check_fit(x)
   type <- rlang::arg_match(type)
   check_flag(conf.int)
@@ -51,6 +58,12 @@ tidy.msgm <- function(x, type = c("links", "inputs", "local", "zones"),
     tidy_links(x, type == "inputs", conf.level)
   )
   table[conf.int | !startsWith(names(table), "conf.")]
+}
+
+check_tidier_dots <- function(..., call = rlang::caller_env()) {
+  usual <- c("conf.int", "conf.level", "effects", "quick", "se_fit", "type.predict")
+  unknown <- setdiff(rlang::names2(list(...)), usual)
+  if (length(unknown)) cli::cli_abort("Unknown argument{?s} {.val {unknown}}.", call = call)
 }
 
 tidy_links <- function(fit, inputs, level) {
@@ -68,7 +81,7 @@ tidy_links <- function(fit, inputs, level) {
 #' @rdname tidy.msgm
 #' @export
 glance.msgm <- function(x, ...) {
-  rlang::check_dots_empty()
+  check_tidier_dots(...)
   x <- check_fit(x)
   likelihood <- stats::logLik(x)
   data.frame(
@@ -82,10 +95,10 @@ glance.msgm <- function(x, ...) {
 
 #' @rdname tidy.msgm
 #' @export
-augment.msgm <- function(x, newdata = NULL, h = 1, xreg = NULL, ...) {
-  rlang::check_dots_empty()
+augment.msgm <- function(x, newdata = NULL, h = 1, xreg = NULL, data = NULL, ...) {
+  check_tidier_dots(...)
   x <- check_fit(x)
-  record <- conform_record(x, newdata, xreg, copies = 12)
+  record <- conform_record(x, newdata %||% data, xreg, copies = 12)
   data <- record$data
   load_time_methods(data$time)
   value <- as.vector(data$values[data$rows, ])

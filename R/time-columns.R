@@ -1,87 +1,78 @@
 # Where a table keeps its times.
 
-# A list of `time`, unparsed or NULL, and the positions of the columns `used` for it.
-find_times <- function(columns, time, row_names) {
-  if (!is.null(time) && !rlang::is_string(time)) {
-    return(list(time = time, used = unname(which(vapply(columns, identical, TRUE, time)))))
-  }
-  if (is.null(time)) {
-    split <- split_times(columns)
-    if (!is.null(split)) {
-      return(split)
-    }
-  }
-  used <- if (is.null(time)) guess_time_column(columns) else column_position(columns, time, "time")
-  list(time = if (length(used)) columns[[used]] else row_name_times(row_names), used = used)
-}
+time_parts <- c("date", "year", "month", "day", "doy", "hour", "minute", "second")
 
-guess_time_column <- function(columns) {
-  classed <- which(vapply(columns, is.object, TRUE, USE.NAMES = FALSE))
-  dated <- Filter(function(j) {
-    inherits(columns[[j]], c("Date", "POSIXt", "yearmon", "yearqtr"))
-  }, classed)
-  found <- c(dated, named_time_column(names(columns)))
-  if (length(found)) {
-    return(found[1])
-  }
-  stamped <- Position(starts_with_stamp, columns, nomatch = NULL)
-  if (!is.null(stamped) || length(columns) < 2) {
-    return(stamped)
-  }
-  first <- columns[[1]]
-  if (is_reader_name(names(columns)[1]) && is_row_counter(first)) {
-    return(1L)
-  }
-  if (counts_up(first)) {
-    cli::cli_inform(c(
-      "Column {.val {names(columns)[1]}} counts up by one, and is taken as a series.",
-      i = "If it holds the times, name it in the {.arg time} argument of {.fn msgm_data}."
-    ))
-  }
-  NULL
-}
-
-counts_up <- function(column) {
-  is.numeric(column) && length(column) >= 20 && isTRUE(all(diff(as.double(column)) == 1))
+# Whether `time` gives the names of columns, not the times themselves.
+names_columns <- function(time, y) {
+  is.character(time) && (length(time) == 1 || any(colnames(y) %in% utils::head(time, 8)))
 }
 
 # Some names mean time anywhere; others, which could be a site's or an input's, only in front.
-named_time_column <- function(names) {
-  anywhere <- "^\\W*(time|date|date.?time|time.?stamp)s?\\W*$"
-  leading <- "(?i)^((time|date)[^a-z].*|(time.?)?step|index|year|month|week|day|hour|(?-i)t)$"
-  found <- grep(anywhere, names, ignore.case = TRUE, perl = TRUE)
-  if (length(found)) found[1] else which(grepl(leading, names[1], perl = TRUE))
+is_time_name <- function(names) is_named(plain_names(names), "(time|date|date_?time|time_?stamp)s?")
+
+is_leading_time_name <- function(name) {
+  pattern <- "(time|date)[^a-z].*|(time_?)?step|index|year|month|week|day|hour"
+  identical(name, "t") || is_named(plain_names(name), pattern)
 }
 
-starts_with_stamp <- function(column) {
-  if (!is.character(column) && !is.factor(column)) {
-    return(FALSE)
+row_name_times <- function(names) if (any(is_stamp(as.character(utils::head(names, 100))))) names
+
+# Moves the columns of the time, named by their parts, from the table's `columns` to its `time`.
+take_times <- function(table, settings, named) {
+  columns <- table$columns
+  if (!is.null(settings$time) && !named) {
+    table$time <- list(date = plain_column(settings$time))
+    return(without_columns(table, which(vapply(columns, identical, NA, table$time$date))))
   }
-  text <- as.character(utils::head(column, 100))
-  any(grepl(stamp_pattern, text, perl = TRUE, useBytes = TRUE) & is.na(text_numbers(text)))
-}
-
-row_name_times <- function(names) {
-  if (starts_with_stamp(names)) names
-}
-
-# Times spread over columns: a date and a time of day, or a year, a month and perhaps more.
-split_times <- function(columns) {
-  names <- tolower(names(columns))
-  used <- match(c("date", "time"), names)
-  if (!anyNA(used) && any(grepl("^\\s*\\d\\d?:\\d\\d", utils::head(columns[[used[2]]], 100)))) {
-    return(join_times(columns, used, "%s %s"))
+  kinds <- replace(table$kinds, match_sites(c(settings$site, settings$value), names(columns)), "id")
+  used <- if (named) given_parts(columns, kinds, settings$time) else guess_parts(columns, kinds)
+  table$taken <- list(time = names(columns)[used])
+  if (!length(used)) {
+    table$time <- if (!is.null(row_name_times(table$row_names))) list(date = table$row_names)
+    return(table)
   }
-  used <- match(c("year", "month", "day", "hour", "minute"), names)
-  used <- used[cumsum(is.na(used)) == 0]
-  if (length(used) >= 2 && !length(intersect(names, c("date", "time")))) {
-    layouts <- c("%s-%s", "%s-%s-%s", "%s-%s-%s %s:00", "%s-%s-%s %s:%s")
-    join_times(columns, used, layouts[length(used) - 1])
-  }
+  used <- c(used, zone = Position(isTRUE, kinds == "zone", nomatch = NULL))
+  table$time <- stats::setNames(columns[used], names(used))
+  without_columns(table, used)
 }
 
-join_times <- function(columns, used, layout) {
-  parts <- unname(lapply(columns[used], as.character))
-  time <- do.call(sprintf, c(layout, parts))
-  list(time = replace(time, Reduce(`|`, lapply(parts, is_blank)), NA), used = used)
+# Columns whose names do not say which part they hold are taken in the order given.
+given_parts <- function(columns, kinds, time) {
+  used <- column_position(names(columns), time, "time")
+  if (length(used) == 1) return(c(date = used))
+  kinds <- kinds[used]
+  usual <- if ("date" %in% kinds || kinds[2] == "hour") time_parts[-(2:5)] else time_parts[-c(1, 5)]
+  parts <- ifelse(kinds %in% c(time_parts, "calendar"), kinds, usual[seq_along(used)])
+  refuse_if(
+    anyDuplicated(parts) || !all(parts %in% time_parts) ||
+      !any(parts == "date", "year" %in% parts & parts %in% c("month", "day", "doy")),
+    "{.arg time} must name a date, a year and a month, or a year and a day, and any time of day.",
+    i = "Join {.val {time}} into dates first, for example with {.fn as.Date}."
+  )
+  stats::setNames(used, parts)
+}
+
+guess_parts <- function(columns, kinds) {
+  named <- is_time_name(names(columns))
+  dated <- kinds == "date"
+  classed <- vapply(columns, is.object, NA) & !vapply(columns, is.factor, NA)
+  rank <- dated * (1 + 2 * classed + named * (4 + (plain_names(names(columns)) != "date"))) +
+    2 * (named & kinds == "number")
+  at <- stats::setNames(match(time_parts, kinds), time_parts)
+  date <- if (any(rank > 0)) c(date = unname(which.max(rank))) else Find(Negate(anyNA), list(
+    at[c("year", "month", "day")], at[c("year", "doy")], at[c("year", "day")], at[c("year", "month")]
+  ))
+  if (is.null(date)) return(c(date = lone_time_column(columns, named, at[["year"]])))
+  clock <- at[c("hour", "minute", "second")]
+  # A number beside dates that are all distinct need not be a time of day.
+  is_timed <- !is.na(clock[1]) && names(date)[length(date)] != "month" &&
+    (named[clock[1]] && !is.numeric(columns[[clock[1]]]) || anyDuplicated(group_rows(columns[date])))
+  c(date, if (is_timed) clock[cumsum(is.na(clock)) == 0])
+}
+
+lone_time_column <- function(columns, named, year) {
+  first <- names(columns)[1]
+  leads <- is_leading_time_name(first) ||
+    length(columns) > 1 && is_reader_name(first) && is_row_counter(columns[[1]])
+  utils::head(stats::na.omit(c(which(named), if (leads) 1L, year)), 1)
 }

@@ -1,39 +1,113 @@
-# From what a table holds to numbers, Date or POSIXct.
+# From the parts that a table holds to numbers, Date or POSIXct.
 
-# NA marks rows to skip. `like` is NULL, or times whose class and zone the result should have.
-read_times <- function(time, like = NULL) {
-  if (is.character(time)) time <- parse_time_text(time, like)
-  if (inherits(time, "integer64")) time <- as.double(time)
-  check_times(time)
-  if (!is.null(names(time))) names(time) <- NULL
-  if (!is.object(time)) time <- read_numeric_times(time, like)
-  if (is_dated(like)) as_class_of(time, like) else time
+# A record's sorted distinct `time`s, and the `index` of each row among them, NA for an empty row.
+# `like` is NULL, or times whose class and zone the result should have.
+record_stamps <- function(record, settings, like) {
+  group <- group_rows(record$time)
+  parts <- record$time
+  if (max(group) < length(group)) parts <- lapply(parts, `[`, row_of_each(group))
+  stamps <- read_times(parts, settings, like)
+  numbers <- as.double(unclass(stamps$time))
+  limit <- if (inherits(stamps$time, "Date")) 1e7 else if (is_dated(stamps$time)) 1e12 else 1e300
+  refuse_if(
+    any(abs(numbers) > limit, na.rm = TRUE), "Times must be finite, and dates within 25,000 years.",
+    x = "See {which_rows(which(abs(numbers[group]) > limit))}."
+  )
+  if (anyNA(numbers)) check_timeless(record, which(is.na(numbers)[group]))
+  distinct <- if (is_rising(numbers)) numbers else sort(unique(numbers))
+  stamps$index <- if (identical(distinct, numbers)) group else match(numbers, distinct)[group]
+  stamps$time <- time_like(distinct, stamps$time)
+  if (is_dated(like)) stamps$time <- as_class_of(stamps$time, like)
+  stamps
 }
 
-check_times <- function(time) {
-  if (!any(is_dated(time), is_in_years(time), is.numeric(time), inherits(time, "difftime"))) {
-    refuse("Times must be numbers, dates, date-times or text, not {.obj_type_friendly {time}}.")
-  }
-  limit <- if (inherits(time, "Date")) 1e7 else if (is_dated(time)) 1e12 else 1e300
-  wild <- which(abs(unclass(time)) > limit)
-  if (length(wild)) {
-    refuse("Times must be finite, and dates within 25,000 years.", x = "See {which_rows(wild)}.")
-  }
+check_timeless <- function(record, rows) {
+  columns <- if (is.matrix(record$columns)) seq_len(record$n_sites) else seq_along(record$columns)
+  filled <- Reduce(function(any, j) any | !is_blank(record_column(record, j)[rows]), columns, FALSE)
+  filled <- rows[filled | length(rows) == record$n_rows]
+  blank <- filled[is_blank(record$time[[1]][filled])]
+  refuse_if(
+    length(blank), "Every row with values must have a time.",
+    x = "The time is missing in {which_rows(blank)}."
+  )
+  found <- unique(do.call(paste, lapply(unname(record$time), function(x) id_text(x[filled]))))
+  late <- grepl("0?2\\D?(29|30)(?!\\d)|(?<!\\d)(29|30)\\D0?2", found, perl = TRUE, useBytes = TRUE)
+  refuse_if(
+    length(filled), "Times must be numbers or valid dates, such as 2024-01-31T18:30:00+01:00.",
+    x = "Found {first_few(found, 3)} in {which_rows(filled)}.",
+    i = if (!all(late)) "Remove rows that hold no record, or convert other forms to dates.",
+    fix = if (all(late)) {
+      list(`In a 360-day calendar with no day absent, use the rows as steps` = list(step = "row"))
+    }
+  )
+  cli::cli_inform("Dropped {length(rows)} empty row{?s}: {first_few(rows)}.")
 }
 
-read_numeric_times <- function(time, like) {
-  if (is.null(like) && is_serial_date(time)) {
-    cli::cli_inform(c(
-      "Times such as {time[!is.na(time)][1]} are taken as plain numbers.",
-      i = "If they are a spreadsheet's dates, add them to {.code as.Date(\"1899-12-30\")}."
-    ))
+# A list with the `time` of each entry of the `parts`, NA where it can't be read.
+read_times <- function(parts, settings, like) {
+  time <- parts$date %||% join_date(parts)
+  if (is.null(parts$date)) settings$dates <- "ymd"
+  if (is_text(time) && is_mostly_numbers(time)) time <- time_like(as_numbers(time), 1L)
+  if (!is.object(time) && is.numeric(time) && (is.null(like) || is_dated(like))) {
+    time <- read_numeric_times(time, !is.null(parts$hour), settings$step)
   }
-  if (is.null(like) || is_dated(like)) parse_packed_dates(time, like) else time
+  lacks_clock <- is_dated(time) && !is.null(parts$hour) && is_whole(stats::na.omit(wall_seconds(time)) / 86400)
+  if (lacks_clock) time <- format(time, "%Y-%m-%d")
+  if (is_text(time)) text_times(as.character(time), parts, settings, like) else
+    list(time = check_times(time, parts))
 }
 
-# Spreadsheets count days from 1900; this is the range from 1950 to 2050.
-is_serial_date <- function(time) {
-  min(time, na.rm = TRUE) > 18263 && max(time, na.rm = TRUE) < 54789
+check_times <- function(time, parts) {
+  refuse_if(
+    !any(is_dated(time), is_in_years(time), is.numeric(time), inherits(time, "difftime")),
+    "Times must be numbers, dates, date-times or text, not {.obj_type_friendly {time}}."
+  )
+  refuse_if(!is.null(parts$hour) && !is_dated(time), "A time of day must go with a date.")
+  refuse_if(
+    inherits(time, "POSIXct") && length(some_values(parts$zone)) > 1,
+    "The time zone differs between rows ({first_few(some_values(parts$zone))}), but the times
+     already have one.",
+    i = "If they are local readings, give them as text. Otherwise drop the column of zones."
+  )
+  time
+}
+
+join_date <- function(parts) {
+  day <- parts$day %||% parts$doy
+  if (is.null(parts$month)) return(paste0(parts$year, "-", substring(1000 + as_numbers(day), 2)))
+  paste(parts$year, parts$month, parts$day %||% 1, sep = "-")
+}
+
+# Numbers such as 202401, 2024.01, 2024031 or 202401311830, as text.
+packed_text <- function(x) sprintf(if (is_whole(stats::na.omit(x))) "%.0f" else "%.2f", x)
+
+is_packed <- function(numbers, least = 1) {
+  x <- unique(stats::na.omit(spread_out(numbers, 100)))
+  pattern <- "(1[7-9]|2[0-2])\\d\\d([0-2]\\d\\d|3[0-6]\\d|\\.?(0[1-9]|1[0-2])
+    |(0[1-9]|1[0-2])(0[1-9]|[12]\\d|3[01])(([01]\\d|2[0-4])([0-5]\\d){0,2})?)"
+  length(x) >= least && all(x > 1700 & x < 1e14) && all(abs(x - round(x, 2)) < 1e-6) &&
+    mean(is_named(packed_text(x), paste0("(?x)", pattern))) > 0.9
+}
+
+# Spreadsheets count days from 1900; the range is that from 1950 to 2050.
+read_numeric_times <- function(time, has_clock, step) {
+  if (is_packed(time)) return(packed_text(time))
+  some <- stats::na.omit(spread_out(time, 97))
+  text <- id_text(some)
+  refuse_if(
+    all(is_named(text, "(1[7-9]|2[0-2])\\d\\d(\\.?[1-4]|[0-4]\\d|5[0-3])")) &&
+      length(unique(substr(text, 1, 4))) > 1 && length(unique(substring(text, 5))) > 3 &&
+      !identical(step, "row"),
+    "Times such as {text[1]} seem to join a year and a week or quarter.",
+    fix = list(`If no period is absent, use the rows as steps` = list(step = "row"))
+  )
+  if (!length(some) || !all(some > 18263 & some < 54789)) return(time)
+  if (has_clock) return(as.Date("1899-12-30") + time)
+  cli::cli_inform(c(
+    "Times such as {some[1]} are taken as plain numbers.",
+    i = "If they are a spreadsheet's dates, add them to {.code as.Date(\"1899-12-30\")}."
+  ))
+  time
 }
 
 is_dated <- function(time) inherits(time, c("Date", "POSIXct"))
@@ -42,58 +116,8 @@ is_in_years <- function(time) inherits(time, c("yearmon", "yearqtr"))
 
 as_class_of <- function(time, like) {
   if (is_in_years(time)) time <- zoo::as.Date(time)
-  if (!is_dated(time)) refuse("Its times must be dates, like those of the fitted data.")
-  if (inherits(time, "POSIXct") && inherits(like, "POSIXct")) {
-    return(time_like(as.double(time), like))
-  }
+  refuse_if(!is_dated(time), "Its times must be dates, like those of the fitted data.")
+  if (inherits(time, "POSIXct") && inherits(like, "POSIXct")) return(time_like(as.double(time), like))
   wall <- wall_seconds(time)
-  finer <- inherits(like, "Date") && any(wall %% 86400 != 0, na.rm = TRUE)
-  if (finer) time else from_wall(wall, like)
-}
-
-parse_time_text <- function(text, like) {
-  distinct <- unique(text)
-  distinct <- distinct[!is.na(distinct)]
-  reject <- function(bad) refuse_stamps(text, distinct[bad])
-  if (!all(validEnc(distinct))) reject(!validEnc(distinct))
-  time <- if (mean(is.na(text_numbers(utils::head(distinct, 100)))) < 0.5) {
-    numbers <- utils::type.convert(distinct, as.is = TRUE)
-    if (is.numeric(numbers) && !anyNA(numbers)) numbers else reject(is.na(text_numbers(distinct)))
-  } else {
-    parse_stamps(distinct, like, reject)
-  }
-  if (length(distinct) == length(text)) time else time[match(text, distinct)]
-}
-
-refuse_stamps <- function(text, bad) {
-  refuse(
-    "Times must be numbers or valid dates, such as 2024-01-31 or 2024-01-31T18:30:00.",
-    x = "Found {first_few(bad, 3)} in {which_rows(which(text %in% bad))}.",
-    i = "Remove rows that hold no record, or convert other forms with {.fn as.Date} or
-         {.fn as.POSIXct} and a {.arg format}."
-  )
-}
-
-# Whole numbers such as 202401, 20240131 or 202401311830 are dates when all of them can be.
-parse_packed_dates <- function(time, like) {
-  ends <- c(min(time, na.rm = TRUE), max(time, na.rm = TRUE))
-  digits <- unique(floor(log10(pmax(ends, 1))) + 1)
-  if (length(digits) > 1 || !digits %in% c(6, 8, 10, 12, 14)) {
-    return(time)
-  }
-  years <- ends %/% 10^(digits - 4)
-  if (years[1] < 1700 || years[2] > 2300 || any(time != round(time), na.rm = TRUE)) {
-    return(time)
-  }
-  text <- paste0(id_text(time), substring("01000000", digits - 5))
-  wall <- as.double(as.POSIXct(text, "UTC", format = "%Y%m%d%H%M%S"))
-  if (any(is.na(wall) & !is.na(time))) time else naive_times(wall, digits > 8, like)
-}
-
-# Times without an offset are on the clock of `like`, or else UTC.
-naive_times <- function(wall, has_clock, like) {
-  if (!has_clock) {
-    return(.Date(wall / 86400))
-  }
-  from_wall(wall, if (inherits(like, "POSIXct")) like else .POSIXct(0, "UTC"))
+  if (inherits(like, "Date") && any(wall %% 86400 != 0)) time else from_wall(wall, like)
 }

@@ -20,27 +20,16 @@ is_utc <- function(time) isTRUE(attr(time, "tzone")[1] %in% c("UTC", "GMT"))
 
 # Seconds since 1970 as the local clock shows them.
 wall_seconds <- function(time) {
-  if (inherits(time, "Date")) {
-    return(as.double(time) * 86400)
-  }
-  if (is_utc(time)) {
-    return(as.double(time))
-  }
-  field_seconds(as.POSIXlt(time))
-}
-
-field_seconds <- function(local) {
+  if (inherits(time, "Date")) return(as.double(time) * 86400)
+  if (is_utc(time)) return(as.double(time))
+  local <- as.POSIXlt(time)
   as.double(as.Date(local)) * 86400 + local$hour * 3600 + local$min * 60 + local$sec
 }
 
 # A reading that the clocks skipped becomes the instant an hour later.
 from_wall <- function(wall, like) {
-  if (inherits(like, "Date")) {
-    return(time_like(wall / 86400, like))
-  }
-  if (is_utc(like)) {
-    return(time_like(wall, like))
-  }
+  if (inherits(like, "Date")) return(time_like(wall / 86400, like))
+  if (is_utc(like)) return(time_like(wall, like))
   instant <- function(near) wall - round(wall_seconds(time_like(near, like)) - near)
   once <- instant(instant(wall - 86400))
   time_like(pmax(once, instant(once)), like)
@@ -69,22 +58,32 @@ time_position <- function(time, scale) {
   }
 }
 
+# An interval that starts in a skipped hour is stamped with the end of that hour.
+step_position <- function(time, step) {
+  position <- time_position(time, step$scale)
+  if (step$scale != "clock" || !inherits(time, "POSIXct") || is_utc(time)) return(position)
+  before <- wall_seconds(time - 1) + 1
+  ifelse(before < position & before %% min(step$size, 86400) == 0, before, position)
+}
+
+# Times of the class of `like`. Months are stamped `clock` seconds after midnight.
+time_at <- function(position, step, like, clock = 0) {
+  if (step$scale == "month") {
+    position <- 86400 * (month_start(position) + pmin(step$day, month_length(position)) - 1) + clock
+  }
+  on_clock <- step$scale %in% c("month", "clock") || inherits(like, "Date")
+  if (on_clock) from_wall(position, like) else time_like(position, like)
+}
+
 # The times that lie `steps` after one `origin`.
 shift_time <- function(origin, steps, step) {
-  position <- time_position(origin, step$scale) + steps * step$size
-  if (step$scale == "month") {
-    days <- month_start(position) + pmin(step$day, month_length(position)) - 1
-    from_wall(days * 86400 + wall_seconds(origin) %% 86400, origin)
-  } else if (step$scale == "clock" || inherits(origin, "Date")) {
-    from_wall(position, origin)
-  } else {
-    time_like(position, origin)
-  }
+  position <- step_position(origin, step) + steps * step$size
+  time_at(position, step, origin, clock = wall_seconds(origin) %% 86400)
 }
 
 # How many steps each time lies after `origin`; NA for a time between steps.
 steps_after <- function(origin, time, step) {
-  steps <- (time_position(time, step$scale) - time_position(origin, step$scale)) / step$size
+  steps <- (step_position(time, step) - step_position(origin, step)) / step$size
   whole <- floor(steps + 0.5)
   # Numbers may have been rounded when they were saved, as in 2020.083 for February.
   exact <- is_dated_step(step) && step$size >= 1 || step$size == round(step$size)
@@ -93,3 +92,7 @@ steps_after <- function(origin, time, step) {
 }
 
 is_dated_step <- function(step) step$scale %in% c("elapsed", "clock", "month")
+
+is_whole_days <- function(step) {
+  identical(step$scale, "month") || identical(step$scale, "clock") && step$size %% 86400 == 0
+}

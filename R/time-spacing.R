@@ -19,10 +19,8 @@ find_dated_step <- function(distinct) {
   is_date <- inherits(distinct, "Date")
   fixed <- spaced_step(distinct, if (is_date) "clock" else "elapsed", 86400)
   monthly <- if (fixed$size >= 27 * 86400) monthly_step(distinct)
-  if (isTRUE(monthly$exact)) {
-    return(monthly$step)
-  }
-  if (is_date && is.null(monthly) || fixed$size < 23 * 3600 && fits_step(distinct, fixed)) {
+  if (isTRUE(monthly$exact)) return(monthly$step)
+  if (is_date && is.null(monthly) || fixed$size <= 1800 || fixed$size < 23 * 3600 && fits_step(distinct, fixed)) {
     return(fixed)
   }
   readings <- list(spaced_step(distinct, "clock", 86400), fixed)
@@ -41,6 +39,8 @@ monthly_step <- function(distinct) {
   }
 }
 
+fits_step <- function(distinct, step) is_rising(steps_after(distinct[1], distinct, step))
+
 most_common <- function(x) {
   distinct <- unique(x)
   distinct[which.max(tabulate(match(x, distinct)))]
@@ -50,18 +50,12 @@ most_common <- function(x) {
 usual_spacing <- function(positions) {
   spacings <- diff(positions)
   spacings <- spacings[spacings > 0]
-  if (!length(spacings)) {
-    return(NULL)
-  }
-  if (all(spacings == spacings[1])) {
-    return(spacings[1])
-  }
+  if (!length(spacings)) return(NULL)
+  if (all(spacings == spacings[1])) return(spacings[1])
   distinct <- unique(spacings)
   rounded <- signif(distinct, 6)
   counts <- tabulate(match(rounded, rounded)[match(spacings, distinct)], length(distinct))
   size <- min(distinct[counts >= max(counts) / 2])
-  if (abs(size - round(size)) < 1e-4 * size) {
-    return(round(size))
-  }
+  if (abs(size - round(size)) < 1e-4 * size) return(round(size))
   mean(spacings[abs(spacings / size - 1) < 0.04])
 }

@@ -1,99 +1,175 @@
-# Dates and times written as text. `strptime()` reads them, but ignores whatever follows its
-# format, so each stamp's whole layout is matched first.
+# Dates and times written as text. clock's parser ignores whatever follows its format, so a stamp is
+# cut into a date and the rest, and the whole of each is matched.
 
-stamp_pattern <- paste0(
-  "^\\s*(?<date>\\d{4}[-/.]\\d\\d?(?:[-/.]\\d\\d?)?|\\d{8}|\\d\\d?[-/.]\\d\\d?[-/.]\\d{4}",
-  "|\\d\\d?[- ][A-Za-z]{3,9}[- ]\\d{4}|[A-Za-z]{3,9} \\d\\d?, \\d{4})",
-  "(?:(?:(?<tee>T)| +)(?:(?<colon>\\d\\d?:\\d\\d?)|(?<packed>(?:\\d\\d){1,3}))",
-  "(?<seconds>:\\d\\d(?:\\.\\d+)?)?(?<half> ?[AaPp][Mm])?",
-  " ?(?<zone>Z|UTC|GMT|[+-]\\d\\d(?::?\\d\\d)?)?)?\\s*$"
-)
+date_pattern <- "(?ix) ^\\s* (\\d{6,8} | (\\d{1,4} | [a-z]{3,9})
+  ([-/.,\\s]{1,2} \\d{1,4} | [-/.,\\s]{0,2} [a-z]{3,9} | (?<=[a-z]) \\d{2,4}){1,2})"
+
+clock_pattern <- "(?ix) ^ [T,.:_\\s]* (?: (?<hour>2[0-4]|[01]?\\d)
+  (?: [:.]? (?<minute>[0-5]\\d|(?<=:)\\d) (?: [:.]? (?<second>[0-5]\\d(?:[.,]\\d+)?) )? )?
+  \\s* (?: (?<half>[ap])\\.?m\\.? )? )? \\s* (?<zone>[a-z+-]\\S*)? \\s* $"
 
 date_formats <- c(
-  "%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y%m%d",
-  "%d-%m-%Y", "%d/%m/%Y", "%d.%m.%Y", "%m-%d-%Y", "%m/%d/%Y", "%m.%d.%Y",
-  "%d-%b-%Y", "%d %b %Y", "%b %d, %Y"
+  "%Y-%m-%d", "%Y-%b-%d", "%Y-%j", "%Y-%m", "%Y-%b", "%m-%Y", "%b-%Y", "%b-%y", "%d-%b-%Y",
+  "%d-%b-%y", "%b-%d-%Y", "%b-%d-%y",
+  dmy = "%d-%m-%Y", mdy = "%m-%d-%Y", dmy = "%d-%m-%y", mdy = "%m-%d-%y", ymd = "%y-%m-%d"
 )
 
-# `reject` is called with the positions of stamps that can't be read.
-parse_stamps <- function(text, like, reject) {
-  layouts <- stamp_layouts(text, reject)
-  each <- function(property) property[layouts$index]
-  size <- layouts$size
-  monthly <- which(each(size[, "date"] <= 7))
-  text[monthly] <- sub("(\\d{4})([-/.])(\\d+)", "\\1\\2\\3\\201", text[monthly])
-  wall <- parse_wall(text, layouts, reject)
-  zoned <- which(each(size[, "zone"] > 0))
-  if (!length(zoned)) {
-    return(naive_times(wall, any(size[, c("colon", "packed")] > 0), like))
+date_shapes <- vapply(strsplit(date_formats, "-"), function(fields) {
+  months <- paste0("(?i:", paste(c(month.name, month.abb), collapse = "|"), ")")
+  shapes <- c(Y = "\\d{4}", y = "\\d\\d", j = "\\d{3}", m = "\\d\\d?", d = "\\d\\d?", b = months)
+  paste(shapes[substring(fields, 2)], collapse = "-")
+}, "")
+
+zone_hours <- c(
+  Z = 0, UTC = 0, GMT = 0, WET = 0, WEST = 1, BST = 1, CET = 1, MEZ = 1, CEST = 2, MESZ = 2, EET = 2,
+  EEST = 3, AST = -4, ADT = -3, EST = -5, EDT = -4, CST = -6, CDT = -5, MST = -7, MDT = -6, PST = -8,
+  PDT = -7, AKST = -9, AKDT = -8, HST = -10
+)
+
+# `f(x)`, computed once for each distinct value.
+each_once <- function(x, f, ...) {
+  group <- group_rows(list(x))
+  result <- f(x[row_of_each(group)], ...)
+  if (is.list(result)) lapply(result, `[`, group) else result[group]
+}
+
+captures <- function(text, pattern) {
+  found <- regexpr(pattern, text, perl = TRUE)
+  start <- attr(found, "capture.start")
+  parts <- substring(replace(text, found < 0, NA), start, start + attr(found, "capture.length") - 1)
+  split(parts, colnames(start)[col(start)])
+}
+
+date_length <- function(text) attr(regexpr(date_pattern, text, perl = TRUE), "match.length")
+
+# Dates with "-" between their fields.
+dashed <- function(dates) {
+  odd <- which(!is_named(dates, "\\d+-\\d+-\\d+"))
+  text <- sub("^(\\d{4})(\\d{3}|\\d\\d)(\\d\\d)?$", "\\1 \\2 \\3", trimws(dates[odd]), perl = TRUE)
+  text <- sub("(?i)(sep)t\\b", "\\1", trimws(text), perl = TRUE)
+  replace(dates, odd, gsub("(?i)\\W+|(?<=\\d)(?=[a-z])|(?<=[a-z])(?=\\d)", "-", text, perl = TRUE))
+}
+
+is_stamp <- function(text) {
+  text[!validEnc(text)] <- NA
+  found <- which(date_length(text) > 0)
+  if (!length(found)) return(logical(length(text)))
+  dates <- dashed(substr(text[found], 1, date_length(text[found])))
+  found <- found[is_named(dates, paste(date_shapes, collapse = "|"))]
+  seq_along(text) %in% found[is.na(text_numbers(text[found]))]
+}
+
+# Times without an offset are on the clock of `like`, or else UTC. The result has the first
+# `offset`, or is `local` if whole days are wanted and the times are left on their own clocks.
+text_times <- function(text, parts, settings, like) {
+  text[!validEnc(text)] <- NA
+  size <- date_length(text)
+  clock <- each_once(substring(text, size + 1), parse_clock)
+  if (!is.null(parts$hour) && all(clock$seconds == 0, na.rm = TRUE)) {
+    clock <- each_once(clock_text(parts), parse_clock)
   }
-  offsets <- utc_offsets(substring(text[zoned], each(layouts$start[, "zone"])[zoned]))
-  if (any(offsets != 0)) {
-    if (all(wall %% 86400 == 0) && !inherits(like, "POSIXct")) {
-      return(naive_times(wall, FALSE, like))
-    }
-    if (length(zoned) < length(text)) {
-      refuse(
-        "Either all times or none must have a UTC offset.",
-        x = "There is none in {first_few(text[-zoned], 3)}."
-      )
-    }
+  wall <- 86400 * each_once(substr(text, 1, size), parse_dates, settings) + clock$seconds
+  if (!any(clock$timed, na.rm = TRUE)) return(list(time = .Date(wall / 86400)))
+  offset <- utc_offsets(clock$zone, parts$zone, wall)
+  if (is.null(offset)) {
+    return(list(time = from_wall(wall, if (inherits(like, "POSIXct")) like else .POSIXct(0, "UTC"))))
   }
-  .POSIXct(replace(wall, zoned, wall[zoned] - offsets), "UTC")
+  wall[is.na(offset)] <- NA
+  offsets <- unique(offset[!is.na(wall)])
+  if (any(offsets != 0) && !inherits(like, "POSIXct")) {
+    hours <- unique(wall[!is.na(wall)] %% 86400)
+    daily <- length(hours) == 1 && any(hours == 0, length(offsets) > 1, !is.null(like))
+    if (daily) return(list(time = .Date(wall %/% 86400)))
+    if (is_whole_days(parse_step(settings$step))) return(list(time = .POSIXct(wall, "UTC"), local = TRUE))
+  }
+  list(time = .POSIXct(wall - offset, "UTC"), offset = offsets[1])
 }
 
-# The `start` and `size` of each part in `examples` of the layouts, and each stamp's example.
-# Stamps that differ from the first only in their digits share its example.
-stamp_layouts <- function(text, reject) {
-  first <- gsub("[0-9]", "\\\\d", gsub("([^0-9A-Za-z])", "\\\\\\1", substr(text[1], 1, 80)))
-  own <- !grepl(paste0("^", first, "$"), text, perl = TRUE)
-  own[1] <- TRUE
-  index <- replace(rep(1L, length(text)), own, seq_len(sum(own)))
-  found <- regexpr(stamp_pattern, text[own], perl = TRUE)
-  if (any(found < 0)) reject(found[index] < 0)
-  list(
-    examples = text[own], index = index,
-    start = attr(found, "capture.start"), size = attr(found, "capture.length")
-  )
+parse_clock <- function(text) {
+  parts <- captures(text, clock_pattern)
+  number <- function(x) as.double(chartr(",", ".", sub("^$", "0", x)))
+  hour <- number(parts$hour)
+  half <- tolower(parts$half)
+  hour <- ifelse(half == "", hour, ifelse(hour > 12, NA, hour %% 12 + 12 * (half == "p")))
+  seconds <- 3600 * hour + 60 * number(parts$minute) + number(parts$second)
+  seconds[seconds > 86400 | parts$hour == "" & !parts$zone %in% c("", "Z")] <- NA
+  list(seconds = seconds, zone = parts$zone, timed = parts$hour != "")
 }
 
-# The format of what follows the date.
-clock_formats <- function(size) {
-  has <- function(part, yes, no = "") ifelse(size[, part] > 0, yes, no)
-  clock <- paste0(
-    has("colon", "%H:%M"), substring("%H%M%S", 1, size[, "packed"]), has("seconds", ":%OS")
-  )
-  paste0(has("tee", "T", " "), has("half", paste(chartr("H", "I", clock), "%p"), clock))
+# A column of hours, of numbers such as 1830, or of a spreadsheet's times of day, as text.
+clock_text <- function(parts) {
+  x <- parts$hour
+  if (is_text(x) && !is_mostly_numbers(x)) return(replace(trim_text(id_text(x)), is_blank(x), NA))
+  if (inherits(x, "POSIXct")) x <- .difftime(wall_seconds(x), "secs")
+  seconds <- if (inherits(x, "difftime")) round(as.double(x, units = "secs"), 3) %% 86400
+  top <- max(0, x <- as_numbers(x), na.rm = TRUE)
+  if (is.null(seconds) && top > 24) return(sprintf(if (top > 2400) "%06.0f" else "%04.0f", x))
+  seconds <- seconds %||% round(x * if (top < 1) 86400 else 3600) +
+    60 * as_numbers(parts$minute %||% 0) + as_numbers(parts$second %||% 0)
+  sprintf("%.0f:%02.0f:%06.3f", seconds %/% 3600, seconds %/% 60 %% 60, seconds %% 60)
 }
 
-# Seconds since 1970 by the one order of day, month and year that reads every stamp.
-parse_wall <- function(text, layouts, reject) {
-  year_first <- grepl("^\\s*\\d{4}", layouts$examples, perl = TRUE)[layouts$index]
-  if (any(year_first != year_first[1])) reject(year_first != (mean(year_first) >= 0.5))
-  formats <- paste0(" ", date_formats[startsWith(date_formats, "%Y") == year_first[1]])
-  formats <- formats[!is.na(strptime(text[1], formats, "UTC"))]
-  if (!length(formats)) reject(1)
-  readings <- lapply(formats, function(format) {
-    formats <- paste0(format, clock_formats(layouts$size))
-    local <- strptime(text, if (length(formats) > 1) formats[layouts$index] else formats, "UTC")
-    field_seconds(local)
-  })
-  failures <- vapply(readings, function(wall) sum(is.na(wall)), 0)
-  if (min(failures) > 0) reject(is.na(readings[[which.min(failures)]]))
-  readings <- readings[failures == 0]
-  doubtful <- if (length(readings) > 1) text[readings[[1]] != readings[[2]]]
-  if (length(doubtful)) {
-    refuse(
-      "Day and month are ambiguous in dates such as {.val {doubtful[1]}}.",
-      i = "Write dates as 2024-01-31, or convert them with {.fn as.Date} and a {.arg format}."
+# Days since 1970, by the one order of day, month and year that reads the most dates.
+parse_dates <- function(text, settings) {
+  dates <- dashed(text)
+  fits <- vapply(date_shapes, function(shape) sum(is_named(spread_out(dates, 10), shape)), 0)
+  allowed <- is.null(settings$dates) | names(date_formats) %in% c("", settings$dates)
+  tried <- which(allowed & fits == max(fits[allowed]))
+  readings <- lapply(tried, read_dates, dates, identical(settings$step, "row"))
+  failures <- vapply(readings, function(days) sum(is.na(days)), 0)
+  readings <- readings[failures == min(failures) & !duplicated(readings)]
+  # Two-digit years pass for days, but do not then run in order.
+  sorted <- Filter(function(days) !is.unsorted(days, TRUE) || !is.unsorted(-days, TRUE), readings)
+  if (length(sorted) && any(grepl("%y", date_formats[tried]))) readings <- sorted
+  refuse_if(
+    length(readings) > 1, "The order of day, month and year is ambiguous in dates such as
+                           {.val {text[which(readings[[1]] != readings[[2]])[1]]}}.",
+    fix = stats::setNames(
+      lapply(names(readings), function(order) list(dates = order)),
+      c(dmy = "If the day is first", mdy = "If the month is first", ymd = "If the year is first")[
+        names(readings)
+      ]
     )
-  }
+  )
   readings[[1]]
 }
 
-utc_offsets <- function(zones) {
-  distinct <- unique(zones)
-  digits <- as.double(substr(paste0(gsub("\\D", "", distinct), "0000"), 1, 4))
-  seconds <- ifelse(startsWith(distinct, "-"), -60, 60) * (digits %/% 100 * 60 + digits %% 100)
-  seconds[match(zones, distinct)]
+# With `any_calendar`, the days only keep their order.
+read_dates <- function(i, dates, any_calendar) {
+  format <- date_formats[[i]]
+  dates[!is_named(dates, date_shapes[[i]])] <- NA
+  day <- if (grepl("%[dj]", format)) c("", "") else c("-1", "-%d")
+  fields <- suppressWarnings(
+    clock::year_month_day_parse(paste0(dates, day[1]), format = paste0(format, day[2]))
+  )
+  year <- clock::get_year(fields)
+  if (any_calendar) return(372 * year + 31 * clock::get_month(fields) + clock::get_day(fields))
+  ahead <- grepl("%y", format) & year > as.POSIXlt(Sys.Date())$year + 1910
+  if (any(ahead, na.rm = TRUE)) fields <- clock::add_years(fields, -100 * ahead)
+  days <- as.double(as.Date(clock::invalid_resolve(fields, invalid = "NA")))
+  # Day 366 of a common year would wrap to its January.
+  replace(days, format == "%Y-%j" & grepl("-3..$", dates) & clock::get_month(fields) == 1, NA)
+}
+
+# Seconds east of UTC from the stamps' `zones`, or else from a `column` of them. NULL for none.
+utc_offsets <- function(zones, column, wall) {
+  own <- any(zones != "", na.rm = TRUE)
+  if (!own && is.null(column)) return(NULL)
+  if (!own) zones <- each_once(id_text(column), trim_text)
+  offsets <- each_once(zones, function(zones) {
+    parts <- captures(zones, "(?x) ^ (?:UTC|GMT)? (?<sign>[+-]?) (?<hour>1[0-4]|0?\\d)
+                              (?: (?: : | (?<=\\d\\d) ) (?<minute>[0-5]\\d) )? $")
+    hours <- as.double(parts$hour) + as.double(sub("^$", "0", parts$minute)) / 60
+    3600 * ifelse(is.na(hours), zone_hours[toupper(zones)], ifelse(parts$sign == "-", -hours, hours))
+  })
+  named <- which(is.na(offsets) & !is.na(wall) & zones %in% clock::tzdb_names())
+  local <- clock::as_naive_time(.POSIXct(wall[named], "UTC"))
+  offsets[named] <- as.double(clock::naive_time_info(local, zones[named])$first$offset)
+  if (!own && all(is.na(offsets)) && length(some_values(zones)) <= 1) return(NULL)
+  none <- which(is.na(offsets) & !is.na(wall) & zones %in% c("", NA))
+  refuse_if(
+    length(none) && any(offsets != 0, na.rm = TRUE), "All times or none must have a UTC offset.",
+    x = "There is none at {first_times(.POSIXct(wall[none], 'UTC'))}."
+  )
+  replace(offsets, none, 0)
 }

@@ -4,9 +4,9 @@ unit_seconds <- c(second = 1, minute = 60, hour = 3600, day = 86400, week = 6048
 unit_months <- c(month = 1, quarter = 3, year = 12)
 
 parse_step <- function(step) {
-  if (is_one_number(step) && step > 0) {
-    return(list(scale = "number", size = as.double(step)))
-  }
+  if (is.null(step)) return(NULL)
+  if (identical(step, "row")) return(list(scale = "row", size = 1))
+  if (is_one_number(step) && step > 0) return(list(scale = "number", size = as.double(step)))
   amount <- step_amount(step)
   size <- unname(amount)
   monthly <- isTRUE(names(amount) %in% names(unit_months))
@@ -14,21 +14,15 @@ parse_step <- function(step) {
     refuse("It must be a positive number, a {.cls difftime}, or text such as {.val 15 min},
             {.val day} or {.val 3 months}.")
   }
-  if (monthly) {
-    return(list(scale = "month", size = size, day = 1))
-  }
+  if (monthly) return(list(scale = "month", size = size, day = 1))
   on_clock <- size > 3600 & 86400 %% size == 0 | size %% 86400 == 0
   list(scale = if (on_clock) "clock" else "elapsed", size = size)
 }
 
 # Seconds or months, named by the unit that was given; NA for anything else.
 step_amount <- function(step) {
-  if (inherits(step, "difftime")) {
-    return(c(second = as.double(step, units = "secs")))
-  }
-  if (!rlang::is_string(step)) {
-    return(NA_real_)
-  }
+  if (inherits(step, "difftime")) return(c(second = as.double(step, units = "secs")))
+  if (!rlang::is_string(step)) return(NA_real_)
   step <- tolower(step)
   parts <- regmatches(step, regexec("^ *([0-9.]*) *([a-z]+?)s? *$", step, perl = TRUE))[[1]]
   units <- c(unit_seconds, unit_months)
@@ -48,6 +42,8 @@ describe_step <- function(step) {
   paste0(id_text(size / unit), " ", names(unit), if (size != unit) "s")
 }
 
+step_argument <- function(step) if (is_dated_step(step)) describe_step(step) else step$size
+
 step_label <- function(data) describe_step(data$step)
 
 # The mean length of a step, or NULL without a calendar.
@@ -62,9 +58,7 @@ step_days <- function(step) {
 
 step_duration <- function(data, steps) {
   days <- step_days(data$step)
-  if (is.null(days)) {
-    return(NULL)
-  }
+  if (is.null(days)) return(NULL)
   per_day <- c(secs = 86400, mins = 1440, hours = 24, days = 1)
   unit <- per_day[max(1, which(days * per_day > 1 - 1e-9))]
   as.difftime(steps * signif(days * unit[[1]], 12), units = names(unit))
@@ -91,21 +85,16 @@ time_labels <- function(time) {
 
 # As `format()`, which is slow, but applied once to each day and each time of day.
 clock_labels <- function(time) {
-  wall <- floor(wall_seconds(time))
-  each_once <- function(seconds, format) {
-    distinct <- unique(seconds)
-    format(.POSIXct(distinct, "UTC"), format)[match(seconds, distinct)]
-  }
-  clock <- wall %% 86400
-  days <- each_once(wall - clock, "%Y-%m-%d")
-  if (any(clock != 0)) paste(days, each_once(clock, "%H:%M:%S")) else days
+  wall <- round(wall_seconds(time) * 1000) / 1000
+  show <- function(seconds, format) format(.POSIXct(seconds + 1e-4, "UTC"), format)
+  days <- each_once(wall %/% 86400 * 86400, show, "%Y-%m-%d")
+  if (is_whole(wall / 86400)) return(days)
+  paste(days, each_once(wall %% 86400, show, if (is_whole(wall)) "%H:%M:%S" else "%H:%M:%OS3"))
 }
 
 # Days since 1970 on the local clock, for each row of the grid and `extra` steps beyond it.
 calendar_clock <- function(data, extra = 0) {
-  if (is.null(step_days(data$step))) {
-    return(NULL)
-  }
+  if (is.null(step_days(data$step))) return(NULL)
   days <- function(time) {
     if (is_dated(time)) wall_seconds(time) / 86400 else (as.double(time) - 1970) * days_per_year
   }

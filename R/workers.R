@@ -7,6 +7,7 @@ run_tasks <- function(tasks, run, shared, label, progress) {
   done <- progressr::with_progress(
     future.apply::future_lapply(
       tasks, run_task, run, shared, progressr::progressor(length(tasks), message = label),
+      getOption("msgm.memory_limit"),
       future.seed = TRUE, future.scheduling = 1, future.globals = FALSE, future.packages = "msgm"
     ),
     handlers = progressr::handlers(default = progressr::handler_txtprogressbar),
@@ -17,7 +18,8 @@ run_tasks <- function(tasks, run, shared, label, progress) {
 }
 
 # Holds messages back, so that one that every task gives is shown once.
-run_task <- function(task, run, shared, tick) {
+run_task <- function(task, run, shared, tick, memory_limit) {
+  rlang::local_options(msgm.memory_limit = memory_limit)
   notes <- character()
   value <- withCallingHandlers(run(task, shared), rlang_message = function(note) {
     notes <<- c(notes, conditionMessage(note))

@@ -15,9 +15,15 @@ as.igraph.msgm(x, type = c("links", "local"), ...)
 }
 \value{
 A directed igraph graph with a vertex for every zone or site, linked or not. Edges carry
-the columns of \code{\link[=global_graph]{global_graph()}} or \code{\link[=local_graph]{local_graph()}}, with \code{duration} as a number named for its
-unit, such as \code{duration_days}. Zones carry their number of \code{sites}, and sites their \code{zone} and
-\code{loading}. With coordinates both carry \code{x} and \code{y}, by which igraph places them.
+the columns of \code{\link[=global_graph]{global_graph()}} or \code{\link[=local_graph]{local_graph()}}, with their \code{weight} as \code{coefficient}, and
+\code{duration} as a number named for its unit, such as \code{duration_days}.
+
+igraph takes an edge's \code{weight} for its length, so for \code{"links"} that is the travel time in
+steps. It must be positive: a link that is quicker or has no travel time gets 0.001. Local
+links have no \code{weight}, so each has length 1.
+
+Zones carry their number of \code{sites}, and sites their \code{zone} and \code{loading}. With coordinates
+both carry \code{x} and \code{y}, by which igraph places them.
 }
 \description{
 A method for \code{igraph::as.igraph()}.
@@ -25,6 +31,6 @@ A method for \code{igraph::as.igraph()}.
 \examples{
 \dontshow{if (requireNamespace("igraph", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 network <- igraph::as.igraph(msgm(aquifer$series, aquifer$sites))
-igraph::distances(network, mode = "out", weights = igraph::E(network)$travel_time)
+igraph::distances(network, mode = "out")
 \dontshow{\}) # examplesIf}
 }

@@ -27,6 +27,14 @@ Finds which sites of a sensor network form zones, which zone feeds which, and ho
 }
 }
 
+\section{Options}{
+
+\code{options(msgm.memory_limit = )} takes a number: the bytes that one request may allocate, in this
+process and in each \code{future} worker. \code{Inf} lifts the limit. By default it is the memory that the
+system has available, within any limits of the process or its container. A larger request is
+refused before anything is allocated.
+}
+
 \section{Vignettes}{
 
 \itemize{

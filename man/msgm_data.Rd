@@ -11,29 +11,42 @@ msgm_data(
   site = NULL,
   value = NULL,
   step = NULL,
-  na = NULL
+  na = NULL,
+  dates = NULL,
+  sum = NULL
 )
 }
 \arguments{
 \item{y}{The records: one of the tables below, or an \code{msgm_data}, which is returned as it is.}
 
 \item{coords}{\code{NULL}, or the sites' positions: a data frame or matrix with a \code{site} column (or
-row names) and either \code{x}, \code{y} or \code{lon}, \code{lat}; or an \code{sf}, \code{sfc} or \code{sp} object, whose CRS is
-kept. Longitudes may run from -180 to 360. Other columns and other sites are ignored.}
+row names) and either \code{x}, \code{y} or \code{lon}, \code{lat}, also within names such as \code{dec_lat_va}; or an
+\code{sf}, \code{sfc} or \code{sp} object, whose CRS is kept. Longitudes may run from -180 to 360.}
 
-\item{time}{\code{NULL} to find the times, a string naming their column (or \code{stars} dimension), or a
-vector with a time for each row.}
+\item{time}{\code{NULL} to find the times, a vector with a time for each row, or a character vector
+that names their \code{stars} dimension or their columns: a date, a year and a day of the year, or a
+year, a month and a day, then any time of day or hour, minute and second.}
 
-\item{site, value}{\code{NULL} to find them, or strings naming the site and value columns of a long
-table. \code{value} also picks one variable of a \code{stars} or \code{spacetime} object.}
+\item{site}{\code{NULL} to find it, or a character vector that names the site columns of a long table.
+Several are joined by \verb{_}. Rows that another column tells apart are never averaged.}
+
+\item{value}{\code{NULL} to find it, or a string that names the value column of a long table, or the
+variable of a \code{stars} or \code{spacetime} object.}
 
 \item{step}{\code{NULL}, or a step to average the records to: a string such as \code{"15 min"}, \code{"day"}
 or \code{"3 months"}, a \code{difftime}, or a number when the times are numbers. Each mean is stamped
-with the start of its interval; weeks start on Monday.}
+with the start of its interval; weeks start on Monday. A stamp that is early by at most five
+minutes and a tenth of its site's spacing counts in the next interval. \code{"row"} numbers the
+distinct times as steps without gaps, for half-months, dekads and the calendars of models.}
 
 \item{na}{\code{NULL}, or a numeric or character vector of codes that mean "missing", such as
-\code{c(-9999, "n/a")}. An undeclared conventional code far outside a site's other values is an
-error; \code{FALSE} says that all numbers are real.}
+\code{c(-9999, "n/a")}. A conventional code, or any repeated value but 0, that lies far outside a
+site's other values is an error unless declared; \code{FALSE} says that all numbers are real.}
+
+\item{dates}{\code{NULL}, or a string with the order of ambiguous dates: \code{"dmy"}, \code{"mdy"} or \code{"ymd"}.}
+
+\item{sum}{\code{NULL}, or a character vector with the names of series, such as rain, to sum over each
+\code{step} instead of averaging. Missing readings count as the mean of their interval.}
 }
 \value{
 A list of class \code{msgm_data}, with
@@ -43,62 +56,62 @@ A list of class \code{msgm_data}, with
 \item \code{rows}: the row of \code{values} for each row of a wide table, or each time of a long one;
 \item \code{coords}, \code{lonlat}, \code{crs}: a two-column matrix or \code{NULL}, whether it is in degrees, and its
 reference system as text, or \code{NULL};
-\item \code{step}, \code{settings}: the sampling step, and how to read further records of the same kind.
+\item \code{step}, \code{settings}: the sampling step, and how to read further records of the same kind;
+\item \code{limits}, \code{units}, if there are any: a data frame with the \code{row}, \code{column} and \code{limit} of each
+non-detect, and each site's unit as text.
 }
 }
 \description{
 Every function that takes data passes it through \code{msgm_data()}, which puts the records on a
-regular time grid and matches the sites to their coordinates. Call it yourself to name the
-columns of a long table, to declare missing-value codes or to average to a coarser step.
+regular time grid and matches the sites to their coordinates. It reads what is certain, says
+which columns it took when it had a choice, and otherwise stops with the call that would work.
 }
 \section{Tables}{
 \tabular{ll}{
    \code{y} \tab Layout \cr
-   Wide data frame, tibble or data.table \tab A time column, and a column per site \cr
-   Long table, plain or \code{sf} \tab A row per time and site; it may hold the coordinates too \cr
-   Table of sites, plain or \code{sf} \tab A row per site, and a column per date \cr
-   Matrix or vector \tab A column per site; times from \code{time} or the row names, if any \cr
-   \code{ts}, \code{xts}, \code{zoo} \tab A column per site \cr
+   Wide data frame, tibble or data.table \tab The time, and a column per site \cr
+   Long table, plain, \code{sf} or tsibble \tab A row per time and site; it may hold the coordinates too \cr
+   Table of sites, plain or \code{sf} \tab A row per site, and a column per date or numbered layer \cr
+   Matrix, vector, \code{ts}, \code{xts}, \code{zoo} \tab A column per site; times may be the row names \cr
    \code{stars} \tab Time in any dimension; raster cells that never have a value are left out \cr
    \code{spacetime} \tab \code{STFDF}, \code{STSDF} or \code{STIDF} \cr
 }
 
 
-Rows and columns may come in any order. Wholly empty rows are dropped with a message.
+Rows and columns may come in any order. Empty rows, rows of units, and columns of row numbers,
+flags, remarks or parts of the calendar are left out with a message. Sites are matched by name,
+and by position only where there are no names. \code{X0123} matches \code{0123} or \code{123}, and so do names
+that differ only in case, spaces or Unicode form.
+
+The grid may hold a billion values. Above 10,000 times, one in a hundred must have a row of data.
 }
 
 \section{Times}{
 
 Times are numbers, \code{Date}, \code{POSIXct}, \code{yearmon}, \code{yearqtr} or text. Text such as \code{2022-01},
-\code{2022-01-31}, \code{20220131} or \verb{2022-01-31T00:15:00+01:00} becomes \code{Date}, or \code{POSIXct} in UTC.
-Dates with the year last are read only if day and month cannot be confused.
+\code{31-Jan-22} or \verb{2022-01-31T00:15+01:00}, and numbers such as \code{20220131}, \code{2022031} or \code{2022.01},
+become \code{Date}, or \code{POSIXct} in UTC. Two-digit years lie at most ten years ahead. A column such as
+\code{tz_cd} gives offsets, zone names, or North American and European abbreviations. Days follow
+the local clock, so daily records and daily means of times with offsets become \code{Date}.
 
-The step is found from the times, and may be calendar months or local days across a clock
-change. An absent time is a gap. A missing, repeated or irregular time is an error.
+The step is found from the times. An absent time is a gap. A missing, repeated or irregular time
+is an error, as are sites that share a step but are stamped at different hours.
 }
 
-\section{Sites}{
+\section{Values}{
 
-Sites are matched by name, and by position only where there are no names. Names that a reader
-altered, such as \code{X0123} for \code{0123} or \code{123}, still match, and \code{coords} restores their spelling.
-}
-
-\section{Limits}{
-
-The grid of times by sites may hold a billion values. A grid of over 10,000 times must have
-a row of data for at least one time in a hundred.
+A cell such as \verb{<0.01} is a non-detect: a gap whose value lies below that limit. A \code{step} with
+only non-detects is one too, below their mean limit. Beside measured values they count as half
+their limit. Units come from \code{units} vectors, a row of units or a long table's \code{unit} column. New
+data in other units is converted to those of the fit, and new data without any is taken as it is.
 }
 
 \examples{
 levels <- data.frame(
   time = c("2024-03-01", "2024-03-02", "2024-03-04"),
-  weir = c(1.2, 1.4, 1.1),
-  bridge = c(2.5, -9999, 2.6)
+  weir = c(1.2, 1.4, 1.1), bridge = c(2.5, -9999, 2.6)
 )
 gauges <- data.frame(site = c("bridge", "weir"), lon = c(8.1, 8.3), lat = c(50.0, 50.1))
-records <- msgm_data(levels, gauges, na = -9999)
-records
-records$values
-
-msgm_data(ChickWeight, time = "Time", site = "Chick", value = "weight", step = 2)
+msgm_data(levels, gauges, na = -9999)
+msgm_data(ChickWeight, time = "Time", site = "Chick", value = "weight", step = 2)$values[, 1:3]
 }

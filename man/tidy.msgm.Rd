@@ -11,12 +11,13 @@
   type = c("links", "inputs", "local", "zones"),
   conf.int = TRUE,
   conf.level = 0.95,
+  exponentiate = FALSE,
   ...
 )
 
 \method{glance}{msgm}(x, ...)
 
-\method{augment}{msgm}(x, newdata = NULL, h = 1, xreg = NULL, ...)
+\method{augment}{msgm}(x, newdata = NULL, h = 1, xreg = NULL, data = NULL, ...)
 }
 \arguments{
 \item{x}{A fit made by \code{\link[=msgm]{msgm()}}.}
@@ -28,7 +29,10 @@ between sites, or each site's place in the \code{"zones"}.}
 
 \item{conf.level}{A number between 0 and 1: their coverage.}
 
-\item{...}{Must be empty.}
+\item{exponentiate}{\code{FALSE}, as no estimate is a logarithm.}
+
+\item{...}{Arguments that table makers pass to every tidier are ignored: \code{conf.int},
+\code{conf.level}, \code{effects}, \code{quick}, \code{se_fit} and \code{type.predict}. Any other is an error.}
 
 \item{newdata}{Records of the same sites, in any form that \code{\link[=msgm_data]{msgm_data()}} takes, or \code{NULL} for the
 fitted ones. Sites that it lacks count as gaps.}
@@ -37,6 +41,8 @@ fitted ones. Sites that it lacks count as gaps.}
 
 \item{xreg}{A table of the fit's inputs at the times of \code{newdata}, or \code{NULL} if the fit has none
 or already holds them.}
+
+\item{data}{The same as \code{newdata}, under the name that broom gives it.}
 }
 \value{
 A data frame.

@@ -40,13 +40,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_column_ranges
-Rcpp::NumericMatrix cpp_column_ranges(SEXP source);
-RcppExport SEXP _msgm_cpp_column_ranges(SEXP sourceSEXP) {
+// cpp_site_extremes
+Rcpp::NumericMatrix cpp_site_extremes(SEXP source, const Rcpp::IntegerVector& sites, int n_sites, const std::vector<double>& codes);
+RcppExport SEXP _msgm_cpp_site_extremes(SEXP sourceSEXP, SEXP sitesSEXP, SEXP n_sitesSEXP, SEXP codesSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type source(sourceSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_column_ranges(source));
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type sites(sitesSEXP);
+    Rcpp::traits::input_parameter< int >::type n_sites(n_sitesSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type codes(codesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_site_extremes(source, sites, n_sites, codes));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -435,7 +438,7 @@ END_RCPP
 static const R_CallMethodDef CallEntries[] = {
     {"_msgm_cpp_fit_var", (DL_FUNC) &_msgm_cpp_fit_var, 6},
     {"_msgm_cpp_reconstruct", (DL_FUNC) &_msgm_cpp_reconstruct, 5},
-    {"_msgm_cpp_column_ranges", (DL_FUNC) &_msgm_cpp_column_ranges, 1},
+    {"_msgm_cpp_site_extremes", (DL_FUNC) &_msgm_cpp_site_extremes, 4},
     {"_msgm_cpp_gather_columns", (DL_FUNC) &_msgm_cpp_gather_columns, 4},
     {"_msgm_cpp_fit", (DL_FUNC) &_msgm_cpp_fit, 4},
     {"_msgm_cpp_krige_velocities", (DL_FUNC) &_msgm_cpp_krige_velocities, 6},

@@ -38,32 +38,61 @@ class Columns {
   std::vector<double> buffer_;
 };
 
-// Writes the least and greatest value, or NA for none. Several lanes hide the comparisons' latency.
-void write_range(const double* values, R_xlen_t length, double* range) {
-  constexpr int lanes = 8;
-  std::array<double, lanes> low, high;
-  low.fill(INFINITY);
-  high.fill(-INFINITY);
-  const auto take = [&](int lane, double value) {
-    low[lane] = value < low[lane] ? value : low[lane];
-    high[lane] = value > high[lane] ? value : high[lane];
-  };
-  R_xlen_t i = 0;
-  for (; i + lanes <= length; i += lanes) {
-    for (int lane = 0; lane < lanes; ++lane) take(lane, values[i + lane]);
-  }
-  for (; i < length; ++i) take(0, values[i]);
-  range[0] = *std::min_element(low.begin(), low.end());
-  range[1] = *std::max_element(high.begin(), high.end());
-  if (range[0] > range[1]) range[0] = range[1] = NA_REAL;
-}
-
 // A code that passed through single precision still matches.
 bool is_code(double value, const std::vector<double>& codes) {
   return std::any_of(codes.begin(), codes.end(), [value](double code) {
     return value == code || std::abs(value - code) < 6e-8 * std::abs(code);
   });
 }
+
+// The four least and the four greatest distinct values, apart from codes.
+class Extremes {
+ public:
+  void take(double value, const std::vector<double>& codes) {
+    if (value < lows_.back()) insert(lows_, value, 1, codes);
+    if (-value < negated_highs_.back()) insert(negated_highs_, value, -1, codes);
+  }
+
+  // Most blocks hold nothing new, which their range shows with few branches.
+  void take_all(const double* values, R_xlen_t length, const std::vector<double>& codes) {
+    constexpr int block = 8;
+    R_xlen_t i = 0;
+    for (; i + block <= length; i += block) {
+      double low = lows_.back();
+      double high = -negated_highs_.back();
+      for (int k = 0; k < block; ++k) {
+        low = values[i + k] < low ? values[i + k] : low;
+        high = values[i + k] > high ? values[i + k] : high;
+      }
+      if (low == lows_.back() && high == -negated_highs_.back()) continue;
+      for (int k = 0; k < block; ++k) take(values[i + k], codes);
+    }
+    for (; i < length; ++i) take(values[i], codes);
+  }
+
+  void write(double* ends) const {
+    const bool is_empty = lows_.front() > -negated_highs_.front();
+    ends[0] = is_empty ? NA_REAL : lows_.front();
+    ends[1] = is_empty ? NA_REAL : lows_.back();
+    ends[2] = is_empty ? NA_REAL : -negated_highs_.back();
+    ends[3] = is_empty ? NA_REAL : -negated_highs_.front();
+  }
+
+ private:
+  using Least = std::array<double, 4>;
+
+  static void insert(Least& least, double value, int sign, const std::vector<double>& codes) {
+    double entry = sign * value;
+    if (std::find(least.begin(), least.end(), entry) != least.end() || is_code(value, codes))
+      return;
+    for (double& kept : least) {
+      if (entry < kept) std::swap(entry, kept);
+    }
+  }
+
+  Least lows_{INFINITY, INFINITY, INFINITY, INFINITY};
+  Least negated_highs_ = lows_;
+};
 
 // Each row gets the mean of its observed values, and NA if it has none.
 void write_means(const double* values, const Rcpp::IntegerVector& rows,
@@ -81,14 +110,29 @@ void write_means(const double* values, const Rcpp::IntegerVector& rows,
 
 }  // namespace
 
+// For each site its least, fourth least, fourth greatest and greatest distinct value, or NA for
+// none. A site is a column, unless `sites` gives the site of each entry of a single column.
 // [[Rcpp::export(rng = false)]]
-Rcpp::NumericMatrix cpp_column_ranges(SEXP source) {
+Rcpp::NumericMatrix cpp_site_extremes(SEXP source, const Rcpp::IntegerVector& sites, int n_sites,
+                                      const std::vector<double>& codes) {
   Columns columns(source);
-  Rcpp::NumericMatrix ranges(2, columns.count());
-  for (int j = 0; j < columns.count(); ++j) {
-    write_range(columns.read(j), columns.length(j), &ranges(0, j));
+  const bool is_long = sites.size() > 0;
+  if (is_long ? columns.count() != 1 || columns.length(0) != sites.size()
+              : columns.count() != n_sites) {
+    Rcpp::stop("The columns do not match the sites.");
   }
-  return ranges;
+  std::vector<Extremes> extremes(n_sites);
+  for (int j = 0; j < columns.count(); ++j) {
+    const double* values = columns.read(j);
+    for (const int site : sites) {
+      if (site >= 1 && site <= n_sites) extremes[site - 1].take(*values, codes);
+      ++values;
+    }
+    if (!is_long) extremes[j].take_all(values, columns.length(j), codes);
+  }
+  Rcpp::NumericMatrix ends(4, n_sites);
+  for (int j = 0; j < n_sites; ++j) extremes[j].write(&ends(0, j));
+  return ends;
 }
 
 // Puts entry i of each column into row rows[i] (nowhere if NA) of a new matrix, with `codes` as NA.

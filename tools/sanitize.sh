@@ -13,7 +13,6 @@ sanitizers="-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recov
 cat > "$scratch/Makevars" <<MAKEVARS
 CXX17 = g++ $sanitizers
 CXX17FLAGS = -O1 -g1 -fno-omit-frame-pointer -UNDEBUG -D_GLIBCXX_ASSERTIONS -Wno-ignored-attributes
-STRIP_DEBUG =
 MAKEVARS
 
 export R_LIBS="$scratch/library${R_LIBS:+:$R_LIBS}"

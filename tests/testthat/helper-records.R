@@ -22,3 +22,14 @@ expect_refusal <- function(object, pattern) {
   error <- testthat::expect_error(object, "Can't use")
   testthat::expect_match(gsub("\\s+", " ", conditionMessage(error$parent)), pattern)
 }
+
+quietly <- function(...) suppressMessages(msgm_data(...))
+
+refusal_text <- function(object) conditionMessage(testthat::expect_error(object, "Can't use"))
+
+# Runs the call that the refusal of `y` prints, as a user who copies it would.
+follow_hint <- function(y, ..., hint = 1) {
+  text <- refusal_text(quietly(y, ...))
+  calls <- regmatches(text, gregexpr("msgm_data\\([^)`][^`\n]*(?=`)", text, perl = TRUE))[[1]]
+  suppressMessages(eval(str2lang(calls[hint]), list(y = y)))
+}

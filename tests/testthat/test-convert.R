@@ -7,8 +7,32 @@ test_that("as.igraph() keeps directions, travel times and unlinked vertices", {
   sites <- igraph::as.igraph(shown_fit(), "local")
   expect_identical(igraph::V(sites)$name, zones(shown_fit())$site)
   expect_equal(igraph::V(sites)$x, rev(aquifer$sites$x))
-  expect_identical(igraph::E(sites)$weight, local_graph(shown_fit())$weight)
+  expect_identical(igraph::E(sites)$coefficient, local_graph(shown_fit())$weight)
   expect_error(igraph::as.igraph(shown_fit(), typo = "local"), "typo")
+})
+
+test_that("igraph's defaults give travel times, and work on local links", {
+  skip_if_not_installed("igraph")
+  times <- igraph::distances(igraph::as.igraph(river_fit()), mode = "out")
+  expect_equal(times["weir {x}", "mouth"], 10, tolerance = 0.1)
+  fit <- shown_fit()
+  fit$model$local$weight <- -fit$model$local$weight
+  sites <- igraph::as.igraph(fit, "local")
+  expect_lt(min(igraph::E(sites)$coefficient), 0)
+  expect_identical(igraph::distances(sites), igraph::distances(sites, weights = NA))
+  expect_identical(igraph::betweenness(sites), igraph::betweenness(sites, weights = NA))
+})
+
+test_that("features come and go in the authority's axis order, if sf is set to it", {
+  skip_if_not_installed("sf")
+  before <- sf::st_axis_order(TRUE)
+  withr::defer(sf::st_axis_order(before))
+  places <- data.frame(site = names(river_records())[-1], lat = 50, lon = c(7, 8, 9))
+  fit <- river_fit(sf::st_as_sf(places, coords = c("lat", "lon"), crs = 4326))
+  expect_equal(fit$data$coords, as.matrix(places[3:2]), ignore_attr = TRUE)
+  expect_equal(sf::st_coordinates(sf::st_as_sf(fit)), as.matrix(places[2:3]), ignore_attr = TRUE)
+  expect_equal(unname(sf::st_coordinates(sf::st_as_sf(fit, "links"))[, "Y"]), c(7, 8, 8, 9))
+  expect_identical(nrow(sf::st_as_sf(fit, "local")), 0L)
 })
 
 test_that("features keep the CRS, run downstream and survive a GeoPackage", {

@@ -68,3 +68,30 @@ test_that("planar geometry is Euclidean", {
   expect_identical(site_distance(coords[1, , drop = FALSE], coords[2, , drop = FALSE], FALSE), 5)
   expect_identical(centroids(coords, c(1, 1, 2), FALSE), cbind(x = c(1.5, 9), y = c(2, 0)))
 })
+
+test_that("latitude and longitude are found within other names, or asked for", {
+  expected <- cbind(lon = c(a = 7, b = 8, c = 9), lat = 50)
+  pairs <- list(
+    c("dec_lat_va", "dec_long_va"), c("SITE_LATITUDE", "SITE_LONGITUDE"), c("geoBreite", "geoLaenge"),
+    c("LatitudeMeasure", "LongitudeMeasure"), c("Lat..deg.N.", "Lon..deg.E."), c("Latitud", "Longitud")
+  )
+  for (pair in pairs) {
+    sites <- setNames(data.frame(letters[1:3], 500000, 1:3, 50, 7:9), c("id", "lat_va", "alt", pair))
+    expect_identical(quietly(gauge_table(), sites)$coords, expected)
+  }
+  sites <- data.frame(site = letters[1:3], UTM_Northing = 50, UTM_Easting = 7:9)
+  expect_message(data <- msgm_data(gauge_table(), sites), "UTM_Easting.*UTM_Northing.*x and y")
+  expect_identical(unname(data$coords), unname(expected))
+  for (pair in list(c("phi", "lambda"), c("lat", "lon_W"))) {
+    expect_refusal(msgm_data(gauge_table(), setNames(sites, c("site", pair))), "Rename")
+  }
+  sites <- data.frame(site = letters[1:3], lat_deg = 50, lat_min = 1:3, lon_deg = 7, lon_min = 4)
+  expect_refusal(msgm_data(gauge_table(), sites), "Rename")
+})
+
+test_that("names match across case, spaces and Unicode forms", {
+  skip_if_not(l10n_info()$`UTF-8`)
+  y <- setNames(gauge_table(), c("time", "Br\u00fccke", "Old\u00a0Mill", "WEIR"))
+  sites <- data.frame(site = c("weir", "Old Mill", "Bru\u0308cke"), x = 3:1, y = 0)
+  expect_identical(unname(msgm_data(y, sites)$coords[, "x"]), c(1, 2, 3))
+})

@@ -11,6 +11,11 @@ test_that("the system's own limit is finite", {
   expect_error(check_memory(1e18, "It"), class = "msgm_memory")
 })
 
+test_that("no more is taken than the system has", {
+  skip_if_not(ps::ps_is_supported())
+  expect_lt(available_memory(), ps::ps_system_memory()$total)
+})
+
 test_that("the tightest control group counts, in either layout", {
   root <- withr::local_tempdir()
   put <- function(path, ...) {

@@ -22,6 +22,15 @@ test_that("tidy() names inputs and finds their delays", {
   expect_equal(inputs$estimate, 4, tolerance = 0.1)
 })
 
+test_that("tidiers take the arguments that broom's conventions pass", {
+  fit <- river_fit()
+  expect_identical(tidy(fit, exponentiate = FALSE, effects = "fixed"), tidy(fit))
+  expect_error(tidy(fit, exponentiate = TRUE), "must be FALSE")
+  expect_identical(glance(fit, conf.int = TRUE, conf.level = 0.9), glance(fit))
+  records <- river_records(steps = 40, seed = 2)
+  expect_identical(augment(fit, data = records), augment(fit, newdata = records))
+})
+
 test_that("glance() agrees with the other methods", {
   fit <- river_fit()
   row <- glance(fit)

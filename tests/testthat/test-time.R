@@ -31,7 +31,7 @@ test_that("ambiguous and invalid dates are errors", {
   expect_refusal(times_of(c("01/01/2024", "01/02/2024", "01/03/2024")), "ambiguous.*01/02/2024")
   expect_refusal(times_of(c("2023-02-28", "2023-02-29")), "\"2023-02-29\" in row 2")
   expect_refusal(times_of(c("2023-02-27", "2023-02-28 noon")), "in row 2")
-  expect_refusal(times_of(c("01/02/24", "02/02/24")), "rows 1, 2")
+  expect_refusal(times_of(c("01/02/24", "02/02/24")), "ambiguous.*01/02/24")
   expect_refusal(times_of(c("2024-01-01T01:00+01:00", "2024-01-01T02:00")), "UTC offset")
   expect_message(times_of(45000 + 0:3), "spreadsheet")
 })
@@ -123,4 +123,161 @@ test_that("steps are described in sensible units", {
   expect_null(calendar_clock(plain))
   expect_null(time_labels(plain$time))
   expect_identical(time_labels(c(1e5, 2e5)), c("100000", "200000"))
+})
+
+test_that("two-digit years, month names and packed numbers are read", {
+  days <- as.Date("2014-03-25") + 0:39
+  months <- month.abb[as.POSIXlt(days)$mon + 1]
+  forms <- list(
+    format(days, "%m/%d/%y"), format(days, "%d.%m.%y"), format(days, "%y-%m-%d"),
+    paste0(format(days, "%d-"), months, "-14"), paste0(format(days, "%d"), toupper(months), "2014"),
+    paste(month.name[as.POSIXlt(days)$mon + 1], format(days, "%d, %Y")), as.double(format(days, "%Y%j"))
+  )
+  for (form in forms) expect_identical(times_of(form), days)
+  firsts <- seq(as.Date("1958-08-01"), by = "month", length.out = 200)
+  forms <- list(
+    as.double(format(firsts, "%Y.%m")), format(firsts, "%m/%Y"),
+    paste0(month.abb[as.POSIXlt(firsts)$mon + 1], format(firsts, "-%y"))
+  )
+  for (form in forms) expect_identical(times_of(form), firsts)
+  noon <- c("06/30/21 11:00:00 AM", "06/30/21 12:00:00 PM", "07/01/21 12:00:00 AM")
+  expect_identical(times_of(noon), utc("2021-06-30 11:00") + 3600 * 0:13)
+  expect_identical(times_of(c(2024013123, 2024013124)), utc("2024-01-31 23:00") + c(0, 3600))
+  for (bad in c("22:01:75", "22:61", "24:30", "13:00 PM", "22:00+25:00")) {
+    expect_refusal(times_of(paste("2024-01-01", c("21:00", bad))), "in row 2")
+  }
+  expect_refusal(times_of(c(2023364, 2023365, 2023366)), "in row 3")
+})
+
+test_that("English month names are read in any locale", {
+  suppressWarnings(withr::local_locale(c(LC_TIME = "de_DE.UTF-8")))
+  expect_identical(times_of(c("31 May 2024", "1 Jun 2024")), as.Date("2024-05-31") + 0:1)
+})
+
+test_that("each hint for ambiguous dates gives its reading, for new data too", {
+  y <- gauge_table(time = c("01/01/2024", "01/02/2024", "01/03/2024"))
+  expect_identical(follow_hint(y)$time, as.Date(c("2024-01-01", "2024-02-01", "2024-03-01")))
+  daily <- follow_hint(y, hint = 2)
+  expect_identical(daily$time, as.Date("2024-01-01") + 0:2)
+  expect_identical(conform_data(y[2, ], daily)$time, daily$time[2])
+})
+
+test_that("the time may be in the columns that loggers, agencies and spreadsheets write", {
+  time <- utc("2023-12-30 21:00") + 1800 * 0:99
+  at <- as.POSIXlt(time)
+  day <- as.Date(time)
+  seconds <- as.double(time) %% 86400
+  layouts <- list(
+    list(YEAR = at$year + 1900, MO = at$mon + 1, DY = at$mday, HR = at$hour, MN = at$min),
+    list(YY = at$year + 1900, MM = at$mon + 1, DD = at$mday, hh = at$hour, mm = at$min),
+    list(Year = at$year + 1900, DOY = at$yday + 1, Hour = 100 * at$hour + at$min),
+    list(year = at$year + 1900, month = month.abb[at$mon + 1], day = at$mday, time = format(time, "%R")),
+    list(Date = day, Hour = seconds / 3600),
+    list(Datum = format(day, "%d.%m.%Y"), Uhrzeit = format(time, "%R")),
+    list(Date = utc(format(day)), Time = utc("1899-12-31") + seconds - 1e-5),
+    list(Date = day, Time = as.difftime(seconds, units = "secs")),
+    list(Date = as.double(day - as.Date("1899-12-30")), Time = round(seconds / 86400, 6)),
+    list(Year = at$year + 1900, Month = at$mon + 1, Date = day, Timestamp = time, unix = unclass(time))
+  )
+  for (layout in layouts) {
+    data <- quietly(data.frame(layout, gauge_table(100)[-1]))
+    expect_identical(data[c("time", "sites")], list(time = time, sites = c("a", "b", "c")))
+  }
+  y <- data.frame(p = at$year + 1900, q = at$mon + 1, r = at$mday, s = at$hour, u = at$min, a = 0.5)
+  data <- msgm_data(y, time = c("p", "q", "r", "s", "u"))
+  expect_identical(conform_data(y, data)$time, time)
+  y <- data.frame(Date = day, Time = format(time, "%R"), a = 0.5)
+  expect_identical(follow_hint(y, time = "Date")$time, time)
+  weeks <- data.frame(year = rep(2022:2023, each = 5), week = 1:5, a = 0.5)
+  expect_refusal(quietly(weeks), "\"week\" differs.*into dates")
+})
+
+test_that("a column of time zones is used", {
+  time <- utc("2023-11-05 02:00") + 3600 * 0:29
+  zones <- rep(c("America/New_York", "America/Denver", "UTC"), each = 30)
+  shown <- function(format) unname(mapply(base::format, rep(time, 3), format, tz = zones))
+  long <- as_long_table(gauge_table(time = time))
+  long$time <- shown("%Y-%m-%d %H:%M")
+  for (zone in list(shown("%Z"), shown("%z"), as.double(shown("%z")) / 100)) {
+    expect_identical(quietly(cbind(long, tz_cd = zone)), msgm_data(gauge_table(time = time)))
+  }
+  later <- rep(1:30 > 10, 3)
+  expect_identical(quietly(cbind(long, timezone = zones)[later, ])$time, time[11:30])
+  expect_refusal(quietly(cbind(long, tz = rep(c("EST", "XYZ"), 45))), "XYZ.*rows 2, 4")
+  long$time <- time
+  expect_refusal(quietly(cbind(long, tz = zones)), "zone differs")
+})
+
+test_that("days follow the local clock, across offsets and skipped hours", {
+  stamps <- sprintf("2024-06-%02dT%02d:00-09:30", rep(1:2, each = 24), 0:23)
+  y <- data.frame(time = stamps, a = 0:47)
+  daily <- msgm_data(y, step = "day")
+  expect_identical(c(daily$values), c(11.5, 35.5))
+  expect_identical(daily$time, as.Date("2024-06-01") + 0:1)
+  expect_identical(conform_data(y, daily), daily)
+  expect_identical(c(msgm_data(y, step = "12 hours")$values), 5.5 + 12 * 0:3)
+  mornings <- c("2024-03-30 08:00+01:00", "2024-03-31 08:00+02:00", "2024-04-01 08:00+02:00")
+  expect_identical(times_of(mornings), as.Date("2024-03-30") + 0:2)
+  for (case in list(c("2024-03-30", "Europe/Paris", "2 hours"), c("2023-09-01", "America/Santiago", "day"))) {
+    y <- gauge_table(time = as.POSIXct(case[1], case[2]) + 3600 * 0:118)
+    data <- msgm_data(y, step = case[3])
+    width <- parse_step(case[3])$size / 3600
+    expect_equal(sort(tabulate(data$rows)), c(width - 1, rep(width, 120 / width - 1)))
+    expect_equal(steps_after(data$time[1], data$time, data$step), seq_along(data$time) - 1)
+    skipped <- which.min(tabulate(data$rows))
+    expect_identical(shift_time(data$time[skipped], 1, data$step), data$time[skipped + 1])
+  }
+})
+
+test_that("records at 10 Hz keep their step, their bins and their labels", {
+  y <- data.frame(time = sprintf("2025-05-05 12:00:%04.1f", 0:599 / 10), a = 0:599)
+  expect_identical(c(msgm_data(y, step = "0.3 sec")$values), 1 + 3 * 0:199)
+  data <- msgm_data(y)
+  expect_identical(step_label(data), "0.1 seconds")
+  expect_identical(time_labels(data$time), paste0(y$time, "00"))
+})
+
+test_that("sites stamped at other hours, or a little early, are explained and then aligned", {
+  shifted <- function(step, by) {
+    long <- as_long_table(gauge_table(time = utc("2024-01-01") + step * 0:29))
+    long$time <- long$time + rep(by, each = 30)
+    long
+  }
+  cases <- list(
+    shifted(86400, c(0, 7, 7) * 3600), shifted(86400, c(0, 12, 0) * 3600), shifted(3600, c(-60, 0, 0)),
+    shifted(900, c(0, -1, 2)), shifted(3600, c(0, -60, -120)), shifted(7 * 86400, c(0, 86400, 0))
+  )
+  for (long in cases) {
+    expect_refusal(msgm_data(long), "offset")
+    expect_identical(follow_hint(long)$values, gauge_values())
+    wide <- reshape(long, direction = "wide", idvar = "time", timevar = "site")
+    expect_identical(unname(follow_hint(wide)$values), unname(gauge_values()))
+  }
+  expect_identical(step_label(follow_hint(cases[[2]], hint = 2)), "12 hours")
+  expect_message(msgm_data(cases[[3]], step = "hour"), "early stamps")
+  jittered <- gauge_table(time = utc("2024-01-01") + 600 * 0:29 + c(0, -1, 0, 0, 2, 0))
+  expect_identical(follow_hint(jittered)$values, gauge_values())
+  minutes <- data.frame(time = utc("2024-01-01") + 60 * 0:119, a = rep(1:2, each = 60))
+  expect_identical(c(expect_silent(msgm_data(minutes, step = "hour"))$values), c(1, 2))
+})
+
+test_that("calendars without an even step are named, and their rows become steps", {
+  month <- function(days) sprintf("2003-%02d-%02d", rep(1:12, each = length(days)), days)
+  modis <- format(as.Date(rep(c("2002-01-01", "2003-01-01"), each = 23)) + 16 * 0:22)
+  days <- cumsum(rep(c(31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31), 2))
+  weeks <- 100 * rep(2001:2002, each = 52) + 1:52
+  for (time in list(month(c(1, 16)), month(c(1, 11, 21)), month(1:30), modis, days, weeks)) {
+    table <- gauge_table(time = time)
+    data <- follow_hint(as_long_table(table[rev(seq_along(time)), ]))
+    expect_identical(data$values, gauge_values(table))
+    expect_identical(conform_data(table, data)$values, data$values)
+  }
+  expect_refusal(times_of(month(1:30)), "360-day")
+  expect_identical(step_label(follow_hint(gauge_table(time = month(c(1, 16))[-5]))), "1 month")
+  no_leap <- gauge_table(70)[-60, ]
+  expect_message(msgm_data(no_leap), "no-leap.*step = \"row\"")
+  expect_identical(msgm_data(no_leap, step = "row")$values, gauge_values(no_leap))
+  skip_if_not_installed("PCICt")
+  time <- PCICt::as.PCICt(month(1:30), cal = "360")
+  expect_refusal(msgm_data(cbind(a = sin(1:360)), time = time), "360-day")
 })

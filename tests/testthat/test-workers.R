@@ -33,4 +33,9 @@ test_that("two worker processes give the results of one, and get the data once e
   visits <- simplify2array(run_tasks(1:6, visit, counter, "Visits", FALSE))
   expect_length(setdiff(visits[1, ], Sys.getpid()), 2)
   expect_equal(visits[2, ], c(1:3, 1:3))
+
+  withr::local_options(msgm.memory_limit = 12345)
+  limit <- function(task, shared) available_memory()
+  environment(limit) <- asNamespace("msgm")
+  expect_identical(run_tasks(1:2, limit, NULL, "Limits", FALSE), list(12345, 12345))
 })

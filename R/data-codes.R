@@ -1,0 +1,70 @@
+# Numbers that stand for missing values.
+
+conventional_codes <- c(
+  -99, -99.9, -99.99, -200, -777, -888, -6999, 7999, -7777, -8888, -32768, 65535, -2147483648,
+  outer(c(-1, 1), c(10^(3:9) - 1, 999.9, 999.99, 9999.9, 9999.99, 32767, 2147483647)),
+  outer(c(-1, 1), c(1e20, 1e30, 1e34, 1e35, 1e36, 9.96921e36, 1e38, 3.4e38, 3.4028235e38))
+)
+
+without_codes <- function(numbers, codes) {
+  as.vector(cpp_gather_columns(list(numbers), seq_along(numbers), length(numbers), codes))
+}
+
+# Only sites whose least or greatest value is infinite, a code or isolated need a closer look.
+check_extremes <- function(record, codes, na) {
+  ends <- cpp_site_extremes(record$columns, record$site_index %||% integer(), record$n_sites, codes)
+  listed <- !is.na(ends) & is.na(without_codes(ends, c(-Inf, Inf, conventional_codes)))
+  isolated <- pmax(ends[2, ] - ends[1, ], ends[4, ] - ends[3, ]) > ends[3, ] - ends[2, ]
+  sites <- which(listed[1, ] | listed[4, ] | isolated & ends[2, ] < ends[3, ])
+  faults <- Filter(nrow, Map(function(j, row) {
+    value <- without_codes(record_column(record, j)[row], codes)
+    bad <- is.infinite(value)
+    if (!isFALSE(na)) bad <- bad | value %in% find_sentinels(value[is.finite(value)])
+    list2DF(list(site = rep(record_sites(record)[j], sum(bad)), row = row[bad], value = value[bad]))
+  }, sites, site_rows(record, sites)))
+  if (!length(faults)) return(invisible())
+  found <- unique(signif(unlist(lapply(faults, `[[`, "value")), 10))
+  first <- faults[[1]]
+  refuse(
+    if (all(is.finite(found))) "Missing-value codes must be declared." else "Values must be finite.",
+    x = "{.val {first$site[1]}} has {first_few(unique(signif(first$value, 10)))} in
+         {which_rows(first$row)}.",
+    fix = list(
+      `To treat them as missing` = list(na = c(if (!is.logical(na)) na, found)),
+      `If they are real` = list(na = FALSE)
+    )[c(TRUE, all(is.finite(found)) && is.null(na))]
+  )
+}
+
+# The conventional codes that lie far outside the other values, and the repeated values that lie
+# hundreds of spreads from them. Zero is a reading, as when a well is shut in.
+find_sentinels <- function(numbers) {
+  distinct <- sort(unique(numbers))
+  listed <- distinct[is.na(without_codes(distinct, conventional_codes))]
+  others <- numbers[!numbers %in% listed]
+  trim <- if (length(distinct) >= 8) min(3, length(distinct) %/% 4) else 0
+  ends <- c(utils::head(distinct, trim), utils::tail(distinct, trim))
+  repeated <- Filter(function(value) value != 0 && sum(numbers == value) > 1, ends)
+  inner <- setdiff(distinct, ends)
+  c(
+    Filter(function(code) is_far(code, sum(numbers == code), others), listed),
+    Filter(function(value) {
+      spreads <- if (value < 0 && inner[1] >= 0) 30 else 300
+      reach <- max(2 * diff(range(inner)), spreads * stats::mad(inner))
+      min(abs(setdiff(distinct, repeated) - value)) > reach
+    }, repeated)
+  )
+}
+
+# Floods make long upper tails, so one high value must be much further out than a low one. A
+# negative code under a record that is never negative need only be clear of its lower tail.
+is_far <- function(code, count, others) {
+  if (!length(others)) return(code <= -9999 || code >= 1e20)
+  low <- min(others)
+  high <- max(others)
+  reach <- if (code > high && count == 1) 5 * (high - low) else high - low
+  if (code < 0 && low >= 0 && length(others) >= 20) {
+    reach <- min(reach, 2 * (stats::quantile(others, 0.05, names = FALSE) - low))
+  }
+  max(low - code, code - high) > max(reach, abs(code) / 2)
+}

@@ -1,0 +1,68 @@
+# Rows that share a time or a step, and the columns that tell them apart.
+
+# A number for each pair of a site and one of `rows`.
+cell_keys <- function(record, rows) {
+  if (is.null(record$site_index)) rows else rows + max(rows, na.rm = TRUE) * (record$site_index - 1)
+}
+
+check_repeats <- function(record, stamps, averaged) {
+  key <- cell_keys(record, stamps$index)
+  first <- if (is_rising(key) || averaged && !length(record$others)) 0 else anyDuplicated(key, NA)
+  if (first == 0) return(invisible())
+  site <- record$sites[record$site_index[first]]
+  fault <- c(paste0("Each time must appear once", if (length(site)) " for a site", "."), x = paste0(
+    first_times(stamps$time[stamps$index[first]]), " is repeated",
+    if (length(site)) paste(" for site", first_few(site)), " in ",
+    which_rows(which(key == key[first])), "."
+  ))
+  check_one_series(record, key, record$kinds != "counter", fault)
+  refuse_if(
+    !averaged, "{fault[1]}",
+    x = "{fault[2]}", x = "{sum(duplicated(key, NA))} row{?s} repeat{?s/} an earlier one.",
+    i = if (inherits(stamps$time, "POSIXct")) {
+      "If the clocks went back, give the times their UTC offsets, as in 02:30+01:00."
+    },
+    fix = list(`If they are readings of one series` = list(step = own_step(record, stamps)))
+  )
+}
+
+# Stops if one of the `tried` columns labels the rows that share a `key`.
+check_one_series <- function(record, key, tried, fault) {
+  labels <- if (any(tried)) telling_columns(record$others[tried], record$kinds[tried], key)
+  if (!length(labels)) return(invisible())
+  kinds <- record$kinds[match(labels, names(record$others))]
+  values <- setdiff(names(record$others)[record$kinds == "number"], attr(labels, "all"))
+  value <- record$taken$value %||% utils::head(values, 1)
+  fix <- if (kinds[1] %in% time_parts) {
+    list(`If it is part of the time` = list(
+      time = c(if (kinds[1] != "date") record$taken$time, labels[kinds %in% time_parts])
+    ))
+  } else if (kinds[1] != "calendar") {
+    list(`To keep the series apart` = list(site = c(record$taken$site, labels), value = value))
+  }
+  refuse(
+    "{fault[1]}",
+    x = if (length(fault) > 1) "{fault[2]}",
+    x = "{.val {c(labels)}} differ{?s/} between such rows, so they are not averaged.",
+    i = if (is.null(fix)) "Join the columns of the time into dates." else
+      "Keep the rows of one kind, or drop the column if it does not matter.",
+    fix = fix
+  )
+}
+
+# The fewest labels that tell the rows of a key apart. Numbers are labels, not readings, if they
+# differ within most keys and take hardly more values than one key has rows.
+telling_columns <- function(columns, kinds, key) {
+  rows <- which(key %in% spread_out(unique(key[duplicated(key, NA)]), 2000))
+  first <- rows[match(key[rows], key[rows])]
+  differs <- lapply(columns, function(x) if (is.atomic(x)) unique(first[which(x[rows] != x[first])]))
+  distinct <- vapply(columns, function(x) length(unique(x[rows])), 0)
+  is_code <- lengths(differs) >= max(3, 0.75 * length(unique(unlist(differs)))) &
+    distinct <= min(3 * max(0, tabulate(first)), length(rows) / 2) & length(columns) > 0
+  labels <- which(lengths(differs) > 0 & (kinds != "number" | is_code))
+  labels <- Filter(function(j) kinds[j] == "date" || anyDuplicated(columns[[j]]), labels)
+  groups <- function(chosen) max(group_rows(c(list(first), lapply(columns[chosen], `[`, rows))))
+  needed <- labels[order(kinds[labels] == "id", !kinds[labels] %in% c("number", "flag"), -labels)]
+  for (j in needed) if (groups(setdiff(needed, j)) == groups(needed)) needed <- setdiff(needed, j)
+  structure(names(columns)[sort(needed)], all = names(columns)[labels])
+}

@@ -1,0 +1,140 @@
+# The gauges as a long table, with `names` for its time, site and value.
+named_long <- function(names, ids = c("a", "b", "c")) {
+  long <- as_long_table(gauge_table())
+  long$site <- rep(ids, each = 30)
+  setNames(long, names)
+}
+
+expect_gauges <- function(data) testthat::expect_equal(unname(data$values), unname(gauge_values()))
+
+test_that("one cell of text does not hand the value to another column", {
+  long <- cbind(named_long(c("date", "site", "nitrate")), qc_flag = 1:2, censored = FALSE)
+  expect_message(data <- msgm_data(long), "\"nitrate\" for the value")
+  expect_gauges(data)
+  long$nitrate[40] <- "lost"
+  expect_refusal(quietly(long), "\"b\" has \"lost\" in row 40")
+  long$oxygen <- 8.5
+  expect_refusal(quietly(long), "choices are \"nitrate\", \"oxygen\"")
+  long$nitrate[40] <- gauge_table()$b[10]
+  expect_gauges(follow_hint(long))
+  expect_silent(msgm_data(long, time = "date", site = "site", value = "nitrate"))
+})
+
+test_that("station numbers and packed dates are not sites", {
+  for (name in c("site_no", "STATION_NUMBER", "STN", "well", "id")) {
+    long <- named_long(c("MESS_DATUM", name, "q"), c(260, 1641500, 7))
+    long$MESS_DATUM <- as.integer(gsub("-", "", long$MESS_DATUM))
+    data <- quietly(long)
+    expect_identical(data$sites, c("260", "1641500", "7"))
+    expect_identical(data$time, msgm_data(gauge_table())$time)
+    expect_gauges(data)
+  }
+  wide <- data.frame(time = 1:4, well = c(3, 3, 4, 5), gauge = c(7, 7, 7, 8))
+  expect_identical(msgm_data(wide)$sites, c("well", "gauge"))
+})
+
+test_that("a column that tells repeated rows apart is named, and never averaged across", {
+  tables <- list(
+    named_long(c("date", "API", "oil"), c(4201, 4202, 4203)), named_long(c("date", "Pegel", "W")),
+    cbind(height = 10, named_long(c("date", "grdc_no", "q"), 1:3), area = rep(c(5.5, 7, 9), each = 30)),
+    cbind(named_long(c("date", "parameter", "result")), site = "weir"),
+    cbind(named_long(c("date", "depth", "result"), c(0.5, 1, 2)), site = "lake", value = 0)[-5]
+  )
+  tables[[3]]$height <- NULL
+  tables[[5]]$value <- tables[[5]]$result
+  for (long in tables) {
+    expect_refusal(quietly(long, step = "week"), paste0("\"", names(long)[2], "\""))
+    expect_gauges(follow_hint(long))
+    expect_gauges(follow_hint(long, step = "day"))
+  }
+  twice <- rbind(tables[[1]], transform(tables[[1]], oil = oil + 2))
+  expect_equal(unname(follow_hint(twice, step = "day")$values), unname(gauge_values()) + 1)
+})
+
+test_that("series at different hours are not averaged together either", {
+  long <- cbind(named_long(c("time", "parameter", "result")), site = "weir")
+  long$time <- paste0(long$time, " 0", rep(1:3, each = 30), ":00")
+  expect_gauges(follow_hint(long, step = "day"))
+  expect_gauges(follow_hint(setNames(long[1:3], c("time", "Pegel", "W")), step = "day"))
+})
+
+test_that("true repeats may be averaged, whatever numbers their samples have", {
+  long <- as_long_table(gauge_table())
+  twice <- rbind(transform(long, value = value - 1), transform(long, value = value + 1))
+  expect_gauges(follow_hint(cbind(twice, sample_id = paste0("s", 1:180))))
+  expect_gauges(follow_hint(gauge_table()[c(1:30, 5:9), ]))
+})
+
+test_that("a site may be named by several columns, in its coordinates too", {
+  long <- cbind(named_long(c("Date", "Site.Num", "pm"), c(1, 2, 1)), County = rep(c(5, 5, 9), each = 30))
+  expect_identical(follow_hint(long, value = "pm")$sites, c("1_5", "2_5", "1_9"))
+  places <- data.frame(County = c(9, 5, 5), Site.Num = c(1, 2, 1), x = 3:1, y = 0)
+  data <- msgm_data(long, places, site = c("County", "Site.Num"))
+  expect_identical(data$coords[, "x"], c(`5_1` = 1, `5_2` = 2, `9_1` = 3))
+  expect_gauges(conform_data(long, data))
+  cells <- cbind(long[c(1, 3)], lon = long$County, lat = long$Site.Num)
+  expect_identical(unname(follow_hint(cells)$coords), cbind(c(5, 5, 9), c(1, 2, 1)))
+})
+
+test_that("counters, calendar columns, flags and remarks are left out and named", {
+  extras <- list(
+    RECORD = c(0:9, 15:34), Scan = 101:130, id = 30:1, Year = 2024, Month = 1, DOY = 1:30,
+    a_flag = 0:1, Remarks = c("checked", ""), decimal_date = 2024 + 0:29 / 366, Weekday = "Mon"
+  )
+  for (name in names(extras)) {
+    expect_message(data <- msgm_data(cbind(gauge_table(), extras[name])), name)
+    expect_identical(data, msgm_data(gauge_table()))
+  }
+  expect_identical(quietly(cbind(`#` = 1:30, gauge_table())), msgm_data(gauge_table()))
+  states <- cbind(gauge_table(), MO = 1:3, MN = 4:5, QC = sin(1:30), Reno = 2:3)
+  expect_identical(expect_silent(msgm_data(states))$sites, names(states)[-1])
+  trend <- cbind(gauge_table(), trend = 1:30)
+  expect_identical(input_matrix(trend, msgm_data(gauge_table()))[, "trend"], as.double(1:30))
+})
+
+test_that("rows of units are not data", {
+  for (top in list(list(c("TS", "m", "m", "m3 s-1"), c("", "Avg", "Avg", "Smp")), list(c("20d", "14n", "14n", "14n")))) {
+    y <- do.call(rbind, c(top, list(lapply(gauge_table(), as.character) |> list2DF())))
+    expect_match(capture_messages(data <- msgm_data(y))[1], "looks like units")
+    expect_gauges(data)
+    expect_identical(data$units, top[[1]][-1])
+  }
+})
+
+test_that("a row for each site is read so, or refused", {
+  layers <- function(names) `colnames<-`(t(gauge_values()), names)
+  months <- seq(as.Date("2001-01-01"), by = "month", length.out = 30)
+  for (names in list(format(months, "%Y-%m"), format(months, "pr_%Y.%m.%d"), format(months, "%Y%m"))) {
+    data <- quietly(data.frame(gauge_sites(), layers(names)))
+    expect_identical(data, msgm_data(gauge_table(time = months), gauge_sites()))
+  }
+  cells <- data.frame(gauge_sites()[-1], layers(paste0("tas_", 1:30)))
+  expect_message(data <- msgm_data(cells), "rows for sites")
+  expect_gauges(data)
+  expect_identical(unname(data$coords[, "x"]), gauge_sites()$x)
+  expect_gauges(quietly(as.matrix(cells)))
+  expect_identical(quietly(layers(1991:2020)), msgm_data(gauge_table(time = 1991:2020)))
+  expect_refusal(msgm_data(setNames(cells, c("x", "y", letters[1:15], LETTERS[1:15]))), "in rows")
+  expect_refusal(msgm_data(data.frame(Year = 1:3, `colnames<-`(diag(12)[1:3, ], month.abb))), "months")
+  stations <- `colnames<-`(gauge_values(), 2001:2003)
+  expect_identical(msgm_data(stations)$values, stations)
+})
+
+test_that("spellings of one name are one site, unless both are read at once", {
+  long <- named_long(c("time", "site", "value"), c("Old Mill", "b", "c"))
+  for (other in c("Old\u00a0Mill", "OLD MILL", "Old  Mill", "Old Mill.")) {
+    long$site[1:4] <- other
+    expect_message(data <- msgm_data(long), "for \"Old Mill\"")
+    expect_identical(data$sites, c("Old Mill", "b", "c"))
+    expect_gauges(data)
+  }
+  both <- named_long(c("time", "site", "value"), c("a", "A", "c"))
+  expect_message(data <- msgm_data(both), "look alike.*\"a\", \"A\"")
+  expect_gauges(data)
+})
+
+test_that("a decimal comma in the options changes no name or step", {
+  withr::local_options(OutDec = ",")
+  data <- msgm_data(data.frame(time = 1:2 / 2, site = 1.5, value = 3:4))
+  expect_identical(c(data$sites, step_label(data)), c("1.5", "0.5 time units"))
+})
