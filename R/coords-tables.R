@@ -49,28 +49,32 @@ find_ids <- function(labels, sites, named) {
   best$ids
 }
 
+axis_words <- c(
+  "lon|long|lng|[a-z]*longitude?|l(ae|a|_)nge", "lat|[a-z]*latitude?|breite",
+  "(coords?|utm|point|pos|proj)_?x|x_?(coord[a-z]*|utm|pos)|easting|utm_?e(ast)?|(rechts|ost)wert",
+  "(coords?|utm|point|pos|proj)_?y|y_?(coord[a-z]*|utm|pos)|northing|utm_?n(orth)?|(hoch|nord)wert"
+)
+axis_names <- sprintf(
+  "(%s)(_(dd|deg|degrees?|e|n|k?m|wgs84|utm))*",
+  c(axis_words[1:2], "x|east|easting|coords_x1", "y|north|northing|coords_x2")
+)
+
 # The positions of the two coordinate `columns` and whether they are `lonlat`, or NULL. A whole name
 # outranks a word within one. Degrees west or south, or with their minutes apart, are not read.
 find_axes <- function(names) {
   words <- plain_names(names)
-  parted <- any(grepl("^l[a-z]+_min", words, perl = TRUE))
-  words[is_named(words, paste0("l[a-z]+_(w|s|west|south", if (parted) "|deg|min|max|sec", ")"))] <- ""
-  planar <- "(coords?|utm|point|pos|proj)_?%1$s|%1$s_?(coord[a-z]*|utm|pos|proj)|%2$sing|utm_?%3$s|%4$s"
-  within <- c(
-    "lon|long|lng|[a-z]*longitude?|l(ae|a|_)nge", "lat|[a-z]*latitude?|breite",
-    sprintf(planar, c("x", "y"), c("east", "north"), c("e(ast)?", "n(orth)?"),
-            c("(rechts|ost)wert", "(hoch|nord)wert"))
-  )
-  whole <- c(within[1:2], "x|east|easting|coords_x1", "y|north|northing|coords_x2")
-  ranks <- lapply(1:4, function(i) {
-    is_whole_name <- is_named(words, sprintf("(%s)(_(dd|deg|degrees?|e|n|k?m|wgs84|utm))?", whole[i]))
-    is_within <- is_named(words, sprintf("(.*_)?(%s)([_0-9].*)?", within[i]))
-    pmax(is_whole_name * (4 - is_reader_name(names)), is_within * (1 + grepl("dec|dd|tud|geo", words)))
-  })
-  best <- vapply(ranks, max, 0, 0)
+  if (!any(grepl("y|lat|breite|nor|hoch|utm|x2", words, perl = TRUE))) return(NULL)
+  parted <- if (any(is_named(words, "l[a-z]+_min.*"))) "|deg|min|max|sec"
+  words[is_named(words, paste0("l[a-z]+_(w|s|west|south", parted, ")"))] <- ""
+  as_whole <- 4 - is_reader_name(names)
+  as_part <- 1 + grepl("dec|dd|tud|geo", words, perl = TRUE)
+  ranks <- Map(function(whole, part) {
+    pmax(as_whole * is_named(words, whole), as_part * is_named(words, part))
+  }, axis_names, sprintf("(.*_)?(%s)([_0-9].*)?", axis_words), USE.NAMES = FALSE)
+  best <- vapply(ranks, max, 0)
   axes <- if (min(best[1:2]) >= min(best[3:4], 3)) 1:2 else 3:4
-  if (min(best[axes]) == 0) return(NULL)
-  list(columns = vapply(ranks[axes], which.max, 0L), lonlat = axes[1] == 1, plain = min(best[axes]) > 2)
+  columns <- vapply(ranks[axes], which.max, 0L)
+  if (all(best[axes] > 0)) list(columns = columns, lonlat = axes[1] == 1, plain = best[axes] > 2)
 }
 
 unnamed_axes <- function(columns) {
@@ -88,7 +92,7 @@ unnamed_axes <- function(columns) {
 column_places <- function(columns, axes) {
   if (is.null(axes)) return(NULL)
   xy <- columns[axes$columns]
-  if (!axes$plain) {
+  if (!all(axes$plain)) {
     cli::cli_inform("Took {.val {names(xy)}} for {if (axes$lonlat) 'lon and lat' else 'x and y'}.")
   }
   list(xy = cbind(as_numbers(xy[[1]]), as_numbers(xy[[2]])), lonlat = axes$lonlat)
@@ -102,7 +106,8 @@ geometry_places <- function(geometry) {
   rlang::check_installed("sf")
   if (!inherits(geometry, "sfc_POINT")) geometry <- sf::st_centroid(geometry)
   crs <- sf::st_crs(geometry)
-  crs_places(sf::st_coordinates(geometry)[, if (is_north_first(crs)) 2:1 else 1:2, drop = FALSE], crs)
+  axes <- if (is_north_first(crs)) 2:1 else 1:2
+  crs_places(sf::st_coordinates(geometry)[, axes, drop = FALSE], crs)
 }
 
 crs_places <- function(xy, crs) {

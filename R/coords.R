@@ -17,7 +17,7 @@ locate_sites <- function(data, coords) {
     i = if (length(unused)) "It has rows for {first_few(id_text(unused))}."
   )
   data <- rename_sites(data, original_names(data$sites, ids[position]))
-  set_places(data, place_per_site(places, list(names = data$sites, index = match(ids, ids[position]))))
+  set_places(data, place_per_site(places, match(ids, ids[position]), data$sites))
 }
 
 # Sites without names take the `ids`, if there are any.
@@ -54,9 +54,9 @@ set_places <- function(data, places) {
   data
 }
 
-place_per_site <- function(places, sites) {
-  if (is.null(places)) return(NULL)
-  rows <- one_row_each(list(places$xy[, 1], places$xy[, 2]), sites$index, sites$names, "position")
+place_per_site <- function(places, index, sites) {
+  if (is.null(index)) return(places)
+  rows <- one_row_each(list(places$xy[, 1], places$xy[, 2]), index, sites, "position")
   replace(places, "xy", list(places$xy[rows, , drop = FALSE]))
 }
 

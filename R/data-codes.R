@@ -24,15 +24,15 @@ check_extremes <- function(record, codes, na) {
   }, sites, site_rows(record, sites)))
   if (!length(faults)) return(invisible())
   found <- unique(signif(unlist(lapply(faults, `[[`, "value")), 10))
-  first <- faults[[1]]
+  finite <- all(is.finite(found))
   refuse(
-    if (all(is.finite(found))) "Missing-value codes must be declared." else "Values must be finite.",
-    x = "{.val {first$site[1]}} has {first_few(unique(signif(first$value, 10)))} in
-         {which_rows(first$row)}.",
+    if (finite) "Missing-value codes must be declared." else "Values must be finite.",
+    x = "{.val {faults[[1]]$site[1]}} has {first_few(unique(signif(faults[[1]]$value, 10)))} in
+         {which_rows(faults[[1]]$row)}.",
     fix = list(
       `To treat them as missing` = list(na = c(if (!is.logical(na)) na, found)),
       `If they are real` = list(na = FALSE)
-    )[c(TRUE, all(is.finite(found)) && is.null(na))]
+    )[c(TRUE, finite && is.null(na))]
   )
 }
 

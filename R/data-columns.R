@@ -20,6 +20,7 @@ id_words <- "id|no|nr|num|number|code|name"
 among <- function(allowed) function(x) all(x %in% allowed)
 is_whole <- function(x) all(x == round(x))
 named_kinds <- list(
+  date = list("(.*_)?dat(e|um)|yyyy_?(mm|ddd).*", function(x) is_packed(x)),
   year = list("year|yr|yy|yyyy|jahr|jaar|ann_?e?e|a[n_]o", among(c(0:99, 1000:2300))),
   month = list("month|mon?|mm|monat|maand|mois|mes", among(1:12)),
   day = list("day|d[dy]|[dt]ag|jour|dia", among(1:31)),
@@ -36,7 +37,8 @@ named_kinds <- list(
     among(c(-9:9, 99))
   ),
   id = list(sprintf(
-    "(%s)_?(%s)?|.+_(%s)|param(eter)?|analyte", paste(site_words, collapse = "|"), id_words, id_words
+    "(x_)?(%1$s)(s?_?(%2$s))?|.+_(%2$s)|param(eter)?|analyte",
+    paste(site_words, collapse = "|"), id_words
   ), is_whole)
 )
 
@@ -44,17 +46,22 @@ named_kinds <- list(
 column_kinds <- function(columns) {
   words <- plain_names(names(columns))
   kinds <- held <- vapply(columns, content_kind, "", USE.NAMES = FALSE)
-  known <- which(is_named(words, paste(lapply(named_kinds, `[[`, 1), collapse = "|")))
+  known <- grep("[a-z]$", words, perl = TRUE)
+  known <- known[is_named(words[known], paste(lapply(named_kinds, `[[`, 1), collapse = "|"))]
   for (i in rev(seq_along(named_kinds))) {
     for (j in known[is_named(words[known], named_kinds[[i]][[1]])]) {
-      suits <- held[j] == "text" || names(named_kinds)[i] == "id" && held[j] == "date" ||
-        held[j] == "number" && isTRUE(named_kinds[[i]][[2]](as_numbers(some_values(columns[[j]]))))
-      if (suits) kinds[j] <- names(named_kinds)[i]
+      kind <- names(named_kinds)[i]
+      suits <- switch(held[j],
+        text = kind != "date", date = kind == "id", empty = kind == "flag",
+        number = named_kinds[[i]][[2]](as_numbers(some_values(columns[[j]])))
+      )
+      if (isTRUE(suits)) kinds[j] <- kind
     }
   }
-  # Short names such as MO or mm could be those of sites or inputs.
-  doubtful <- nchar(words) <= 3 & kinds %in% c("month", "day", "minute", "second", "calendar")
-  if (any(kinds %in% c("year", "hour"))) kinds else ifelse(doubtful & words != "day", held, kinds)
+  # Without a year, short names such as MO or mm could be those of sites or inputs.
+  doubtful <- nchar(words) <= 3 & kinds %in% c("month", "day", "minute", "second", "calendar") &
+    !words %in% c("day", if ("hour" %in% kinds) c("min", "sec"))
+  ifelse(doubtful & !"year" %in% kinds, held, kinds)
 }
 
 # Up to 100 of the distinct values, without gaps. The whole column is searched only if it is sparse.
@@ -68,20 +75,37 @@ some_values <- function(column, rows = 5000) {
 
 content_kind <- function(column) {
   if (is.numeric(column) && !is.object(column)) {
-    large <- column[length(column) %/% 2 + 1] > 17e4
-    return(if (isTRUE(large) && is_packed(column, least = 3)) "date" else "number")
+    packed <- isTRUE(column[length(column) %/% 2 + 1] > 1700) && holds_packed_dates(column)
+    if (packed) "date" else "number"
+  } else if (is_text(column)) {
+    text_kind(some_values(column))
+  } else {
+    class_kind(column)
   }
-  if (is_text(column)) return(text_kind(some_values(column)))
-  is_clock <- inherits(column, "hms") ||
-    inherits(column, "POSIXct") && all(abs(as.double(column) + 2209075200) <= 86400, na.rm = TRUE)
-  if (is_clock) return("hour")
-  if (is_dated(column) || is_in_years(column)) return("date")
-  if (all(is.na(column))) "empty" else "number"
+}
+
+class_kind <- function(x) {
+  if (is_time_of_day(x)) return("hour")
+  if (is_dated(x) || is_in_years(x)) "date" else if (all(is.na(x))) "empty" else "number"
+}
+
+# A spreadsheet's times of day are read as times on 31 December 1899.
+is_time_of_day <- function(x) {
+  if (inherits(x, "POSIXct")) x <- .difftime(abs(as.double(x) + 2209075200), "secs")
+  inherits(x, "difftime") && !any(as.double(x, units = "secs") > 86400, na.rm = TRUE)
+}
+
+# Readings could pass for the shorter forms, but would not run in order over a year.
+holds_packed_dates <- function(numbers) {
+  x <- unique(numbers[seq_len(min(length(numbers), 3000))])
+  x <- x[!is.na(x)]
+  in_order <- length(x) > 12 && (is_rising(x) || is_rising(-x))
+  (in_order || length(x) >= 3 && x[1] > 1e7) && is_packed(x)
 }
 
 text_kind <- function(text) {
   if (!length(text)) return("empty")
-  if (mean(is_stamp(text)) >= 0.5 || is_packed(text_numbers(text), least = 3)) return("date")
+  if (mean(is_stamp(text)) >= 0.5 || holds_packed_dates(text_numbers(text))) return("date")
   if (mean(grepl("^\\d\\d?:\\d\\d", text)) >= 0.5) return("hour")
   numbers <- any(grepl("^\\W*[0-9.,]*\\d\\W*$", text)) || mean(grepl("^\\W*\\d", text)) >= 0.5
   if (numbers) "number" else "text"
@@ -100,8 +124,9 @@ column_position <- function(names, wanted, arg) {
 # Positions of the columns whose names say that they identify sites, likeliest first.
 site_id_columns <- function(names) {
   near <- grep(paste(site_words, collapse = "|"), names, ignore.case = TRUE, perl = TRUE)
-  stems <- sub(paste0("(?<=.)_?(", id_words, ")$"), "", plain_names(names[near]), perl = TRUE)
-  near[order(match(stems, site_words), na.last = NA)]
+  affixes <- paste0("^x_|(?<=.)s?_?(", id_words, ")$")
+  rank <- match(gsub(affixes, "", plain_names(names[near]), perl = TRUE), site_words)
+  near[order(rank, na.last = NA)]
 }
 
 # Numbers under a name such as "well" or "id" may be readings or row numbers.
@@ -109,24 +134,27 @@ find_site_column <- function(columns, settings, time = NULL) {
   if (!is.null(settings$site)) return(column_position(names(columns), settings$site, "site"))
   has_value <- !is.null(settings$value) || "value" %in% tolower(names(columns))
   Find(function(j) {
-    if (!is.numeric(columns[[j]]) || !plain_names(names(columns)[j]) %in% site_words[-(1:3)]) {
-      return(!is.logical(columns[[j]]))
-    }
+    ids <- columns[[j]]
+    if (!is.numeric(ids)) return(!is.logical(ids))
+    is_code <- has_value || is_whole(some_values(ids))
+    if (!is_code || !plain_names(names(columns)[j]) %in% site_words[-(1:3)]) return(is_code)
     times <- if (is.null(time)) 1 else max(group_rows(time))
-    (has_value || !is.null(time) && times < length(columns[[j]]) && is_whole(columns[[j]])) &&
-      (times == 1 || anyDuplicated(columns[[j]]))
+    (has_value | !is.null(time) & times < length(ids)) & (times == 1 | anyDuplicated(ids) > 0)
   }, site_id_columns(names(columns)))
 }
+
+# The names of the columns, those with the most distinct values first.
+by_variety <- function(columns) names(columns)[order(-lengths(lapply(columns, some_values)))]
 
 find_value_column <- function(columns, value, kinds = column_kinds(columns)) {
   if (!is.null(value)) return(column_position(names(columns), value, "value"))
   found <- which(plain_names(names(columns)) == "value")
   if (!length(found)) found <- which(kinds == "number" | length(columns) == 1)
-  choices <- names(columns)[if (length(found)) found else TRUE]
+  choices <- if (length(found) > 1) utils::head(by_variety(columns[found]), 3)
   refuse_if(
     length(found) != 1, "The {.arg value} argument must say which variable to use.",
-    i = if (length(columns)) "The choices are {first_few(choices)}.",
-    fix = if (length(found)) list(`For the first` = list(value = choices[1]))
+    i = "The choices are {first_few(names(columns)[if (length(found)) found else TRUE])}.",
+    fix = stats::setNames(lapply(choices, function(x) list(value = x)), sprintf("For %s", choices))
   )
   found
 }

@@ -55,7 +55,9 @@ index_sites <- function(ids, time) {
   usual <- order(-tabulate(group))
   name <- text[usual][match(key, key[usual])]
   other <- which(name != text)
-  if (length(other)) cli::cli_inform("Took {first_few(text[other])} for {first_few(name[other])}.")
+  if (length(other)) {
+    cli::cli_inform("Took {first_few(text[other])} as a spelling of {first_few(name[other])}.")
+  }
   names <- setdiff(if (is.factor(ids[[1]])) name[order(distinct[[1]])] else name, NA)
   index <- match(name, names)[group]
   nameless <- if (anyNA(name)) which(is.na(index) & !is_blank(time[[1]]))

@@ -26,10 +26,11 @@ check_reading <- function(columns, row_names) {
     i = "Read it with {.code header = FALSE}, and name the columns."
   )
   text <- columns[vapply(columns, is.character, NA)]
-  top <- unlist(lapply(utils::head(text, 5), function(x) as.character(utils::head(x, 10))))
+  top <- unlist(lapply(utils::head(text, 5), utils::head, 10), use.names = FALSE)
+  is_header <- function(names) any(is_time_name(names)) || !is.null(find_axes(names))
   refuse_if(
     sum(is_reader_name(setdiff(names(text), names(columns)[1]))) >= length(columns) / 2 ||
-      length(text) == length(columns) && any(is_time_name(top)) && !any(is_time_name(names(text))),
+      length(text) == length(columns) && !is_header(names(text)) && is_header(top),
     "Its columns start with text, so the header seems to be on a later line.",
     i = "Read the file without the lines above the header, as in {.code skip = 1}."
   )

@@ -22,8 +22,21 @@ check_repeats <- function(record, stamps, averaged) {
     i = if (inherits(stamps$time, "POSIXct")) {
       "If the clocks went back, give the times their UTC offsets, as in 02:30+01:00."
     },
+    i = if (!length(site)) "Rows of different sites need a column that names the site.",
     fix = list(`If they are readings of one series` = list(step = own_step(record, stamps)))
   )
+}
+
+# Series read at different hours share no time, but may share a step. In a table that is not in
+# order of time, numbers that come in long runs could name them.
+check_averaged <- function(record, rows) {
+  is_wide <- is.null(record$site_index)
+  tried <- record$kinds %in% c("id", if (is_wide) "text")
+  if (is_wide && is.unsorted(rows, na.rm = TRUE)) {
+    in_runs <- function(x) is.numeric(x) && isTRUE(mean(diff(as.double(x)) != 0) < 0.2)
+    tried <- tried | vapply(record$others, in_runs, NA) & record$kinds == "number"
+  }
+  check_one_series(record, cell_keys(record, rows), tried, "A step must hold one series.")
 }
 
 # Stops if one of the `tried` columns labels the rows that share a `key`.
@@ -31,7 +44,7 @@ check_one_series <- function(record, key, tried, fault) {
   labels <- if (any(tried)) telling_columns(record$others[tried], record$kinds[tried], key)
   if (!length(labels)) return(invisible())
   kinds <- record$kinds[match(labels, names(record$others))]
-  values <- setdiff(names(record$others)[record$kinds == "number"], attr(labels, "all"))
+  values <- setdiff(by_variety(record$others[record$kinds == "number"]), labels)
   value <- record$taken$value %||% utils::head(values, 1)
   fix <- if (kinds[1] %in% time_parts) {
     list(`If it is part of the time` = list(
@@ -43,7 +56,7 @@ check_one_series <- function(record, key, tried, fault) {
   refuse(
     "{fault[1]}",
     x = if (length(fault) > 1) "{fault[2]}",
-    x = "{.val {c(labels)}} differ{?s/} between such rows, so they are not averaged.",
+    x = "{.val {labels}} differ{?s/} between such rows, so they are not averaged.",
     i = if (is.null(fix)) "Join the columns of the time into dates." else
       "Keep the rows of one kind, or drop the column if it does not matter.",
     fix = fix
@@ -55,14 +68,15 @@ check_one_series <- function(record, key, tried, fault) {
 telling_columns <- function(columns, kinds, key) {
   rows <- which(key %in% spread_out(unique(key[duplicated(key, NA)]), 2000))
   first <- rows[match(key[rows], key[rows])]
-  differs <- lapply(columns, function(x) if (is.atomic(x)) unique(first[which(x[rows] != x[first])]))
+  differing <- function(x) if (is.atomic(x)) unique(first[which(x[rows] != x[first])])
+  differs <- lapply(columns, differing)
   distinct <- vapply(columns, function(x) length(unique(x[rows])), 0)
-  is_code <- lengths(differs) >= max(3, 0.75 * length(unique(unlist(differs)))) &
-    distinct <= min(3 * max(0, tabulate(first)), length(rows) / 2) & length(columns) > 0
+  is_code <- lengths(differs) >= 0.75 * length(unique(unlist(differs))) & length(rows) >= 6 &
+    distinct <= min(3 * max(0, tabulate(first)), length(rows) / 2)
   labels <- which(lengths(differs) > 0 & (kinds != "number" | is_code))
   labels <- Filter(function(j) kinds[j] == "date" || anyDuplicated(columns[[j]]), labels)
   groups <- function(chosen) max(group_rows(c(list(first), lapply(columns[chosen], `[`, rows))))
   needed <- labels[order(kinds[labels] == "id", !kinds[labels] %in% c("number", "flag"), -labels)]
   for (j in needed) if (groups(setdiff(needed, j)) == groups(needed)) needed <- setdiff(needed, j)
-  structure(names(columns)[sort(needed)], all = names(columns)[labels])
+  names(columns)[sort(needed)]
 }

@@ -54,7 +54,8 @@ wide_record <- function(table, settings) {
     i = "Reshape it to a row for each year and month, for example with {.fn reshape}."
   )
   table$kinds <- kinds <- wide_kinds(table, isTRUE(settings$rows_are_steps))
-  unnamed <- is_reader_name(names(columns)) & kinds %in% c("counter", "empty")
+  unnamed <- kinds %in% c("counter", "empty") & (is_reader_name(names(columns)) |
+    names(columns) == paste0("V", length(c(columns, table$time))) & names(columns)[1] != "V2")
   if (any(unnamed)) {
     cli::cli_inform("Dropped {sum(unnamed)} unnamed column{?s} holding row numbers or nothing.")
   }
@@ -73,18 +74,22 @@ wide_record <- function(table, settings) {
   )
 }
 
-# Columns that count the rows, or that repeat the time as a number, are not sites.
+# Columns that count the rows, or that repeat the time as a number, are not sites. An input may be a
+# trend, a status or a season.
 wide_kinds <- function(table, are_inputs) {
   names <- names(table$columns)
   passes <- function(tried, test) replace(tried, tried, vapply(table$columns[tried], test, NA))
   number <- table$kinds %in% c("number", "id")
+  timed <- number & !is.null(table$time)
   counts <- passes(number & !are_inputs, counts_up)
-  numbering <- is_named(names, "(?i)id|n[or]?\\.?|index") | seq_along(names) == 1 & is_reader_name(names[1])
-  counter <- counts & sum(counts) < sum(number) / 2 |
-    passes(number & numbering & !is.null(table$time), is_row_counter)
-  timing <- number & is_named(plain_names(names), "(.*_)?(time(stamp)?|date|epoch|year|unix)(_.*)?")
-  timing <- passes(timing & !is.null(table$time), function(x) is.numeric(x) && is_rising(x))
-  replace(table$kinds, counter | timing, "counter")
+  numbering <- is_named(names, "(?i)id|n[or]?\\.?|index") |
+    seq_along(names) == 1 & is_reader_name(names[1])
+  units <- "time(stamp)?|date|year|epoch|unix|elapsed|decimal|julian|serial|seconds|hours|days"
+  timing <- is_named(plain_names(names), sprintf("(.*_)?(%s)(_.*)?", units))
+  spare <- counts & sum(counts) < sum(number) / 2 | passes(timed & numbering, is_row_counter) |
+    passes(timed & timing, function(x) is.numeric(x) && is_rising(x))
+  switches <- passes(are_inputs & table$kinds %in% c("flag", "calendar"), Negate(is_text))
+  replace(replace(table$kinds, spare, "counter"), switches, "number")
 }
 
 long_record <- function(table, site, settings) {
@@ -108,7 +113,7 @@ long_record <- function(table, site, settings) {
   others <- without_columns(rest, value)
   new_record(
     marked_values(rest$columns[value], others), sites$names, table$time,
-    site_index = sites$index, places = place_per_site(places, sites), units = rest$units[value],
+    site_index = sites$index, places = places, units = rest$units[value],
     others = others$columns, kinds = others$kinds, taken = taken
   )
 }
@@ -133,11 +138,15 @@ name_times <- function(names) {
   replace(text, !if (any(dated)) dated else numbered & stem %in% most_common(stem[numbered]), NA)
 }
 
+# Numbers and short dates could be the names of sites, if there are more `rows` than those.
 is_calendar <- function(times, rows = 0) {
   numbers <- text_numbers(times)
-  years <- length(times) > max(rows, 2) && all(numbers %in% 1700:2300) && all(diff(numbers) == 1)
-  years || anyNA(numbers) || is_packed(numbers, least = 3)
+  years <- all(numbers %in% 1700:2300) && all(diff(numbers) == 1)
+  any(is_iso_date(times)) ||
+    length(times) > max(rows, 2) && (years || anyNA(numbers) || is_packed(numbers))
 }
+
+is_iso_date <- function(names) is_named(names, "X?\\d{4}\\W\\d\\d\\W\\d\\d.*")
 
 has_table_names <- function(names) {
   length(names) && any(
@@ -150,14 +159,13 @@ has_table_names <- function(names) {
 # For a table with a row per site, the time of each column. Otherwise NULL.
 layer_times <- function(table) {
   names <- names(table$columns)
-  dated <- is_named(names, "X?\\d{4}\\W\\d\\d\\W\\d\\d.*")
-  if (!is.null(table$time) && sum(dated) <= length(names) / 2) return(NULL)
+  if (!is.null(table$time) && sum(is_iso_date(names)) <= length(names) / 2) return(NULL)
   times <- name_times(names)
   axes <- find_axes(names)
   labelled <- any(table$kinds == "text", !is.null(table$row_names))
   placed <- any(table$kinds == "id", !is.null(c(axes, table$places)))
-  rows <- if (labelled) 0 else length(table$columns[1][[1]])
-  if (is_calendar(times[!is.na(times)], rows) || placed && sum(!is.na(times)) >= 5) return(times)
+  rows <- if (any(labelled, placed)) 0 else length(table$columns[1][[1]])
+  if (is_calendar(times[!is.na(times)], rows) || sum(placed & !is.na(times)) >= 5) return(times)
   refuse_if(
     !is.null(axes) && (axes$lonlat || length(names) > 10),
     "It has coordinates but no times, so the sites seem to be in rows.",

@@ -35,13 +35,13 @@ read_numbers <- function(record, settings) {
   plain <- vapply(columns, is.numeric, NA) & !vapply(columns, is.object, NA)
   odd <- which(!plain | lengths(columns) != record$n_rows)
   if (!length(odd)) return(record)
-  for (j in odd) check_column(columns[[j]], names(columns)[j] %||% record_sites(record)[j], record,
-                              isTRUE(settings$rows_are_steps))
+  names <- names(columns) %||% record_sites(record)
+  for (j in odd) check_column(columns[[j]], names[j], record, isTRUE(settings$rows_are_steps))
   record$columns[odd] <- lapply(columns[odd], as_numbers)
   rows <- lapply(odd, function(j) which(is.na(record$columns[[j]]) & !is.na(columns[[j]])))
   text <- trim_text(as.character(unlist(Map(function(x, i) id_text(x[i]), columns[odd], rows))))
   cells <- data.frame(row = unlist(rows, use.names = FALSE), text)
-  cells$column <- record$site_index[cells$row] %||% rep(odd, lengths(rows))
+  cells$column <- record$site_index[cells$row] %||% rep(unname(odd), lengths(rows))
   cells <- cells[!means_missing(text) & !text %in% settings$na, ]
   limit <- text_numbers(sub("^(<=?|\u2264)", "", cells$text))
   if (!all(is.finite(limit))) refuse_text(cells[!is.finite(limit), ], record, settings$na)
@@ -51,9 +51,9 @@ read_numbers <- function(record, settings) {
 
 # Only an input may be on or off.
 check_column <- function(column, name, record, is_input) {
+  is_plain <- is_text(column) || is.numeric(column) || is.logical(column)
   refuse_if(
-    length(column) != record$n_rows || !any(is_text(column), is.numeric(column), is.logical(column)),
-    "Each site must have one column of numbers.",
+    length(column) != record$n_rows || !is_plain, "Each site must have one column of numbers.",
     x = "{.val {name}} is {.obj_type_friendly {column}}."
   )
   refuse_if(
@@ -66,15 +66,15 @@ check_column <- function(column, name, record, is_input) {
 
 refuse_text <- function(cells, record, na) {
   found <- unique(cells$text)
-  own <- cells[cells$column == cells$column[1], ]
+  cells <- cells[cells$column == cells$column[1], ]
   commas <- grep("\\d,\\d", found, value = TRUE)
   thousands <- length(commas) && all(is_named(commas, "\\W*[1-9]\\d{0,2}(,\\d{3})+(\\.\\d+)?"))
   censored <- any(is_named(tolower(found), "[<>].*|n\\.?d\\.?|b[dq]l|b?lo[dq]|t|trace"))
   is_words <- !censored && length(found) <= 10 && !any(grepl("^\\W*\\d|\\d\\.\\d", found))
   refuse(
     "Values must be numbers.",
-    x = "{.val {record_sites(record)[own$column[1]]}} has {first_few(unique(own$text), 3)} in
-         {which_rows(own$row)}.",
+    x = "{.val {record_sites(record)[cells$column[1]]}} has {first_few(unique(cells$text), 3)} in
+         {which_rows(cells$row)}.",
     i = if (thousands) {
       "The commas look like thousands separators."
     } else if (length(commas)) {

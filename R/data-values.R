@@ -18,7 +18,8 @@ record_values <- function(record, grid, settings) {
   if (!is.null(record$limits)) cells <- gather_limits(record, grid, codes, cells$values)
   if (is.null(grid$widths)) return(cells)
   summed <- setdiff(match_sites(settings$sum, record_sites(record)), NA)
-  check_events(record, grid, if (isTRUE(settings$rows_are_steps)) seq_len(record$n_sites) else summed)
+  are_inputs <- isTRUE(settings$rows_are_steps)
+  check_events(record, grid, if (are_inputs) seq_len(record$n_sites) else summed)
   for (j in summed) {
     counts <- full_counts(record, grid, j)
     cells$values[, j] <- cells$values[, j] * counts
@@ -37,7 +38,8 @@ gather_values <- function(record, grid, codes) {
     values <- if (is.null(record$site_index)) {
       cpp_gather_columns(values, grid$rows, n_times, codes)
     } else {
-      cpp_gather_columns(values, grid$rows + n_times * (record$site_index - 1L), prod(shape$dim), codes)
+      cells <- grid$rows + n_times * (record$site_index - 1L)
+      cpp_gather_columns(values, cells, prod(shape$dim), codes)
     }
   }
   if (!identical(attributes(values), shape)) attributes(values) <- shape
@@ -47,7 +49,7 @@ gather_values <- function(record, grid, codes) {
 # A data frame in the order of the cells, or NULL. A `column` of NA leaves its non-detect out.
 new_limits <- function(row, column, limit) {
   kept <- if (length(row)) order(column, row, na.last = NA)
-  if (length(kept)) list2DF(list(row = row[kept], column = unname(column[kept]), limit = limit[kept]))
+  if (length(kept)) list2DF(list(row = row[kept], column = column[kept], limit = limit[kept]))
 }
 
 # A cell with only non-detects is below their mean limit. Elsewhere they count as half their limit.

@@ -24,9 +24,10 @@
 #' @section Times:
 #' Times are numbers, `Date`, `POSIXct`, `yearmon`, `yearqtr` or text. Text such as `2022-01`,
 #' `31-Jan-22` or `2022-01-31T00:15+01:00`, and numbers such as `20220131`, `2022031` or `2022.01`,
-#' become `Date`, or `POSIXct` in UTC. Two-digit years lie at most ten years ahead. A column such as
-#' `tz_cd` gives offsets, zone names, or North American and European abbreviations. Days follow
-#' the local clock, so daily records and daily means of times with offsets become `Date`.
+#' become `Date`, or `POSIXct` in UTC, as do a spreadsheet's day numbers in a column named `date`.
+#' Two-digit years lie at most ten years ahead. A column such as `tz_cd` gives offsets, zone names,
+#' or North American and European abbreviations. Days follow the local clock, so daily means of
+#' times with offsets become `Date`.
 #'
 #' The step is found from the times. An absent time is a gap. A missing, repeated or irregular time
 #' is an error, as are sites that share a step but are stamped at different hours.
@@ -134,7 +135,8 @@ arrange_records <- function(y, settings, own_places, like = NULL, record = as_re
   ), class = "msgm_data")
   data$limits <- cells$limits
   data$units <- record_units(record)
-  if (own_places && !is.null(record$places)) set_places(data, record$places) else data
+  if (!own_places || is.null(record$places)) return(data)
+  set_places(data, place_per_site(record$places, record$site_index, data$sites))
 }
 
 # The names are copied, as data.table changes its vectors in place.

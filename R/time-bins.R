@@ -57,7 +57,7 @@ own_positions <- function(stamps, rows) {
   time_position(stamps$time[sort(unique(stamps$index[rows]))], "elapsed")
 }
 
-# Whether the first site is often read at the record's finest spacing, as when all share their times.
+# Whether the first site is often read at the finest spacing, as when all share their times.
 is_aligned <- function(record, stamps) {
   first <- diff(own_positions(stamps, utils::head(site_rows(record, 1)[[1]], 2000)))
   finest <- min(Inf, diff(time_position(stamps$time, "elapsed")))

@@ -8,7 +8,9 @@ names_columns <- function(time, y) {
 }
 
 # Some names mean time anywhere; others, which could be a site's or an input's, only in front.
-is_time_name <- function(names) is_named(plain_names(names), "(time|date|date_?time|time_?stamp)s?")
+is_time_name <- function(names) {
+  is_named(plain_names(names), "(time|date|date_?time|time_?stamp)s?|epoch|unix_?time")
+}
 
 is_leading_time_name <- function(name) {
   pattern <- "(time|date)[^a-z].*|(time_?)?step|index|year|month|week|day|hour"
@@ -59,20 +61,20 @@ guess_parts <- function(columns, kinds) {
   rank <- dated * (1 + 2 * classed + named * (4 + (plain_names(names(columns)) != "date"))) +
     2 * (named & kinds == "number")
   at <- stats::setNames(match(time_parts, kinds), time_parts)
-  date <- if (any(rank > 0)) c(date = unname(which.max(rank))) else Find(Negate(anyNA), list(
-    at[c("year", "month", "day")], at[c("year", "doy")], at[c("year", "day")], at[c("year", "month")]
-  ))
-  if (is.null(date)) return(c(date = lone_time_column(columns, named, at[["year"]])))
+  sets <- list(c("year", "month", "day"), c("year", "doy"), c("year", "day"), c("year", "month"))
+  date <- if (any(rank > 0)) c(date = unname(which.max(rank)))
+  date <- date %||% Find(Negate(anyNA), lapply(sets, function(set) at[set]))
+  if (is.null(date)) return(c(date = lone_time_column(columns, named, at[c("year", "hour")])))
   clock <- at[c("hour", "minute", "second")]
   # A number beside dates that are all distinct need not be a time of day.
   is_timed <- !is.na(clock[1]) && names(date)[length(date)] != "month" &&
-    (named[clock[1]] && !is.numeric(columns[[clock[1]]]) || anyDuplicated(group_rows(columns[date])))
+    (named[clock[1]] & !is.numeric(columns[[clock[1]]]) || anyDuplicated(group_rows(columns[date])))
   c(date, if (is_timed) clock[cumsum(is.na(clock)) == 0])
 }
 
-lone_time_column <- function(columns, named, year) {
+lone_time_column <- function(columns, named, others) {
   first <- names(columns)[1]
   leads <- is_leading_time_name(first) ||
     length(columns) > 1 && is_reader_name(first) && is_row_counter(columns[[1]])
-  utils::head(stats::na.omit(c(which(named), if (leads) 1L, year)), 1)
+  utils::head(stats::na.omit(c(which(named), if (leads) 1L, unname(others))), 1)
 }

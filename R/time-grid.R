@@ -17,10 +17,7 @@ record_grid <- function(record, settings, like) {
     regular_grid(record, stamps, like$step)
   }
   if (!is_every_row(stamps$index, length(grid$rows))) grid$rows <- grid$rows[stamps$index]
-  if (averaged) {
-    labels <- record$kinds %in% c("id", if (is.null(record$site_index)) "text")
-    check_one_series(record, cell_keys(record, grid$rows), labels, "A step must hold one series.")
-  }
+  if (averaged) check_averaged(record, grid$rows)
   c(grid, list(stamps = stamps))
 }
 
@@ -94,7 +91,7 @@ refuse_irregular <- function(record, stamps, step) {
   astray <- is.na(steps) | off_day | duplicated(replace(steps, off_day, NA))
   if (!any(astray)) astray <- is.na(steps_after(time[1], time, step))
   spacings <- range(diff(own_positions(stamps, TRUE)))
-  even <- spacings[2] < 1.75 * spacings[1] &&
+  even <- spacings[2] < 1.75 * spacings[1] && is_aligned(record, stamps) &&
     (!is_dated(time) || spacings[1] > 86400 && spacings[2] < 25 * 86400)
   refuse(
     "Times must be regular, apart from gaps.",

@@ -6,6 +6,7 @@ record_stamps <- function(record, settings, like) {
   group <- group_rows(record$time)
   parts <- record$time
   if (max(group) < length(group)) parts <- lapply(parts, `[`, row_of_each(group))
+  settings$are_dates <- !is.null(parts$hour) || any(is_named(record$taken$time, "(?i)dat.*"))
   stamps <- read_times(parts, settings, like)
   numbers <- as.double(unclass(stamps$time))
   limit <- if (inherits(stamps$time, "Date")) 1e7 else if (is_dated(stamps$time)) 1e12 else 1e300
@@ -48,13 +49,15 @@ read_times <- function(parts, settings, like) {
   time <- parts$date %||% join_date(parts)
   if (is.null(parts$date)) settings$dates <- "ymd"
   if (is_text(time) && is_mostly_numbers(time)) time <- time_like(as_numbers(time), 1L)
-  if (!is.object(time) && is.numeric(time) && (is.null(like) || is_dated(like))) {
-    time <- read_numeric_times(time, !is.null(parts$hour), settings$step)
+  if (rlang::is_bare_numeric(time) && any(is.null(like), is_dated(like))) {
+    time <- read_numeric_times(time, settings)
   }
-  lacks_clock <- is_dated(time) && !is.null(parts$hour) && is_whole(stats::na.omit(wall_seconds(time)) / 86400)
-  if (lacks_clock) time <- format(time, "%Y-%m-%d")
-  if (is_text(time)) text_times(as.character(time), parts, settings, like) else
-    list(time = check_times(time, parts))
+  takes_clock <- is_dated(time) & !is.null(parts$hour)
+  if (takes_clock && all(wall_seconds(time) %% 86400 %in% c(0, NA))) {
+    time <- format(time, "%Y-%m-%d")
+  }
+  if (is_text(time)) return(text_times(as.character(time), parts, settings, like))
+  list(time = check_times(time, parts))
 }
 
 check_times <- function(time, parts) {
@@ -81,28 +84,33 @@ join_date <- function(parts) {
 # Numbers such as 202401, 2024.01, 2024031 or 202401311830, as text.
 packed_text <- function(x) sprintf(if (is_whole(stats::na.omit(x))) "%.0f" else "%.2f", x)
 
-is_packed <- function(numbers, least = 1) {
+is_packed <- function(numbers) {
   x <- unique(stats::na.omit(spread_out(numbers, 100)))
   pattern <- "(1[7-9]|2[0-2])\\d\\d([0-2]\\d\\d|3[0-6]\\d|\\.?(0[1-9]|1[0-2])
     |(0[1-9]|1[0-2])(0[1-9]|[12]\\d|3[01])(([01]\\d|2[0-4])([0-5]\\d){0,2})?)"
-  length(x) >= least && all(x > 1700 & x < 1e14) && all(abs(x - round(x, 2)) < 1e-6) &&
+  length(x) > 0 && all(x > 1700 & x < 1e14) && all(abs(x - round(x, 2)) < 1e-6) &&
     mean(is_named(packed_text(x), paste0("(?x)", pattern))) > 0.9
 }
 
-# Spreadsheets count days from 1900; the range is that from 1950 to 2050.
-read_numeric_times <- function(time, has_clock, step) {
+# Spreadsheets count days from 1900; the range is that from 1950 to 2050. Those before 1970
+# could as well be R's own day numbers.
+read_numeric_times <- function(time, settings) {
   if (is_packed(time)) return(packed_text(time))
   some <- stats::na.omit(spread_out(time, 97))
   text <- id_text(some)
   refuse_if(
-    all(is_named(text, "(1[7-9]|2[0-2])\\d\\d(\\.?[1-4]|[0-4]\\d|5[0-3])")) &&
-      length(unique(substr(text, 1, 4))) > 1 && length(unique(substring(text, 5))) > 3 &&
-      !identical(step, "row"),
+    all(is_named(text, "(1[7-9]|2[0-2])\\d\\d(\\.?[1-4]|[0-4]\\d|5[0-3])")) &
+      length(unique(substr(text, 1, 4))) > 1 & length(unique(substring(text, 5))) > 3 &
+      !identical(settings$step, "row"),
     "Times such as {text[1]} seem to join a year and a week or quarter.",
     fix = list(`If no period is absent, use the rows as steps` = list(step = "row"))
   )
   if (!length(some) || !all(some > 18263 & some < 54789)) return(time)
-  if (has_clock) return(as.Date("1899-12-30") + time)
+  if (settings$are_dates && min(some) > 25569) {
+    cli::cli_inform("Took numbers such as {some[1]} for a spreadsheet's dates.")
+    seconds <- round((time - 25569) * 86400)
+    return(if (is_whole(stats::na.omit(time))) .Date(seconds / 86400) else .POSIXct(seconds, "UTC"))
+  }
   cli::cli_inform(c(
     "Times such as {some[1]} are taken as plain numbers.",
     i = "If they are a spreadsheet's dates, add them to {.code as.Date(\"1899-12-30\")}."
@@ -117,7 +125,9 @@ is_in_years <- function(time) inherits(time, c("yearmon", "yearqtr"))
 as_class_of <- function(time, like) {
   if (is_in_years(time)) time <- zoo::as.Date(time)
   refuse_if(!is_dated(time), "Its times must be dates, like those of the fitted data.")
-  if (inherits(time, "POSIXct") && inherits(like, "POSIXct")) return(time_like(as.double(time), like))
+  if (inherits(time, "POSIXct") && inherits(like, "POSIXct")) {
+    return(time_like(as.double(time), like))
+  }
   wall <- wall_seconds(time)
   if (inherits(like, "Date") && any(wall %% 86400 != 0)) time else from_wall(wall, like)
 }

@@ -20,9 +20,9 @@ find_dated_step <- function(distinct) {
   fixed <- spaced_step(distinct, if (is_date) "clock" else "elapsed", 86400)
   monthly <- if (fixed$size >= 27 * 86400) monthly_step(distinct)
   if (isTRUE(monthly$exact)) return(monthly$step)
-  if (is_date && is.null(monthly) || fixed$size <= 1800 || fixed$size < 23 * 3600 && fits_step(distinct, fixed)) {
-    return(fixed)
-  }
+  # A step of up to half an hour is the same on either clock.
+  is_certain <- is_date & is.null(monthly) | fixed$size <= 1800
+  if (is_certain || fixed$size < 23 * 3600 && fits_step(distinct, fixed)) return(fixed)
   readings <- list(spaced_step(distinct, "clock", 86400), fixed)
   Find(function(step) fits_step(distinct, step), readings) %||% monthly$step %||% fixed
 }

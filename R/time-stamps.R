@@ -21,9 +21,9 @@ date_shapes <- vapply(strsplit(date_formats, "-"), function(fields) {
 }, "")
 
 zone_hours <- c(
-  Z = 0, UTC = 0, GMT = 0, WET = 0, WEST = 1, BST = 1, CET = 1, MEZ = 1, CEST = 2, MESZ = 2, EET = 2,
-  EEST = 3, AST = -4, ADT = -3, EST = -5, EDT = -4, CST = -6, CDT = -5, MST = -7, MDT = -6, PST = -8,
-  PDT = -7, AKST = -9, AKDT = -8, HST = -10
+  Z = 0, UTC = 0, GMT = 0, WET = 0, WEST = 1, BST = 1, CET = 1, MEZ = 1, CEST = 2, MESZ = 2,
+  EET = 2, EEST = 3, AST = -4, ADT = -3, EST = -5, EDT = -4, CST = -6, CDT = -5, MST = -7, MDT = -6,
+  PST = -8, PDT = -7, AKST = -9, AKDT = -8, HST = -10
 )
 
 # `f(x)`, computed once for each distinct value.
@@ -59,8 +59,7 @@ is_stamp <- function(text) {
   seq_along(text) %in% found[is.na(text_numbers(text[found]))]
 }
 
-# Times without an offset are on the clock of `like`, or else UTC. The result has the first
-# `offset`, or is `local` if whole days are wanted and the times are left on their own clocks.
+# Times without an offset are on the clock of `like`, or else UTC.
 text_times <- function(text, parts, settings, like) {
   text[!validEnc(text)] <- NA
   size <- date_length(text)
@@ -71,16 +70,19 @@ text_times <- function(text, parts, settings, like) {
   wall <- 86400 * each_once(substr(text, 1, size), parse_dates, settings) + clock$seconds
   if (!any(clock$timed, na.rm = TRUE)) return(list(time = .Date(wall / 86400)))
   offset <- utc_offsets(clock$zone, parts$zone, wall)
-  if (is.null(offset)) {
-    return(list(time = from_wall(wall, if (inherits(like, "POSIXct")) like else .POSIXct(0, "UTC"))))
-  }
-  wall[is.na(offset)] <- NA
+  if (!is.null(offset)) return(offset_times(wall + 0 * offset, offset, settings$step, like))
+  list(time = from_wall(wall, if (inherits(like, "POSIXct")) like else .POSIXct(0, "UTC")))
+}
+
+# Instants and their first `offset`. Daily records become dates, and times that will be averaged to
+# days stay on their `local` clocks.
+offset_times <- function(wall, offset, step, like) {
   offsets <- unique(offset[!is.na(wall)])
   if (any(offsets != 0) && !inherits(like, "POSIXct")) {
     hours <- unique(wall[!is.na(wall)] %% 86400)
     daily <- length(hours) == 1 && any(hours == 0, length(offsets) > 1, !is.null(like))
     if (daily) return(list(time = .Date(wall %/% 86400)))
-    if (is_whole_days(parse_step(settings$step))) return(list(time = .POSIXct(wall, "UTC"), local = TRUE))
+    if (is_whole_days(parse_step(step))) return(list(time = .POSIXct(wall, "UTC"), local = TRUE))
   }
   list(time = .POSIXct(wall - offset, "UTC"), offset = offsets[1])
 }
@@ -160,9 +162,10 @@ utc_offsets <- function(zones, column, wall) {
     parts <- captures(zones, "(?x) ^ (?:UTC|GMT)? (?<sign>[+-]?) (?<hour>1[0-4]|0?\\d)
                               (?: (?: : | (?<=\\d\\d) ) (?<minute>[0-5]\\d) )? $")
     hours <- as.double(parts$hour) + as.double(sub("^$", "0", parts$minute)) / 60
-    3600 * ifelse(is.na(hours), zone_hours[toupper(zones)], ifelse(parts$sign == "-", -hours, hours))
+    3600 * ifelse(is.na(hours), zone_hours[toupper(zones)], hours * (-1)^(parts$sign == "-"))
   })
-  named <- which(is.na(offsets) & !is.na(wall) & zones %in% clock::tzdb_names())
+  named <- which(is.na(offsets) & !is.na(wall))
+  named <- named[zones[named] %in% clock::tzdb_names()]
   local <- clock::as_naive_time(.POSIXct(wall[named], "UTC"))
   offsets[named] <- as.double(clock::naive_time_info(local, zones[named])$first$offset)
   if (!own && all(is.na(offsets)) && length(some_values(zones)) <= 1) return(NULL)

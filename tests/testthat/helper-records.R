@@ -33,3 +33,12 @@ follow_hint <- function(y, ..., hint = 1) {
   calls <- regmatches(text, gregexpr("msgm_data\\([^)`][^`\n]*(?=`)", text, perl = TRUE))[[1]]
   suppressMessages(eval(str2lang(calls[hint]), list(y = y)))
 }
+
+# The gauges as a long table, with `names` for its time, site and value.
+named_long <- function(names, ids = c("a", "b", "c")) {
+  long <- as_long_table(gauge_table())
+  long$site <- rep(ids, each = 30)
+  setNames(long, names)
+}
+
+expect_gauges <- function(data) testthat::expect_equal(unname(data$values), unname(gauge_values()))

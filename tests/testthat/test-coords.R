@@ -72,11 +72,12 @@ test_that("planar geometry is Euclidean", {
 test_that("latitude and longitude are found within other names, or asked for", {
   expected <- cbind(lon = c(a = 7, b = 8, c = 9), lat = 50)
   pairs <- list(
-    c("dec_lat_va", "dec_long_va"), c("SITE_LATITUDE", "SITE_LONGITUDE"), c("geoBreite", "geoLaenge"),
-    c("LatitudeMeasure", "LongitudeMeasure"), c("Lat..deg.N.", "Lon..deg.E."), c("Latitud", "Longitud")
+    c("dec_lat_va", "dec_long_va"), c("SITE_LATITUDE", "SITE_LONGITUDE"), c("Latitud", "Longitud"),
+    c("geoBreite", "geoLaenge"), c("LatitudeMeasure", "LongitudeMeasure"),
+    c("Lat..deg.N.", "Lon..deg.E.")
   )
   for (pair in pairs) {
-    sites <- setNames(data.frame(letters[1:3], 500000, 1:3, 50, 7:9), c("id", "lat_va", "alt", pair))
+    sites <- setNames(data.frame(letters[1:3], 5e5, 1:3, 50, 7:9), c("id", "lat_va", "alt", pair))
     expect_identical(quietly(gauge_table(), sites)$coords, expected)
   }
   sites <- data.frame(site = letters[1:3], UTM_Northing = 50, UTM_Easting = 7:9)

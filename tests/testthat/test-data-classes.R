@@ -110,7 +110,8 @@ test_that("64-bit integers are numbers, even before bit64 is loaded", {
   skip_if_not_installed("callr")
   skip_if(isNamespaceLoaded("pkgload") && !dir.exists(system.file("Meta", package = "msgm")))
   big <- bit64::as.integer64
-  long <- data.frame(time = big(1:3), site = big(rep("9007199254740993", 3)), value = big(c(5, NA, 3e9)))
+  ids <- big(rep("9007199254740993", 3))
+  long <- data.frame(time = big(1:3), site = ids, value = big(c(5, NA, 3e9)))
   data <- callr::r(function(y) msgm::msgm_data(y), list(long))
   expect_identical(data$values, cbind(`9007199254740993` = c(5, NA, 3e9)))
   expect_equal(data$time, 1:3)

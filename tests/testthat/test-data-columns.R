@@ -1,12 +1,3 @@
-# The gauges as a long table, with `names` for its time, site and value.
-named_long <- function(names, ids = c("a", "b", "c")) {
-  long <- as_long_table(gauge_table())
-  long$site <- rep(ids, each = 30)
-  setNames(long, names)
-}
-
-expect_gauges <- function(data) testthat::expect_equal(unname(data$values), unname(gauge_values()))
-
 test_that("one cell of text does not hand the value to another column", {
   long <- cbind(named_long(c("date", "site", "nitrate")), qc_flag = 1:2, censored = FALSE)
   expect_message(data <- msgm_data(long), "\"nitrate\" for the value")
@@ -33,15 +24,29 @@ test_that("station numbers and packed dates are not sites", {
   expect_identical(msgm_data(wide)$sites, c("well", "gauge"))
 })
 
+test_that("readings that could pass for packed dates stay readings", {
+  withr::local_seed(1)
+  y <- data.frame(pascals = 200100 + sample(12, 60, TRUE), head = 1800 + sample(12, 60, TRUE) / 100)
+  expect_identical(msgm_data(y)$values, as.matrix(y))
+  y$period <- rep(1991:1995, each = 12) + 1:12 / 100
+  expect_identical(step_label(msgm_data(y)), "1 month")
+  knmi <- data.frame(X..STN = 260, YYYYMMDD = 20240101, HH = 1:24, TG = 5)
+  expect_identical(msgm_data(knmi)$time, as.POSIXct("2024-01-01", "UTC") + 3600 * 1:24)
+})
+
+test_that("the hints offer the variable, not what describes its sites", {
+  long <- cbind(elevation = rep(1:3 * 10, each = 30), named_long(c("date", "site", "rain")))
+  expect_gauges(follow_hint(long))
+  expect_gauges(follow_hint(setNames(long, c("elevation", "date", "Ort", "rain"))))
+})
+
 test_that("a column that tells repeated rows apart is named, and never averaged across", {
   tables <- list(
     named_long(c("date", "API", "oil"), c(4201, 4202, 4203)), named_long(c("date", "Pegel", "W")),
-    cbind(height = 10, named_long(c("date", "grdc_no", "q"), 1:3), area = rep(c(5.5, 7, 9), each = 30)),
+    cbind(named_long(c("date", "grdc_no", "q"), 1:3), area = rep(c(5.5, 7, 9), each = 30)),
     cbind(named_long(c("date", "parameter", "result")), site = "weir"),
-    cbind(named_long(c("date", "depth", "result"), c(0.5, 1, 2)), site = "lake", value = 0)[-5]
+    cbind(named_long(c("date", "depth", "value"), c(0.5, 1, 2)), site = "lake")
   )
-  tables[[3]]$height <- NULL
-  tables[[5]]$value <- tables[[5]]$result
   for (long in tables) {
     expect_refusal(quietly(long, step = "week"), paste0("\"", names(long)[2], "\""))
     expect_gauges(follow_hint(long))
@@ -56,6 +61,7 @@ test_that("series at different hours are not averaged together either", {
   long$time <- paste0(long$time, " 0", rep(1:3, each = 30), ":00")
   expect_gauges(follow_hint(long, step = "day"))
   expect_gauges(follow_hint(setNames(long[1:3], c("time", "Pegel", "W")), step = "day"))
+  expect_gauges(follow_hint(data.frame(long[1], API = rep(1:3, each = 30), long[3]), step = "day"))
 })
 
 test_that("true repeats may be averaged, whatever numbers their samples have", {
@@ -66,7 +72,8 @@ test_that("true repeats may be averaged, whatever numbers their samples have", {
 })
 
 test_that("a site may be named by several columns, in its coordinates too", {
-  long <- cbind(named_long(c("Date", "Site.Num", "pm"), c(1, 2, 1)), County = rep(c(5, 5, 9), each = 30))
+  long <- named_long(c("Date", "Site.Num", "pm"), c(1, 2, 1))
+  long$County <- rep(c(5, 5, 9), each = 30)
   expect_identical(follow_hint(long, value = "pm")$sites, c("1_5", "2_5", "1_9"))
   places <- data.frame(County = c(9, 5, 5), Site.Num = c(1, 2, 1), x = 3:1, y = 0)
   data <- msgm_data(long, places, site = c("County", "Site.Num"))
@@ -88,12 +95,13 @@ test_that("counters, calendar columns, flags and remarks are left out and named"
   expect_identical(quietly(cbind(`#` = 1:30, gauge_table())), msgm_data(gauge_table()))
   states <- cbind(gauge_table(), MO = 1:3, MN = 4:5, QC = sin(1:30), Reno = 2:3)
   expect_identical(expect_silent(msgm_data(states))$sites, names(states)[-1])
-  trend <- cbind(gauge_table(), trend = 1:30)
-  expect_identical(input_matrix(trend, msgm_data(gauge_table()))[, "trend"], as.double(1:30))
+  inputs <- cbind(gauge_table(), trend = 1:30, pump_status = 0:1, weekday = c(1, 1, 0))
+  expect_identical(input_matrix(inputs, msgm_data(gauge_table())), gauge_values(inputs))
 })
 
 test_that("rows of units are not data", {
-  for (top in list(list(c("TS", "m", "m", "m3 s-1"), c("", "Avg", "Avg", "Smp")), list(c("20d", "14n", "14n", "14n")))) {
+  logger <- list(c("TS", "m", "m", "m3 s-1"), c("", "Avg", "Avg", "Smp"))
+  for (top in list(logger, list(c("20d", "14n", "14n", "14n")))) {
     y <- do.call(rbind, c(top, list(lapply(gauge_table(), as.character) |> list2DF())))
     expect_match(capture_messages(data <- msgm_data(y))[1], "looks like units")
     expect_gauges(data)
@@ -104,8 +112,10 @@ test_that("rows of units are not data", {
 test_that("a row for each site is read so, or refused", {
   layers <- function(names) `colnames<-`(t(gauge_values()), names)
   months <- seq(as.Date("2001-01-01"), by = "month", length.out = 30)
-  for (names in list(format(months, "%Y-%m"), format(months, "pr_%Y.%m.%d"), format(months, "%Y%m"))) {
-    data <- quietly(data.frame(gauge_sites(), layers(names)))
+  for (form in c("%Y-%m", "pr_%Y.%m.%d", "%Y%m", "%d/%m/%Y")) {
+    table <- data.frame(gauge_sites(), layers(format(months, form)))
+    data <- quietly(table, dates = if (startsWith(form, "%d")) "dmy")
+    data$settings["dates"] <- list(NULL)
     expect_identical(data, msgm_data(gauge_table(time = months), gauge_sites()))
   }
   cells <- data.frame(gauge_sites()[-1], layers(paste0("tas_", 1:30)))
@@ -115,8 +125,9 @@ test_that("a row for each site is read so, or refused", {
   expect_gauges(quietly(as.matrix(cells)))
   expect_identical(quietly(layers(1991:2020)), msgm_data(gauge_table(time = 1991:2020)))
   expect_refusal(msgm_data(setNames(cells, c("x", "y", letters[1:15], LETTERS[1:15]))), "in rows")
-  expect_refusal(msgm_data(data.frame(Year = 1:3, `colnames<-`(diag(12)[1:3, ], month.abb))), "months")
-  stations <- `colnames<-`(gauge_values(), 2001:2003)
+  by_month <- data.frame(Year = 1:12, `colnames<-`(diag(12), month.abb))
+  expect_refusal(msgm_data(by_month), "months")
+  stations <- `colnames<-`(gauge_values(), 200101:200103)
   expect_identical(msgm_data(stations)$values, stations)
 })
 
@@ -124,7 +135,7 @@ test_that("spellings of one name are one site, unless both are read at once", {
   long <- named_long(c("time", "site", "value"), c("Old Mill", "b", "c"))
   for (other in c("Old\u00a0Mill", "OLD MILL", "Old  Mill", "Old Mill.")) {
     long$site[1:4] <- other
-    expect_message(data <- msgm_data(long), "for \"Old Mill\"")
+    expect_message(data <- msgm_data(long), "spelling of \"Old Mill\"")
     expect_identical(data$sites, c("Old Mill", "b", "c"))
     expect_gauges(data)
   }
@@ -137,4 +148,10 @@ test_that("a decimal comma in the options changes no name or step", {
   withr::local_options(OutDec = ",")
   data <- msgm_data(data.frame(time = 1:2 / 2, site = 1.5, value = 3:4))
   expect_identical(c(data$sites, step_label(data)), c("1.5", "0.5 time units"))
+})
+
+test_that("braces and quotes in names stay text in messages and hints", {
+  long <- cbind(named_long(c("date", "{stop()} \"x\"", "{v}")), `{w}` = 0.5)
+  expect_identical(follow_hint(long)$settings$site, "{stop()} \"x\"")
+  expect_gauges(follow_hint(setNames(long, c("date", "site", "{v}", "{w}"))))
 })

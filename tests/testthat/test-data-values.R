@@ -79,13 +79,13 @@ test_that("shut-ins, lone spikes, floods and switches are readings", {
 
 test_that("the hints for text give the clean table", {
   y <- with_b(7:8, c("Ice", "NAN"), `[<-`(gauge_table(), 2, "c", "#N/A"))
-  expect_equal(follow_hint(y)$values, gauge_values(with_b(7:8, NA, `[<-`(gauge_table(), 2, "c", NA))))
+  expect_equal(follow_hint(y)$values, replace(gauge_values(), c(37, 38, 62), NA))
   y <- data.frame(time = 1:3, a = c("1,281", "806", "1,002,003.5"))
   expect_identical(c(follow_hint(y)$values), c(1281, 806, 1002003.5))
   expect_false(grepl("dec =", refusal_text(msgm_data(y))))
   lines <- c("time;a", "1;0,125", "2;12,5")
   expect_refusal(msgm_data(read.csv(text = lines, sep = ";")), "dec = \",\"")
-  expect_identical(c(msgm_data(read.csv(text = lines, sep = ";", dec = ","))$values), c(0.125, 12.5))
+  expect_identical(c(msgm_data(read.csv2(text = lines))$values), c(0.125, 12.5))
   expect_false(grepl("na =", refusal_text(msgm_data(with_b(7, "ND")))))
 })
 
@@ -129,7 +129,8 @@ test_that("sums count the readings of a full interval, and pass on unchanged", {
   y$rain[c(1, 3)] <- c(NA, 25)
   data <- msgm_data(y, step = "day", sum = "rain")
   expect_identical(data$values, cbind(level = 3, rain = c(72, 46, 48)))
-  expect_identical(msgm_data(na.omit(as_long_table(y)), step = "day", sum = "rain")$values, data$values)
+  long <- na.omit(as_long_table(y))
+  expect_identical(msgm_data(long, step = "day", sum = "rain")$values, data$values)
   daily <- msgm_data(y[1:2], step = "day")
   expect_identical(arrange_like(data, daily, daily$settings), data)
   expect_identical(arrange_like(y, daily, list(step = "day", sum = "rain"))$values, data$values)

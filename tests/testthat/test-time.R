@@ -131,7 +131,8 @@ test_that("two-digit years, month names and packed numbers are read", {
   forms <- list(
     format(days, "%m/%d/%y"), format(days, "%d.%m.%y"), format(days, "%y-%m-%d"),
     paste0(format(days, "%d-"), months, "-14"), paste0(format(days, "%d"), toupper(months), "2014"),
-    paste(month.name[as.POSIXlt(days)$mon + 1], format(days, "%d, %Y")), as.double(format(days, "%Y%j"))
+    paste(month.name[as.POSIXlt(days)$mon + 1], format(days, "%d, %Y")),
+    as.double(format(days, "%Y%j"))
   )
   for (form in forms) expect_identical(times_of(form), days)
   firsts <- seq(as.Date("1958-08-01"), by = "month", length.out = 200)
@@ -146,6 +147,7 @@ test_that("two-digit years, month names and packed numbers are read", {
   for (bad in c("22:01:75", "22:61", "24:30", "13:00 PM", "22:00+25:00")) {
     expect_refusal(times_of(paste("2024-01-01", c("21:00", bad))), "in row 2")
   }
+  expect_identical(quietly(data.frame(date = 41723 + 0:39, a = 0.5))$time, days)
   expect_refusal(times_of(c(2023364, 2023365, 2023366)), "in row 3")
 })
 
@@ -166,18 +168,19 @@ test_that("the time may be in the columns that loggers, agencies and spreadsheet
   time <- utc("2023-12-30 21:00") + 1800 * 0:99
   at <- as.POSIXlt(time)
   day <- as.Date(time)
+  year <- at$year + 1900
   seconds <- as.double(time) %% 86400
   layouts <- list(
     list(YEAR = at$year + 1900, MO = at$mon + 1, DY = at$mday, HR = at$hour, MN = at$min),
     list(YY = at$year + 1900, MM = at$mon + 1, DD = at$mday, hh = at$hour, mm = at$min),
     list(Year = at$year + 1900, DOY = at$yday + 1, Hour = 100 * at$hour + at$min),
-    list(year = at$year + 1900, month = month.abb[at$mon + 1], day = at$mday, time = format(time, "%R")),
+    list(year = year, month = month.abb[at$mon + 1], day = at$mday, time = format(time, "%R")),
     list(Date = day, Hour = seconds / 3600),
     list(Datum = format(day, "%d.%m.%Y"), Uhrzeit = format(time, "%R")),
     list(Date = utc(format(day)), Time = utc("1899-12-31") + seconds - 1e-5),
     list(Date = day, Time = as.difftime(seconds, units = "secs")),
     list(Date = as.double(day - as.Date("1899-12-30")), Time = round(seconds / 86400, 6)),
-    list(Year = at$year + 1900, Month = at$mon + 1, Date = day, Timestamp = time, unix = unclass(time))
+    list(Year = year, Month = at$mon + 1, Date = day, Timestamp = time, unix = unclass(time))
   )
   for (layout in layouts) {
     data <- quietly(data.frame(layout, gauge_table(100)[-1]))
@@ -218,7 +221,8 @@ test_that("days follow the local clock, across offsets and skipped hours", {
   expect_identical(c(msgm_data(y, step = "12 hours")$values), 5.5 + 12 * 0:3)
   mornings <- c("2024-03-30 08:00+01:00", "2024-03-31 08:00+02:00", "2024-04-01 08:00+02:00")
   expect_identical(times_of(mornings), as.Date("2024-03-30") + 0:2)
-  for (case in list(c("2024-03-30", "Europe/Paris", "2 hours"), c("2023-09-01", "America/Santiago", "day"))) {
+  paris <- c("2024-03-30", "Europe/Paris", "2 hours")
+  for (case in list(paris, c("2023-09-01", "America/Santiago", "day"))) {
     y <- gauge_table(time = as.POSIXct(case[1], case[2]) + 3600 * 0:118)
     data <- msgm_data(y, step = case[3])
     width <- parse_step(case[3])$size / 3600
@@ -244,8 +248,9 @@ test_that("sites stamped at other hours, or a little early, are explained and th
     long
   }
   cases <- list(
-    shifted(86400, c(0, 7, 7) * 3600), shifted(86400, c(0, 12, 0) * 3600), shifted(3600, c(-60, 0, 0)),
-    shifted(900, c(0, -1, 2)), shifted(3600, c(0, -60, -120)), shifted(7 * 86400, c(0, 86400, 0))
+    shifted(86400, c(0, 7, 7) * 3600), shifted(86400, c(0, 12, 0) * 3600),
+    shifted(3600, c(-60, 0, 0)), shifted(900, c(0, -1, 2)), shifted(3600, c(0, -60, -120)),
+    shifted(7 * 86400, c(0, 86400, 0))
   )
   for (long in cases) {
     expect_refusal(msgm_data(long), "offset")
@@ -274,6 +279,8 @@ test_that("calendars without an even step are named, and their rows become steps
   }
   expect_refusal(times_of(month(1:30)), "360-day")
   expect_identical(step_label(follow_hint(gauge_table(time = month(c(1, 16))[-5]))), "1 month")
+  turns <- data.frame(time = month(c(1, 15)), site = c("a", "b"), value = 0.5)
+  expect_identical(follow_hint(turns)$values, cbind(a = rep(0.5, 12), b = 0.5))
   no_leap <- gauge_table(70)[-60, ]
   expect_message(msgm_data(no_leap), "no-leap.*step = \"row\"")
   expect_identical(msgm_data(no_leap, step = "row")$values, gauge_values(no_leap))
