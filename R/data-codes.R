@@ -1,7 +1,8 @@
 # Numbers that stand for missing values.
 
 conventional_codes <- c(
-  -99, -99.9, -99.99, -200, -777, -888, -6999, 7999, -7777, -8888, -32768, 65535, -2147483648,
+  -99, -99.9, -99.99, -200, -777, -888, -32768, 65535, -2147483648,
+  outer(c(-1, 1), c(6999, 7777, 7999, 8888)),
   outer(c(-1, 1), c(10^(3:9) - 1, 999.9, 999.99, 9999.9, 9999.99, 32767, 2147483647)),
   outer(c(-1, 1), c(1e20, 1e30, 1e34, 1e35, 1e36, 9.96921e36, 1e38, 3.4e38, 3.4028235e38))
 )
@@ -37,7 +38,8 @@ check_extremes <- function(record, codes, na) {
 }
 
 # The conventional codes that lie far outside the other values, and the repeated values that lie
-# hundreds of spreads from them. Zero is a reading, as when a well is shut in.
+# a thousand spreads from them, or thirty below a record that is never negative. Zero is a reading,
+# as when a well is shut in.
 find_sentinels <- function(numbers) {
   distinct <- sort(unique(numbers))
   listed <- distinct[is.na(without_codes(distinct, conventional_codes))]
@@ -49,8 +51,8 @@ find_sentinels <- function(numbers) {
   c(
     Filter(function(code) is_far(code, sum(numbers == code), others), listed),
     Filter(function(value) {
-      spreads <- if (value < 0 && inner[1] >= 0) 30 else 300
-      reach <- max(2 * diff(range(inner)), spreads * stats::mad(inner))
+      spreads <- if (value < 0 && inner[1] >= 0) 30 else 1000
+      reach <- max(2 * diff(range(inner)), spreads * stats::mad(distinct))
       min(abs(setdiff(distinct, repeated) - value)) > reach
     }, repeated)
   )

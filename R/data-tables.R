@@ -82,12 +82,16 @@ wide_kinds <- function(table, are_inputs) {
   number <- table$kinds %in% c("number", "id")
   timed <- number & !is.null(table$time)
   counts <- passes(number & !are_inputs, counts_up)
+  counts <- counts & sum(counts) < sum(number) / 2
   numbering <- is_named(names, "(?i)id|n[or]?\\.?|index") |
     seq_along(names) == 1 & is_reader_name(names[1])
   units <- "time(stamp)?|date|year|epoch|unix|elapsed|decimal|julian|serial|seconds|hours|days"
   timing <- is_named(plain_names(names), sprintf("(.*_)?(%s)(_.*)?", units))
-  spare <- counts & sum(counts) < sum(number) / 2 | passes(timed & numbering, is_row_counter) |
+  spare <- counts & cumsum(number & !counts) == 0 | passes(timed & numbering, is_row_counter) |
     passes(timed & timing, function(x) is.numeric(x) && is_rising(x))
+  if (any(counts & !spare)) {
+    cli::cli_inform("Took {first_few(names[counts & !spare])} for a site, though it counts by one.")
+  }
   switches <- passes(are_inputs & table$kinds %in% c("flag", "calendar"), Negate(is_text))
   replace(replace(table$kinds, spare, "counter"), switches, "number")
 }

@@ -2,7 +2,7 @@
 # It uses base R alone, and loads no package that it might have to update.
 
 # Suggested packages that need system libraries or take long to build. Tests skip without them.
-heavy_packages <- c("igraph", "knitr", "rmarkdown", "sf", "spacetime", "stars", "terra")
+heavy_packages <- c("igraph", "knitr", "rmarkdown", "sf", "spacetime", "stars", "terra", "units")
 required_fields <- c("Depends", "Imports", "LinkingTo")
 
 # The least version of each package that these fields of DESCRIPTION name.

@@ -85,14 +85,17 @@ test_that("a site may be named by several columns, in its coordinates too", {
 
 test_that("counters, calendar columns, flags and remarks are left out and named", {
   extras <- list(
-    RECORD = c(0:9, 15:34), Scan = 101:130, id = 30:1, Year = 2024, Month = 1, DOY = 1:30,
+    RECORD = c(0:9, 15:34), id = 30:1, Year = 2024, Month = 1, DOY = 1:30,
     a_flag = 0:1, Remarks = c("checked", ""), decimal_date = 2024 + 0:29 / 366, Weekday = "Mon"
   )
   for (name in names(extras)) {
     expect_message(data <- msgm_data(cbind(gauge_table(), extras[name])), name)
     expect_identical(data, msgm_data(gauge_table()))
   }
-  expect_identical(quietly(cbind(`#` = 1:30, gauge_table())), msgm_data(gauge_table()))
+  for (first in list(list(`#` = 1:30), list(Scan = 101:130))) {
+    expect_identical(quietly(cbind(first, gauge_table())), msgm_data(gauge_table()))
+  }
+  expect_message(msgm_data(cbind(gauge_table(), z = 1:30)), "\"z\" for a site.*counts by one")
   states <- cbind(gauge_table(), MO = 1:3, MN = 4:5, QC = sin(1:30), Reno = 2:3)
   expect_identical(expect_silent(msgm_data(states))$sites, names(states)[-1])
   inputs <- cbind(gauge_table(), trend = 1:30, pump_status = 0:1, weekday = c(1, 1, 0))
