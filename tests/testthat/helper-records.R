@@ -22,3 +22,23 @@ expect_refusal <- function(object, pattern) {
   error <- testthat::expect_error(object, "Can't use")
   testthat::expect_match(gsub("\\s+", " ", conditionMessage(error$parent)), pattern)
 }
+
+quietly <- function(...) suppressMessages(msgm_data(...))
+
+refusal_text <- function(object) conditionMessage(testthat::expect_error(object, "Can't use"))
+
+# Runs the call that the refusal of `y` prints, as a user who copies it would.
+follow_hint <- function(y, ..., hint = 1) {
+  text <- refusal_text(quietly(y, ...))
+  calls <- regmatches(text, gregexpr("msgm_data\\([^)`][^`\n]*(?=`)", text, perl = TRUE))[[1]]
+  suppressMessages(eval(str2lang(calls[hint]), list(y = y)))
+}
+
+# The gauges as a long table, with `names` for its time, site and value.
+named_long <- function(names, ids = c("a", "b", "c")) {
+  long <- as_long_table(gauge_table())
+  long$site <- rep(ids, each = 30)
+  setNames(long, names)
+}
+
+expect_gauges <- function(data) testthat::expect_equal(unname(data$values), unname(gauge_values()))
