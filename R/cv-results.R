@@ -113,7 +113,7 @@ print.msgm_cv <- function(x, ...) {
 
 #' @rdname summary.msgm_cv
 #' @export
-plot.msgm_cv <- function(x, ...) invisible(print(autoplot.msgm_cv(x, ...)))
+plot.msgm_cv <- function(x, ...) draw(x, ...)
 
 #' @rdname summary.msgm_cv
 #' @export

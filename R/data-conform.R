@@ -36,10 +36,6 @@ arrange_like <- function(y, data, settings) {
   new
 }
 
-select_series <- function(new, wanted, wanted_named, noun) {
-  select_sites(new, wanted, wanted_named, noun)$values
-}
-
 # `new` with the columns `wanted`, NA where it lacks one.
 select_sites <- function(new, wanted, wanted_named, noun) {
   position <- if (new$settings$named) match_sites(wanted, new$sites) else NA

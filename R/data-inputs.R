@@ -1,8 +1,8 @@
 # Known inputs on the grid of a record.
 #
 # A table of inputs holds the record's `time`; `values`, with NA in gaps, whose first `lead` rows
-# come before that time; and `sum`, the inputs that a coarser step sums. A fit's also holds each
-# input's `centre`, `scale` and `persistence`, and any `coords`.
+# come before that time; and any `units`, `coords` and `sum`, which names those that a coarser step
+# sums. A fit's also holds each input's `centre`, `scale` and `persistence`.
 
 # The inputs from at most `reach` steps before `data` to `extra` steps beyond it. The table `known`
 # supplies what `xreg` lacks.
@@ -25,8 +25,9 @@ input_table <- function(xreg, data, extra = 0, known = NULL, reach = 0, call = r
       if (anyNA(new)) new[is.na(new)] <- values[rows, , drop = FALSE][is.na(new)]
       values[rows, ] <- new
     }
-    table <- list(time = data$time, values = values, lead = lead, sum = known$sum %||% given$sum)
-    structure(c(table, list(coords = known$coords %||% given$coords)), class = "msgm_inputs")
+    described <- (known %||% given)[c("sum", "units", "coords")]
+    table <- c(list(time = data$time, values = values, lead = lead), Filter(length, described))
+    structure(table, class = "msgm_inputs")
   })
 }
 
@@ -37,11 +38,11 @@ given_inputs <- function(xreg, data, extra, known) {
   arranged <- if (inherits(xreg, "msgm_data")) xreg
   summed <- known$sum %||% arranged$settings$sum
   new <- arrange_like(xreg, data, list(step = data$settings$step, rows_are_steps = TRUE, sum = summed))
-  if (is.null(known)) check_event_list(if (is.null(data$settings$step)) new else suppressMessages(msgm_data(xreg)))
   default_names <- paste0("input", seq_along(colnames(known$values) %||% new$sites))
   if (!new$settings$named) new <- rename_sites(new, paste0("input", seq_along(new$sites)))
   names <- colnames(known$values) %||% new$sites
-  values <- select_series(new, names, !identical(names, default_names), "input")
+  new <- select_sites(new, names, !identical(names, default_names), "input")
+  values <- (if (is.null(known)) new else in_units(new, known$units))$values
   by_row <- new$step$scale == "row" || data$step$scale == "row" && is_dated(new$time)
   rows <- if (by_row) {
     input_rows(nrow(values), data, extra, !is.null(known))
@@ -49,24 +50,7 @@ given_inputs <- function(xreg, data, extra, known) {
     steps_after(data$time[1], new$time, data$step) + 1
   }
   same_map <- !is.null(data$coords) && identical(arranged[c("lonlat", "crs")], data[c("lonlat", "crs")])
-  list(values = values, rows = rows, sum = summed, coords = if (same_map) arranged$coords)
-}
-
-# A list of wet days has many absent times, no dry one, and amounts that say little of the next.
-check_event_list <- function(inputs) {
-  absent <- length(inputs$time) - length(unique(inputs$rows))
-  values <- inputs$values[inputs$rows, , drop = FALSE]
-  events <- absent > length(inputs$time) / 10 && any(diff(sort(inputs$rows)) == 1) &&
-    all(rowSums(values > 0, na.rm = TRUE) > 0) && !any(values < 0, na.rm = TRUE) &&
-    all(apply(inputs$values, 2, cpp_persistence) < 0.7)
-  if (!events) {
-    return(invisible())
-  }
-  refuse(
-    "It may list only the times with an event, such as the days with rain.",
-    x = "It has no row for {absent} of its {length(inputs$time)} times, and no row of zeros.",
-    i = "Add a row for each absent time: 0 if nothing happened, or NA if that is not known."
-  )
+  list(values = values, rows = rows, sum = summed, units = new$units, coords = if (same_map) arranged$coords)
 }
 
 # The grid rows meant by `n` rows without times.

@@ -16,8 +16,7 @@ record_values <- function(record, grid, settings) {
   check_extremes(record, codes, settings$na)
   cells <- list(values = gather_values(record, grid, codes))
   if (!is.null(record$limits)) cells <- gather_limits(record, grid, codes, cells$values)
-  if (is.null(grid$widths)) return(cells)
-  summed <- setdiff(match_sites(settings$sum, record_sites(record)), NA)
+  summed <- if (!is.null(grid$widths)) setdiff(match_sites(settings$sum, record_sites(record)), NA)
   are_inputs <- isTRUE(settings$rows_are_steps)
   check_events(record, grid, if (are_inputs) seq_len(record$n_sites) else summed)
   for (j in summed) {
@@ -79,7 +78,7 @@ full_counts <- function(record, grid, j) {
   ifelse(abs(counts / round(counts) - 1) < 0.1, round(counts), counts)
 }
 
-# The mean of a table that lists only wet days would be far too high.
+# The mean of a table that lists only wet days would be far too high, and so would its filled gaps.
 check_events <- function(record, grid, sites) {
   Map(function(j, rows) {
     x <- stats::na.omit(record_column(record, j)[rows])

@@ -14,7 +14,7 @@ pattern_velocity <- function(fit, positions) {
   z <- conform_record(recent_fit(fit, 20000, response_reach(fit)))$z
   # Near sites alone may be much less than a step apart.
   farthest <- min(200, nrow(positions) - 1)
-  ranks <- unique(round(seq(1, farthest, length.out = 16)))
+  ranks <- spread_out(seq_len(farthest), 16)
   others <- nearest_sites(positions, farthest)[, ranks, drop = FALSE]
   move <- site_moves(fit, c(row(others)), c(others))
   measure <- function(z) plane_wave(move, cpp_pair_delays(z, others, fit$control$threads))

@@ -73,10 +73,10 @@ fit_on_rows <- function(fit, kept, call = rlang::caller_env()) {
 flow_of <- function(fit) {
   terms <- local_moves(fit)
   positions <- site_positions(fit$data)[fit$scaling$columns, , drop = FALSE]
-  spread_out <- any(terms$move != 0)
-  pattern <- if (spread_out && nrow(positions) >= 8) pattern_velocity(fit, positions)
+  apart <- any(terms$move != 0)
+  pattern <- if (apart && nrow(positions) >= 8) pattern_velocity(fit, positions)
   if (is.null(pattern)) {
-    velocity <- link_velocity(fit, terms, if (spread_out) positions)
+    velocity <- link_velocity(fit, terms, if (apart) positions)
     known <- is.finite(velocity)
     velocity[!known] <- NA
     # Near sites share their errors, so the interval is from up to eight parts of the map. Narrow

@@ -49,7 +49,7 @@ krige_places <- function(fit, coords, arg, call = rlang::caller_env()) {
   if (NROW(record$spikes)) filled[record$spikes[, 1:2, drop = FALSE]] <- record$spikes[, 3]
   flow <- as.matrix(flow_field(fit)[columns, c("vx", "vy")])
   flow[is.na(flow)] <- 0
-  tried <- evenly(length(columns), 40)
+  tried <- spread_out(seq_along(columns), 64)
   others <- nearest_sites(site_positions(sites), min(48, length(columns) - 1))[tried, ]
   near <- RANN::nn2(site_positions(sites), site_positions(places), k = min(48, length(columns)))$nn.idx
   kriged <- cpp_krige_places(

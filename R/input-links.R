@@ -12,6 +12,8 @@ tabulate_input_links <- function(fit, record) {
       share <- stats::var(rowSums(effects[[site]][, which(own), drop = FALSE])) / spreads[site]^2
       numbers <- pulse_numbers(pair_response(fit, site, input, record$forcing$values))
       numbers <- c(numbers, share = min(share, 1), p_value = response$p_value[own][1])
+      # Through a soil store, evaporation has no contribution or test of its own.
+      if (input %in% response$soil["evaporation"]) numbers[c("share", "p_value")] <- NA
       aliased <- input %in% unlist(aliases)
       c(input = input, site = site, if (aliased) numbers * NA else numbers, aliased = aliased)
     }, input_link_columns)

@@ -5,11 +5,11 @@
 #'
 #' A site responds to an input through one or two gamma kernels of any length, which cover all
 #' paths between them. Without `xreg_links`, the pairs are selected at the fit's `fdr`. A zone's
-#' response is the mean of its sites'.
+#' response is the mean of its sites', so only `by = "site"` shows a site without a zone.
 #'
 #' Where a soil store turns rain and evaporation into recharge, or where `transform` was given, a
 #' response depends on the state. The figures are then for a small change, on average over the
-#' record or at the site's usual level.
+#' record or at the site's usual level. Such evaporation has no `share` or `p_value` of its own.
 #'
 #' Some figures the record can't support. Inputs that move together have `NA` for all of them. A
 #' gain that may be 0 has no delay. A response that takes over half the record has infinite limits.

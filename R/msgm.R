@@ -95,7 +95,8 @@ fit_settings <- function(k = NULL, p = NULL, q = NULL, zones = NULL, network = "
     k = check_count(k, max = most_zones, null = TRUE, call = call),
     p = check_count(p, max = 1000, null = TRUE, call = call),
     q = check_count(q, min = 0, max = 100, null = TRUE, call = call),
-    zones = zones, network = network,
+    # A copy, as data.table changes its columns in place.
+    zones = rlang::duplicate(zones), network = rlang::duplicate(network),
     fdr = check_number(fdr, 0, 1, open = TRUE, call = call),
     lambda = check_lambda(lambda, call), xreg_links = check_xreg_links(xreg_links, call),
     transform = check_transform(transform, call)

@@ -43,7 +43,7 @@ residual_titles <- function(unit) {
 # The errors of at most `most` sites in the model's scale, without the rows that lack a past.
 scaled_errors <- function(fit, most = 300) {
   scaling <- fit$scaling
-  chosen <- evenly(length(scaling$columns), most)
+  chosen <- spread_out(seq_along(scaling$columns), most)
   errors <- fit$data$values - rolling_forecasts(fit, conform_record(fit, copies = 6), 1L)
   errors <- errors[-seq_len(max(1, fit$q)), scaling$columns[chosen], drop = FALSE]
   sizes <- scaling$scale * level_slopes(scaling, fit$data)[scaling$columns]

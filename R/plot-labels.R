@@ -4,8 +4,8 @@
 # `places` has a row for each label, with its candidates from the best on. Each takes the first that
 # covers no `obstacles`, which are points, and no earlier label. If there is none, a label that is
 # `needed` takes the one that covers least, and any other is NA.
-place_labels <- function(text, places, obstacles, needed, size = 1) {
-  half <- label_halves(text) * size
+place_labels <- function(text, places, obstacles, needed) {
+  half <- label_halves(text)
   at <- rep(NA_complex_, length(text))
   for (i in seq_along(text)) {
     covered <- function(points, margins) {
@@ -20,7 +20,7 @@ place_labels <- function(text, places, obstacles, needed, size = 1) {
   at
 }
 
-label_halves <- function(text) complex(real = 0.0062 * nchar(text, "width") + 0.005, imaginary = 0.014)
+label_halves <- function(text) 0.0062 * nchar(text, "width") + 0.005 + 0.014i
 
 # Candidates that clear each `anchor` by `gap`, in these `directions`: a row for each.
 beside <- function(anchor, text, directions, gap) {
@@ -30,13 +30,13 @@ beside <- function(anchor, text, directions, gap) {
 }
 
 around <- function(anchor, text, gap) {
-  directions <- matrix(1i^c(1, 3, 0, 2, 0.5, 1.5, 2.5, 3.5), length(anchor), 8, byrow = TRUE)
+  directions <- outer(0 * anchor, 1i^c(1, 3, 0, 2, 0.5, 1.5, 2.5, 3.5), "+")
   beside(anchor, text, directions, gap)
 }
 
 # On either side of each arrow, at three points along it.
 alongside <- function(start, end, text) {
-  sides <- outer(complex(argument = Arg(end - start)), rep(c(-1i, 1i), 3))
+  sides <- outer(exp(1i * Arg(end - start)), rep(c(-1i, 1i), 3))
   beside(start + outer(end - start, rep(c(0.5, 0.3, 0.7), each = 2)), text, sides, 0.003)
 }
 

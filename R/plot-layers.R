@@ -39,6 +39,7 @@ map_frame <- function(points, data, axes = !is.null(data$coords)) {
     ggplot2::coord_fixed(map_aspect(points, lonlat), limits$x, limits$y, expand = FALSE, clip = "off"),
     ggplot2::scale_x_continuous(title("x"), breaks, labels = labels("W", "E")),
     ggplot2::scale_y_continuous(title("y"), breaks, labels = labels("S", "N")),
+    ggplot2::guides(x = ggplot2::guide_axis(check.overlap = TRUE)),
     theme_msgm()
   )
 }

@@ -96,7 +96,7 @@ arrow_layers <- function(arrows) {
 # Zones' names, then travel times, then the names of inputs and of sites if they are few. Each has its
 # `kind`, and a zone's has its `number`. Those that find no place clear of the arrows are left out.
 map_labels <- function(fit, layout, inputs, arrows, aspect, extent) {
-  at <- function(x, y) complex(real = x, imaginary = aspect * y) / extent
+  at <- function(x, y) (x + 1i * aspect * y) / extent
   start <- at(arrows$x, arrows$y)
   end <- at(arrows$xend, arrows$yend)
   timed <- which(Mod(end - start) > 0.02 & (arrows$resolved | nrow(arrows) <= 25))
@@ -108,7 +108,7 @@ map_labels <- function(fit, layout, inputs, arrows, aspect, extent) {
   places <- rbind(
     cbind(centres, around(centres, zones, 0.012))[, 1:8, drop = FALSE],
     alongside(start[timed], end[timed], arrows$label[timed])[, c(1:6, 1:2), drop = FALSE],
-    around(points, named$site, 0.009)
+    around(points, named$site, 0.013)
   )
   labels <- data.frame(
     label = c(zones, arrows$label[timed], named$site),
@@ -117,7 +117,7 @@ map_labels <- function(fit, layout, inputs, arrows, aspect, extent) {
   labels$number <- seq_len(nrow(labels))
   dots <- if (few || fit$zoning == "site") at(layout$sites$x, layout$sites$y)
   obstacles <- c(points_along(start, end), outer(c(dots, points), 0.007 * 1i^(0:3), "+"))
-  placed <- place_labels(labels$label, places, obstacles, needed = labels$kind == "zone")
+  placed <- place_labels(labels$label, places, obstacles, needed = labels$kind == "zone" | labels$kind == "site" & nrow(named) <= 20)
   cbind(labels, x = Re(placed) * extent, y = Im(placed) * extent / aspect)[!is.na(placed), ]
 }
 
@@ -152,5 +152,5 @@ map_caption <- function(fit, sites, local, arrows, labels) {
     if (length(doubts)) paste0("Grey arrows ", paste(doubts, collapse = " or "), "."),
     if (sum(labels$kind == "time") < sum(arrows$resolved)) "Travel times are shown where they fit."
   )
-  if (length(notes)) paste(strwrap(paste(notes, collapse = " "), 90), collapse = "\n")
+  if (length(notes)) paste(strwrap(paste(notes, collapse = " "), 65), collapse = "\n")
 }

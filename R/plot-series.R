@@ -84,7 +84,7 @@ autoplot.msgm_filled <- function(object, sites = NULL, rows = NULL,
 panel_sites <- function(sites, all_sites, preferred, call = rlang::caller_env()) {
   if (is.null(sites)) {
     if (!length(preferred)) preferred <- all_sites
-    return(preferred[unique(round(seq(1, length(preferred), length.out = 6)))])
+    return(spread_out(preferred, 6))
   }
   if (!is.atomic(sites) || !length(sites)) abort_argument(sites, "site names", "sites", call)
   position <- match_sites(sites, all_sites)

@@ -3,7 +3,7 @@
 #' @rdname msgm_stability
 #' @export
 plot.msgm_stability <- function(x, shown = 3, ...) {
-  invisible(print(autoplot.msgm_stability(x, shown, ...)))
+  draw(x, shown, ...)
 }
 
 #' @rdname msgm_stability

@@ -108,7 +108,7 @@ link_lines <- function(x, n) {
     if (x$shared > 0) {
       field("", paste0(
         "Shared forcing, such as rain, could explain ", counted(x$shared, "further lead"),
-        ". Known inputs as xreg, or faster sampling, would settle them."
+        if (is.null(x$inputs)) ". Known inputs as xreg, or faster sampling, may settle them." else "."
       ))
     }
   )
@@ -128,21 +128,21 @@ input_lines <- function(x, n) {
   if (is.null(x$inputs)) {
     return(NULL)
   }
-  links <- x$inputs
+  links <- x$site_inputs
   shown <- links[rank(-links$share, ties.method = "first") <= n, ]
   alike <- unique(links$input[links$status == "collinear"])
   idle <- setdiff(x$input_names, links$input)
   c(
     "",
     field("Inputs", paste0(
-      counted(length(x$input_names), "input"), ", with ", counted(nrow(links), "link"), " to zones"
+      counted(length(x$input_names), "input"), ", with ", counted(nrow(links), "link"), " to sites"
     )),
     table_lines(c(
-      list(input = shown$input, zone = shown$zone, gain = sprintf("%.3g", shown$gain)),
+      list(input = shown$input, site = shown$site, gain = sprintf("%.3g", shown$gain)),
       time_cells("delay", shown[c("delay", "delay_lower", "delay_upper")], x$unit),
       list(`p-value` = p_value_text(shown$p_value))
     )),
-    if (nrow(shown) < nrow(links)) field("", more_rows(nrow(links) - n, "input_graph()")),
+    if (nrow(shown) < nrow(links)) field("", more_rows(nrow(links) - n, "input_graph(by = \"site\")")),
     if (length(alike)) field("", paste("Can't be told apart:", first_few(alike))),
     if (length(idle)) field("", paste("No effect found:", first_few(idle)))
   )

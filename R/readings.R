@@ -46,10 +46,10 @@ fit_readings <- function(values, data, transform, control, call) {
     }
     bounded <- positive
   }
-  rows <- evenly(nrow(values), 1000)
+  rows <- spread_out(seq_len(nrow(values)), 1000)
   knees <- function(sites) vapply(sites, function(site) knee_of(values[rows, site], habits[2, site]), 0)
   if (is.null(transform)) {
-    sites <- which(bounded)[order(habits[4, bounded])][evenly(sum(bounded), 30)]
+    sites <- spread_out(which(bounded)[order(habits[4, bounded])], 30)
     transform <- choose_transform(pmin(values[rows, sites, drop = FALSE], rep(habits[2, sites], each = length(rows))), knees(sites))
   }
   knee <- rep(NA_real_, ncol(values))
@@ -59,9 +59,6 @@ fit_readings <- function(values, data, transform, control, call) {
     knee = knee, below = rep(0.5, ncol(values))
   )
 }
-
-# At most so many of 1 to `n`, evenly spread.
-evenly <- function(n, most) if (n <= most) seq_len(n) else round(seq(1, n, length.out = most))
 
 knee_of <- function(values, high) {
   positive <- values[which(values > 0)]

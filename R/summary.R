@@ -17,7 +17,8 @@
 #' | `sizes` | The same for `k`, `p` and `q` alone, as whole numbers |
 #' | `zones` | Each zone's `sites`, mean `loading`, `driver_share` and `outlier_share` |
 #' | `unzoned` | The modelled sites without a zone |
-#' | `links`, `inputs` | [global_graph()], and [input_graph()] if there are inputs |
+#' | `links` | [global_graph()] |
+#' | `inputs`, `site_inputs` | [input_graph()] by zone and by site, if there are inputs |
 #' | `local_links`, `drivers` | The numbers of local links and of shared drivers |
 #' | `cycles` | Each `cycle` removed, with its mean `share` of a site's variance |
 #' | `drift` | The weight of the newest value in the mean set aside as slow drift; 0 for none |
@@ -46,6 +47,7 @@ summary.msgm <- function(object, ...) {
     zones = zone_summary(fit),
     unzoned = fit$data$sites[sort(fit$scaling$columns[is.na(fit$zone)])],
     links = global_graph(fit), inputs = if (!is.null(fit$inputs)) input_graph(fit),
+    site_inputs = if (!is.null(fit$inputs)) input_graph(fit, by = "site"),
     local_links = nrow(local_graph(fit)), drivers = fit$drivers, cycles = cycle_shares(fit),
     drift = fit$drift, fdr = fit$settings$fdr, converged = fit$converged,
     iterations = nrow(fit$trace), shared = sum(fit$links$verdict == "shared"),

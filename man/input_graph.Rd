@@ -36,11 +36,11 @@ are the responses that \code{\link[=impulse_response]{impulse_response()}} and \
 \details{
 A site responds to an input through one or two gamma kernels of any length, which cover all
 paths between them. Without \code{xreg_links}, the pairs are selected at the fit's \code{fdr}. A zone's
-response is the mean of its sites'.
+response is the mean of its sites', so only \code{by = "site"} shows a site without a zone.
 
 Where a soil store turns rain and evaporation into recharge, or where \code{transform} was given, a
 response depends on the state. The figures are then for a small change, on average over the
-record or at the site's usual level.
+record or at the site's usual level. Such evaporation has no \code{share} or \code{p_value} of its own.
 
 Some figures the record can't support. Inputs that move together have \code{NA} for all of them. A
 gain that may be 0 has no delay. A response that takes over half the record has infinite limits.

@@ -30,7 +30,8 @@ the ones shown.}
    \code{sizes} \tab The same for \code{k}, \code{p} and \code{q} alone, as whole numbers \cr
    \code{zones} \tab Each zone's \code{sites}, mean \code{loading}, \code{driver_share} and \code{outlier_share} \cr
    \code{unzoned} \tab The modelled sites without a zone \cr
-   \code{links}, \code{inputs} \tab \code{\link[=global_graph]{global_graph()}}, and \code{\link[=input_graph]{input_graph()}} if there are inputs \cr
+   \code{links} \tab \code{\link[=global_graph]{global_graph()}} \cr
+   \code{inputs}, \code{site_inputs} \tab \code{\link[=input_graph]{input_graph()}} by zone and by site, if there are inputs \cr
    \code{local_links}, \code{drivers} \tab The numbers of local links and of shared drivers \cr
    \code{cycles} \tab Each \code{cycle} removed, with its mean \code{share} of a site's variance \cr
    \code{drift} \tab The weight of the newest value in the mean set aside as slow drift; 0 for none \cr

@@ -27,12 +27,18 @@ test_that("new data takes the fitted step, class and zone", {
   expect_refusal(conform_data(gauge_table(time = 1:5), data), "must be dates")
 })
 
+input_values <- function(xreg, data, extra = 0, known = NULL) {
+  table <- input_table(xreg, data, extra, known)
+  if (!is.null(known)) check_inputs_cover(table, data, known, NULL)
+  table$values
+}
+
 test_that("new data is read with the fitted settings", {
   long <- setNames(as_long_table(gauge_table()), c("on", "at", "is"))
   long$is[3] <- -1
   data <- msgm_data(long, time = "on", site = "at", value = "is", na = -1, step = "week")
   expect_identical(conform_data(long, data), data)
-  expect_identical(input_matrix(1:5, data), cbind(input1 = as.double(1:5)))
+  expect_identical(input_values(1:5, data), cbind(input1 = as.double(1:5)))
   expect_identical(conform_data(`[<-`(gauge_table(), 3, "a", -1), data)$values, data$values)
 })
 
@@ -40,25 +46,25 @@ test_that("inputs are matched by time and name", {
   data <- msgm_data(gauge_table(20))
   inputs <- gauge_table(25)
   expected <- gauge_values(inputs)
-  expect_identical(input_matrix(inputs[25:1, ], data), expected[1:20, ])
-  expect_identical(input_matrix(as_long_table(inputs), data, extra = 5), expected)
-  expect_message(chosen <- input_matrix(inputs, data, c("c", "a")), "\"b\"")
+  expect_identical(input_values(inputs[25:1, ], data), expected[1:20, ])
+  expect_identical(input_values(as_long_table(inputs), data, extra = 5), expected)
+  expect_message(chosen <- input_values(inputs, data, known = input_table(inputs[c("time", "c", "a")], data)), "\"b\"")
   expect_identical(chosen, expected[1:20, c("c", "a")])
-  known <- list(time = data$time, values = expected[1:20, ])
-  expect_identical(input_matrix(NULL, data, known = known), known$values)
-  expect_identical(input_matrix(inputs[21:25, 4:1], data, extra = 5, known = known), expected)
-  expect_identical(input_matrix(expected[21:25, ], data, extra = 5, known = known), expected)
+  known <- input_table(inputs[1:20, ], data)
+  expect_identical(input_values(NULL, data, known = known), known$values)
+  expect_identical(input_values(inputs[21:25, 4:1], data, extra = 5, known = known), expected)
+  expect_identical(input_values(expected[21:25, ], data, extra = 5, known = known), expected)
   expect_refusal(
-    input_matrix(inputs[21:23, ], data, extra = 5, known = known),
+    input_values(inputs[21:23, ], data, extra = 5, known = known),
     "future times: 2024-01-24, 2024-01-25"
   )
-  expect_refusal(input_matrix(NULL, data, extra = 1, known = known), "future times: 2024-01-21")
+  expect_refusal(input_values(NULL, data, extra = 1, known = known), "future times: 2024-01-21")
 })
 
-test_that("inputs without times follow the user's rows, and may lack only empty times", {
+test_that("inputs without times follow the user's rows", {
   data <- msgm_data(gauge_table()[c(4, 1, 2), ])
-  expect_identical(input_matrix(c(40, 10, 20), data), cbind(input1 = c(10, 20, NA, 40)))
-  expect_identical(input_matrix(1:4, data, "rain"), cbind(rain = c(1, 2, 3, 4)))
-  expect_refusal(input_matrix(c(1, NA, 3, 4), data), "times of the data: 2024-01-02")
-  expect_refusal(input_matrix(1:9, data), "must have 4 rows")
+  expect_identical(input_values(c(40, 10, 20), data), cbind(input1 = c(10, 20, NA, 40)))
+  known <- input_table(cbind(rain = 5:8), data)
+  expect_identical(input_values(1:4, data, known = known), cbind(rain = c(1, 2, 3, 4)))
+  expect_refusal(input_values(1:9, data), "must have 4 rows")
 })

@@ -18,7 +18,6 @@ constexpr Index kClosePartners = 6;  // which are also read a row either side
 
 }  // namespace
 
-// A gap follows the site's partners, and its own distance from them at the gap's ends.
 Expectation::Expectation(const MatrixView& z, LagGraph partners, const Workers& workers)
     : z_(z), partners_(std::move(partners)) {
   for (const Equation& terms : partners_) {
@@ -31,11 +30,7 @@ Expectation::Expectation(const MatrixView& z, LagGraph partners, const Workers& 
       Indices sites{site};
       for (const Term& term : partners_[site]) sites.push_back(term.from);
       sites.resize(std::min(count(sites), kClosePartners + 1));
-      const CommonLevel common(z, sites);
-      const Vector shared =
-          common.slopes[0] * bridge(common.level, FirstOrder(common.level).persistence());
-      series -= shared;
-      series = shared + bridge(series, FirstOrder(series).persistence());
+      series = CommonLevel(z, sites).fill(series, 0);
     }
     padded_.col(site) = with_margins(series, margin_);
   });

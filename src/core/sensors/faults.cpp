@@ -16,10 +16,12 @@ constexpr int kRounds = 8;
 constexpr Index kBlockRows = 50;
 constexpr double kMeanOverMedian = 1.18;  // of the size of a Gaussian
 
-// The sizes of one site's residuals, and their usual size in the rows that are still trusted.
+// The sizes of one site's residuals, and their usual size in the rows that are still trusted. Past
+// two standard deviations, as in a flood, an error counts in proportion to the expected value.
 struct Check {
   void update(const VectorView& readings, const VectorView& expected) {
-    sizes = readings.array().isNaN().select(0, (readings - expected).cwiseAbs());
+    sizes = readings.array().isNaN().select(
+        0, (readings - expected).array().abs() / (expected.array().abs() / 2).max(1));
     std::vector<double> seen;
     for (Index t = 0; t < sizes.size(); t += 1 + sizes.size() / 2000) {
       if (trusted[t] > 0) seen.push_back(sizes[t]);
@@ -87,8 +89,10 @@ Spell weigh_spell(Index site, Check check, const Vector& unrest, const VectorVie
   if (rows == 0 || rows > sound.sum()) return {site, {}, 0};
   const double mean = (sizes * (all - sound).array()).sum() / rows;
   const Vector rest = (sizes - sizes.matrix().dot(sound) / sound.sum()) * sound.array();
-  spell.evidence = rows * (mean - 1 - std::log(mean)) /
-                   std::max(block_variance(rest, kBlockRows) / sound.sum(), 1.0);
+  spell.evidence =
+      rows * (mean - 1 - std::log(mean)) /
+      std::max(block_variance(rest, std::max(kBlockRows, spell.rows.size() / 6)) / sound.sum(),
+               1.0);
   return spell;
 }
 

@@ -5,7 +5,9 @@
 #include <set>
 
 #include "core/series/autoregression.h"
+#include "core/series/common_level.h"
 #include "core/series/lag_graph.h"
+#include "core/series/mean_model.h"
 #include "core/series/regression.h"
 
 namespace msgm {
@@ -14,7 +16,7 @@ namespace {
 
 // A stencil has the nearest sites now, the very nearest a row either side, and those nearest to the
 // place's path when its water or air passed them.
-constexpr Index kNow = 16;
+constexpr Index kNow = 20;
 constexpr Index kAround = 4;
 constexpr Index kAlong = 12;
 constexpr double kAlongWeight = 0.3;  // of a distance along the path, beside one across it
@@ -101,6 +103,21 @@ class Stencil {
   Eigen::Array<double, Eigen::Dynamic, 4> apart_;
 };
 
+// A fit's fills know the site that is left out, and would flatter the sites near it. These follow
+// only the whole network's level, and the site's own distance from that at the gap's ends.
+Matrix plainly_filled(const MatrixView& y) {
+  Matrix filled = y;
+  if (!y.hasNaN()) return filled;
+  const SiteSummary sites = summarise_sites(y, {});
+  filled = (y.rowwise() - sites.centre.transpose()) *
+           sites.scale.cwiseMax(1e-300).cwiseInverse().asDiagonal();
+  const CommonLevel common(filled, sequence(y.cols()));
+  for (Index site = 0; site < y.cols(); ++site)
+    filled.col(site) =
+        sites.centre[site] + sites.scale[site] * common.fill(filled.col(site), site).array();
+  return filled;
+}
+
 // A compass search, from the likelier of a standing and a moving field. A weak prior about that
 // start keeps a few sites from deciding everything.
 Parameters best_parameters(const std::vector<Stencil>& stencils, const std::vector<Matrix>& grams,
@@ -146,8 +163,7 @@ Kriged krige_places(const MatrixView& y, const MatrixView& filled,
                     const Workers& workers) {
   // The weights sum to 1, so a common level can be taken out, which keeps the products precise.
   const double level = filled.mean();
-  Matrix padded = with_margins(filled, kMargin);
-  padded.array() -= level;
+  Matrix padded = with_margins(plainly_filled(y), kMargin).array() - level;
   const Range rows{kMargin, kMargin + y.rows()};
   double spacing = 1e-300;
   for (const Place& place : left_out)
@@ -182,6 +198,7 @@ Kriged krige_places(const MatrixView& y, const MatrixView& filled,
   const double scale = sums.col(0).sum() / sums.col(1).sum() + 1e-300;
   Kriged kriged{Matrix::Constant(y.rows(), count(wanted), level), Vector(count(wanted)),
                 ((sums.col(0).array() / scale + 3) / (sums.col(1).array() + 3)).sqrt()};
+  if (y.hasNaN()) padded = with_margins(filled, kMargin).array() - level;
   workers.for_each(count(wanted), [&](Index i) {
     const Stencil stencil(wanted[i], spacing);
     double variance = 0;

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "core/series/gaps.h"
+#include "core/series/autoregression.h"
 
 namespace msgm {
 
@@ -46,6 +46,12 @@ CommonLevel::CommonLevel(const MatrixView& y, const Indices& sites)
     slopes[i] = products / squares;
   }
   fit_level();
+}
+
+Vector CommonLevel::fill(const VectorView& series, Index member) const {
+  const Vector shared = slopes[member] * bridge(level, FirstOrder(level).persistence());
+  const Vector own = series - shared;
+  return shared + bridge(own, FirstOrder(own).persistence());
 }
 
 }  // namespace msgm

@@ -9,6 +9,10 @@ namespace msgm {
 struct CommonLevel {
   CommonLevel(const MatrixView& y, const Indices& sites);
 
+  // The `member`th site's series, whose gaps follow the level, and its distance from that at their
+  // ends.
+  Vector fill(const VectorView& series, Index member) const;
+
   Vector level;  // NaN where none of them is observed
   Vector slopes;
 };
