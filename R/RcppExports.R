@@ -145,8 +145,8 @@ cpp_review_sizes <- function(sites) {
     .Call(`_msgm_cpp_review_sizes`, sites)
 }
 
-cpp_fall_back <- function(y, forecasts, first_origin, step, z, changes) {
-    .Call(`_msgm_cpp_fall_back`, y, forecasts, first_origin, step, z, changes)
+cpp_fall_back <- function(y, forecasts, first_origin, step, shifts, z, changes) {
+    .Call(`_msgm_cpp_fall_back`, y, forecasts, first_origin, step, shifts, z, changes)
 }
 
 cpp_calibrate <- function(y, forecasts, first_origin, first_wanted, errors, trust, level) {
@@ -191,6 +191,10 @@ cpp_steady_flow <- function(aquifer) {
 
 cpp_run_tracer <- function(aquifer, loads, observed) {
     .Call(`_msgm_cpp_run_tracer`, aquifer, loads, observed)
+}
+
+cpp_routed_changes <- function(route, first, last, step) {
+    .Call(`_msgm_cpp_routed_changes`, route, first, last, step)
 }
 
 cpp_seek_curve <- function(receiver, sender, design, shortest, longest) {

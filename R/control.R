@@ -30,7 +30,9 @@
 #' @param spikes `TRUE` to take a spike as the reading before it. A spike leaves the site's range by
 #'   a jump over four times its greatest, and lasts one reading, or up to three equal ones.
 #' @param fallback `TRUE` to move a forecast towards the site's last reading, as far as that would
-#'   have lowered the errors of the last 50 to 200 rows. `FALSE` gives the model's own forecasts.
+#'   have lowered the errors of the last 50 to 200 rows. With `zones = "site"` and no inputs, that
+#'   reading is first moved by what is on its way along links whose delay varies with the level; see
+#'   [travel_times()]. `FALSE` gives the model's own forecasts.
 #' @param recharge `TRUE` to try a soil store between rain and evaporation at each site, and to keep
 #'   it where it simulates better. Rain is the input that raises the site and at times is 0.
 #' @param conserve `TRUE` if each input is a flow that the sites share, as in a waterflood. Its gains

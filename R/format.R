@@ -6,6 +6,7 @@
 # settings, control, call what was asked for
 # plan, k, p, q, drivers  what was chosen; see R/plan.R
 # zone, labels, zoning    each modelled site's main zone, the zones' names, and where they came from
+# routes                  the delays that vary with the level; see R/routes.R
 # links                   a row for each candidate between zones
 # model                   what forecasts; see R/model.R
 # twin, spikes, shut_ins, periods, damping, drift, driver_share, outlier_share, trace,

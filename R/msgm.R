@@ -77,6 +77,7 @@ msgm <- function(y, coords = NULL, k = NULL, p = NULL, q = NULL, zones = NULL, x
   }
   fit <- fit_data(data)
   if (NROW(data$limits)) fit <- refit_nondetects(fit, fit_data)
+  fit$routes <- fit_routes(fit)
   report_spikes(fit$spikes, "If they are real, use {.code msgm_control(spikes = FALSE)}.")
   fit$call <- match.call()
   report_twins(fit)

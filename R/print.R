@@ -32,7 +32,7 @@ print.summary.msgm <- function(x, n = 15, ...) {
   invisible(x)
 }
 
-counted <- function(n, noun) paste0(format(n, big.mark = ","), " ", noun, if (n != 1) "s")
+counted <- function(n, noun) paste0(format(n, big.mark = ",", decimal.mark = "."), " ", noun, if (n != 1) "s")
 
 percent <- function(share) paste0(short_number(100 * share), "%")
 

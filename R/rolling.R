@@ -23,11 +23,12 @@ roll <- function(fit, record, first, last, steps, call = rlang::caller_env()) {
   levels <- with_cycles(record$z, cycles)
   changes <- sqrt(2 * (1 - fit$model$persistence))
   falls_back <- isTRUE(fit$control$fallback) & steps < review_sizes(fit)$steps
+  shifts <- if (any(falls_back)) routed_shifts(fit, record, levels, first, last)
   forecasts <- lapply(seq_along(steps), function(i) {
     own <- if (length(steps) > 1) means[, , i] else means
     dim(own) <- c(last - first + 1, sites)
     own <- with_cycles(own, cycles, first:last + steps[i])
-    if (falls_back[i]) cpp_fall_back(levels, own, first, steps[i], record$z, changes) else list(means = own)
+    if (falls_back[i]) cpp_fall_back(levels, own, first, steps[i], shifts(steps[i]), record$z, changes) else list(means = own)
   })
   list(levels = levels, forecasts = forecasts, first = first)
 }

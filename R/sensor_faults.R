@@ -109,7 +109,7 @@ spike_spells <- function(spikes, values, expected) {
   no_evidence(cells[, 2], cells[, 1], cells[, 1], "spike", values[cells] - expected[cells])
 }
 
-# A site whose three best partners are all far away, and leave a third of what its nearest do.
+# A site whose three best partners are all far away, and are far better than its nearest.
 misplaced_spells <- function(fit, partners, data) {
   columns <- fit$scaling$columns
   if (is.null(data$coords) || length(columns) < 20 || fit$zoning == "site") {
@@ -121,7 +121,7 @@ misplaced_spells <- function(fit, partners, data) {
   reach <- apply(distance, 1, function(x) sort(x)[8])
   near <- apply(replace(partners$correlations, distance > reach, NA), 1, max, na.rm = TRUE)
   third <- partners$correlations[, 3]
-  wrong <- which(rowSums(distance[, 1:3] > 1.5 * reach) == 3 & third > 0.3 & (1 - near > 3 * (1 - third) | near < third / 3))
+  wrong <- which(rowSums(distance[, 1:3] > 1.5 * reach) == 3 & third > 0.3 & (1 - near > 2 * (1 - third) | near < 0.6 * third))
   no_evidence(columns[wrong], 1, length(data$time), "misplaced", distance[wrong, 1])
 }
 

@@ -63,7 +63,9 @@ never rises.}
 a jump over four times its greatest, and lasts one reading, or up to three equal ones.}
 
 \item{fallback}{\code{TRUE} to move a forecast towards the site's last reading, as far as that would
-have lowered the errors of the last 50 to 200 rows. \code{FALSE} gives the model's own forecasts.}
+have lowered the errors of the last 50 to 200 rows. With \code{zones = "site"} and no inputs, that
+reading is first moved by what is on its way along links whose delay varies with the level; see
+\code{\link[=travel_times]{travel_times()}}. \code{FALSE} gives the model's own forecasts.}
 
 \item{recharge}{\code{TRUE} to try a soil store between rain and evaporation at each site, and to keep
 it where it simulates better. Rain is the input that raises the site and at times is 0.}

@@ -44,6 +44,9 @@ record. The receiver's own memory is part of the travel time, and is taken as co
 A link without a travel time in \code{\link[=global_graph]{global_graph()}} has none here, unless following the level
 brings out a clear delay that a constant one hid. Neither has a link whose sender and receiver share
 too few rows.
+
+With \code{zones = "site"}, forecasts use the delays that vary with the level: see \code{fallback} in
+\code{\link[=msgm_control]{msgm_control()}}.
 }
 \examples{
 fit <- msgm(aquifer$series, aquifer$sites)

@@ -462,17 +462,18 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_fall_back
-Rcpp::List cpp_fall_back(const Rcpp::NumericMatrix& y, const Rcpp::NumericMatrix& forecasts, int first_origin, int step, const Rcpp::NumericMatrix& z, const Rcpp::NumericVector& changes);
-RcppExport SEXP _msgm_cpp_fall_back(SEXP ySEXP, SEXP forecastsSEXP, SEXP first_originSEXP, SEXP stepSEXP, SEXP zSEXP, SEXP changesSEXP) {
+Rcpp::List cpp_fall_back(const Rcpp::NumericMatrix& y, const Rcpp::NumericMatrix& forecasts, int first_origin, int step, const Rcpp::NumericMatrix& shifts, const Rcpp::NumericMatrix& z, const Rcpp::NumericVector& changes);
+RcppExport SEXP _msgm_cpp_fall_back(SEXP ySEXP, SEXP forecastsSEXP, SEXP first_originSEXP, SEXP stepSEXP, SEXP shiftsSEXP, SEXP zSEXP, SEXP changesSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type y(ySEXP);
     Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type forecasts(forecastsSEXP);
     Rcpp::traits::input_parameter< int >::type first_origin(first_originSEXP);
     Rcpp::traits::input_parameter< int >::type step(stepSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type shifts(shiftsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type z(zSEXP);
     Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type changes(changesSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_fall_back(y, forecasts, first_origin, step, z, changes));
+    rcpp_result_gen = Rcpp::wrap(cpp_fall_back(y, forecasts, first_origin, step, shifts, z, changes));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -617,6 +618,19 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_routed_changes
+Rcpp::NumericVector cpp_routed_changes(const Rcpp::List& route, int first, int last, int step);
+RcppExport SEXP _msgm_cpp_routed_changes(SEXP routeSEXP, SEXP firstSEXP, SEXP lastSEXP, SEXP stepSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type route(routeSEXP);
+    Rcpp::traits::input_parameter< int >::type first(firstSEXP);
+    Rcpp::traits::input_parameter< int >::type last(lastSEXP);
+    Rcpp::traits::input_parameter< int >::type step(stepSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_routed_changes(route, first, last, step));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_seek_curve
 Rcpp::NumericVector cpp_seek_curve(const Rcpp::NumericVector& receiver, const Rcpp::NumericVector& sender, const Rcpp::NumericMatrix& design, int shortest, int longest);
 RcppExport SEXP _msgm_cpp_seek_curve(SEXP receiverSEXP, SEXP senderSEXP, SEXP designSEXP, SEXP shortestSEXP, SEXP longestSEXP) {
@@ -681,7 +695,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_msgm_cpp_effect_variances", (DL_FUNC) &_msgm_cpp_effect_variances, 6},
     {"_msgm_cpp_pair_response", (DL_FUNC) &_msgm_cpp_pair_response, 3},
     {"_msgm_cpp_review_sizes", (DL_FUNC) &_msgm_cpp_review_sizes, 1},
-    {"_msgm_cpp_fall_back", (DL_FUNC) &_msgm_cpp_fall_back, 6},
+    {"_msgm_cpp_fall_back", (DL_FUNC) &_msgm_cpp_fall_back, 7},
     {"_msgm_cpp_calibrate", (DL_FUNC) &_msgm_cpp_calibrate, 7},
     {"_msgm_cpp_find_faults", (DL_FUNC) &_msgm_cpp_find_faults, 4},
     {"_msgm_cpp_unexplained", (DL_FUNC) &_msgm_cpp_unexplained, 3},
@@ -693,6 +707,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_msgm_cpp_leading_eigen", (DL_FUNC) &_msgm_cpp_leading_eigen, 3},
     {"_msgm_cpp_steady_flow", (DL_FUNC) &_msgm_cpp_steady_flow, 1},
     {"_msgm_cpp_run_tracer", (DL_FUNC) &_msgm_cpp_run_tracer, 3},
+    {"_msgm_cpp_routed_changes", (DL_FUNC) &_msgm_cpp_routed_changes, 4},
     {"_msgm_cpp_seek_curve", (DL_FUNC) &_msgm_cpp_seek_curve, 5},
     {"_msgm_cpp_varying_delays", (DL_FUNC) &_msgm_cpp_varying_delays, 3},
     {NULL, NULL, 0}

@@ -31,18 +31,20 @@ Rcpp::NumericVector cpp_review_sizes(int sites) {
 // The `means` after falling back, and the `shares` of the way that they went.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_fall_back(const Rcpp::NumericMatrix& y, const Rcpp::NumericMatrix& forecasts,
-                         int first_origin, int step, const Rcpp::NumericMatrix& z,
-                         const Rcpp::NumericVector& changes) {
+                         int first_origin, int step, const Rcpp::NumericMatrix& shifts,
+                         const Rcpp::NumericMatrix& z, const Rcpp::NumericVector& changes) {
   using namespace msgm;
-  require_whole(changes.size() == y.ncol() && z.ncol() == y.ncol() && z.nrow() == y.nrow());
+  require_whole(changes.size() == y.ncol() && z.ncol() == y.ncol() && z.nrow() == y.nrow() &&
+                (shifts.size() == 0 || shifts.size() == forecasts.size()));
   const Rolling rolling = rolling_of(y, forecasts, first_origin, step);
-  const Matrix shares = fall_back_shares(rolling, view(z), view(changes));
+  const MatrixView moved = view(shifts);
+  const Matrix shares = fall_back_shares(rolling, moved, view(z), view(changes));
   Rcpp::NumericMatrix means = Rcpp::clone(forecasts);
   for (int site = 0; site < means.ncol(); ++site) {
     for (int run = 0; run < means.nrow(); ++run) {
       if (shares(run, site) > 0)
         means(run, site) +=
-            shares(run, site) * (y(first_origin + run - 1, site) - means(run, site));
+            shares(run, site) * (anchor(rolling, moved, run, site) - means(run, site));
     }
   }
   return ListBuilder().add("means", means).add("shares", to_matrix(shares)).list();

@@ -42,3 +42,9 @@ named_long <- function(names, ids = c("a", "b", "c")) {
 }
 
 expect_gauges <- function(data) testthat::expect_equal(unname(data$values), unname(gauge_values()))
+
+input_values <- function(xreg, data, extra = 0, known = NULL) {
+  table <- input_table(xreg, data, extra, known)
+  if (!is.null(known)) check_inputs_cover(table, data, known, NULL)
+  table$values
+}

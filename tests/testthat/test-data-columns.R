@@ -99,7 +99,7 @@ test_that("counters, calendar columns, flags and remarks are left out and named"
   states <- cbind(gauge_table(), MO = 1:3, MN = 4:5, QC = sin(1:30), Reno = 2:3)
   expect_identical(expect_silent(msgm_data(states))$sites, names(states)[-1])
   inputs <- cbind(gauge_table(), trend = 1:30, pump_status = 0:1, weekday = c(1, 1, 0))
-  expect_identical(input_matrix(inputs, msgm_data(gauge_table())), gauge_values(inputs))
+  expect_identical(input_values(inputs, msgm_data(gauge_table())), gauge_values(inputs))
 })
 
 test_that("rows of units are not data", {

@@ -27,12 +27,6 @@ test_that("new data takes the fitted step, class and zone", {
   expect_refusal(conform_data(gauge_table(time = 1:5), data), "must be dates")
 })
 
-input_values <- function(xreg, data, extra = 0, known = NULL) {
-  table <- input_table(xreg, data, extra, known)
-  if (!is.null(known)) check_inputs_cover(table, data, known, NULL)
-  table$values
-}
-
 test_that("new data is read with the fitted settings", {
   long <- setNames(as_long_table(gauge_table()), c("on", "at", "is"))
   long$is[3] <- -1

@@ -93,7 +93,7 @@ test_that("a logical column is refused, unless it is an input", {
   y <- data.frame(time = 1:3, a = 4:6, late = c(NA, TRUE, FALSE))
   expect_refusal(msgm_data(y), "\"late\" is logical.*guess_max")
   pump <- data.frame(time = 1:3, pump = c(TRUE, FALSE, TRUE))
-  expect_identical(input_matrix(pump, msgm_data(y[1:2])), cbind(pump = c(1, 0, 1)))
+  expect_identical(input_values(pump, msgm_data(y[1:2])), cbind(pump = c(1, 0, 1)))
 })
 
 test_that("non-detects keep their limits, whatever the layout and order", {
@@ -146,9 +146,9 @@ test_that("a list of wet days is not averaged as if it had every day", {
   withr::local_seed(1)
   rain <- data.frame(time = as.Date("2024-01-01") + 0:139, rain = pmax(rnorm(140), 0))
   weekly <- msgm_data(gauge_table(140), step = "week")
-  expect_refusal(input_matrix(rain[rain$rain > 0, ], weekly), "only events")
+  expect_refusal(input_values(rain[rain$rain > 0, ], weekly), "only events")
   expect_refusal(msgm_data(rain[rain$rain > 0, ], step = "week", sum = "rain"), "only events")
-  expect_equal(c(input_matrix(rain, weekly)), colMeans(matrix(rain$rain, 7)))
+  expect_equal(c(input_values(rain, weekly)), colMeans(matrix(rain$rain, 7)))
 })
 
 test_that("units are kept, and new data is converted to them or refused", {

@@ -75,9 +75,13 @@ test_that("gaps, spikes, co-located gauges and dead gauges leave the river as it
   flow[1:1500, 2] <- NA
   flow[2500:3300, 7] <- NA
   flow[sample(4000, 200), ] <- NA
-  flow[sample(length(flow), 10)] <- 10 * max(flow, na.rm = TRUE)
   positions <- fork$positions[c(1:7, 7, 1, 4), ]
-  expect_identical(downstream_of(cbind(flow, 0.1, NA), positions = positions), c(fork$to, NA, NA))
+  found <- downstream_of(cbind(flow, 0.1, NA), positions = positions)
+  # Gauges 7 and 8 are at one place, and the branches may be given to either.
+  expect_identical(found[-c(3, 6)], c(fork$to, NA, NA)[-c(3, 6)])
+  expect_true(all(found[c(3, 6)] %in% 7:8))
+  flow[sample(length(flow), 10)] <- 10 * max(flow, na.rm = TRUE)
+  expect_identical(downstream_of(cbind(flow, 0.1, NA), positions = positions), found)
 })
 
 test_that("units, column order and threads do not matter", {

@@ -24,7 +24,7 @@ test_that("the flow of a simulated field is recovered, and its arrows are drawn 
   expect_equal(flow$speed * cospi(flow$direction / 180), flow$vy)
 
   plot <- autoplot(fit, "flow")
-  arrows <- drawn(plot, "GeomSegment", c("x", "y", "xend", "yend"))
+  arrows <- drawn(plot, "GeomSegment", c("x", "y", "xend", "yend"))[seq_len(nrow(flow)), ]
   expect_equal(atan2(arrows$yend - arrows$y, arrows$xend - arrows$x), Arg(velocities(flow)))
   expect_equal((arrows$x + arrows$xend) / 2, field$sites$x)
   expect_renders(plot)

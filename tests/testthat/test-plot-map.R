@@ -4,17 +4,17 @@ test_that("the map has each site in its place and each link pointing downstream"
   sites <- drawn(map, "GeomPoint", c("x", "y", "fill"))
   expect_equal(sites[c("x", "y")], aquifer$sites[60:1, c("x", "y")], ignore_attr = TRUE)
   expect_identical(match(sites$fill, sites$fill), match(zones(fit)$zone, zones(fit)$zone))
-  times <- as.character(signif(global_graph(fit)$travel_time, 2))
+  times <- paste(signif(global_graph(fit)$travel_time, 2), "d")
   expect_setequal(drawn(map, "GeomLabel", "label")$label, c(1:5, times))
   expect_renders(map)
 
   records <- river_records()
   map <- autoplot(river_fit(data.frame(site = names(records)[-1], x = c(9, 5, 0), y = 0)))
-  arrows <- drawn(map, "GeomSegment", c("x", "xend"))
+  arrows <- drawn(map, "GeomSegment", c("x", "xend"))[1:2, ]
   expect_equal(arrows[order(arrows$x), ], data.frame(x = c(5, 9), xend = c(0, 5)),
     tolerance = 0.05, ignore_attr = TRUE
   )
-  expect_identical(drawn(map, "GeomText", "label")$label, names(records)[-1])
+  expect_identical(drawn(map, "GeomText", "label")$label, c(names(records)[-1], "2 map units"))
   expect_renders(map)
 })
 
@@ -42,8 +42,38 @@ test_that("a grid is told from scattered sites", {
   expect_null(msgm:::grid_cell(grid + sin(1:400) / 10))
 })
 
-test_that("zones past the palette take the colour of a far zone", {
-  sites <- data.frame(x = c(1:8, 0, 9), y = 0, zone = 1:10)
-  colours <- msgm:::zone_colours(sites, 10, 1)
-  expect_identical(colours[9:10], colours[c(8, 1)])
+test_that("zones never share a colour, and each basin has its own", {
+  expect_length(unique(group_colours(64)), 64)
+  records <- cbind(river_records(), setNames(river_records(5, seed = 2)[-1], c("c", "d")))
+  fit <- river_fit(data.frame(site = names(records)[-1], x = c(0, 1, 2, 0, 1), y = c(0, 0, 0, 30, 30)), records)
+  fills <- drawn(autoplot(fit), "GeomPoint", "fill")$fill
+  expect_identical(match(fills, fills), c(1L, 1L, 1L, 4L, 4L))
+})
+
+test_that("times are written in a unit that suits them, also with a decimal comma", {
+  data <- msgm_data(river_records())
+  expect_identical(duration_text(c(3, 100.2, 500), data), c("45 min", "25 h", "5.2 d"))
+  expect_identical(duration_text(1:2, msgm_data(1:5)), c("1 step", "2 steps"))
+  withr::local_options(OutDec = ",")
+  expect_identical(duration_text(500, data), "5,2 d")
+  expect_false(any(grepl("NA", drawn(autoplot(shown_fit()), "GeomLabel", "label")$label)))
+})
+
+test_that("no travel time covers an arrow, and the scale bar has its length", {
+  map <- autoplot(shown_fit())
+  labels <- drawn(map, "GeomLabel", c("x", "y", "label"))
+  labels <- labels[endsWith(labels$label, "d"), ]
+  layout <- map_layout(shown_fit())
+  extent <- map_extent(layout$sites, 1)
+  arrows <- zone_arrows(shown_fit(), layout$zones, 1, extent)
+  points <- points_along((arrows$x + 1i * arrows$y) / extent, (arrows$xend + 1i * arrows$yend) / extent)
+  apart <- outer((labels$x + 1i * labels$y) / extent, points, "-")
+  half <- label_halves(labels$label)
+  expect_false(any(abs(Re(apart)) < Re(half) & abs(Im(apart)) < Im(half)))
+
+  coords <- data.frame(site = names(river_records())[-1], lon = c(10, 11, 12), lat = 60)
+  map <- autoplot(river_fit(coords))
+  bar <- utils::tail(drawn(map, "GeomSegment", c("x", "xend")), 1)
+  expect_identical(utils::tail(drawn(map, "GeomText", "label")$label, 1), "20 km")
+  expect_equal(site_distance(cbind(bar$x, 60), cbind(bar$xend, 60), TRUE), 20, tolerance = 1e-3)
 })

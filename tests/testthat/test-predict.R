@@ -50,6 +50,13 @@ test_that("new data is matched by site and time", {
   expect_equal(fitted(fit, series[-(10:12), ]), fitted(fit, blank)[-(10:12), ])
 })
 
+test_that("forecasts keep the class of monthly times", {
+  skip_if_not_installed("zoo")
+  set.seed(11)
+  y <- zoo::zoo(random_values(120, 2), zoo::as.yearmon(1990 + 0:119 / 12))
+  expect_equal(predict(msgm(y), h = 2)$time[1:2], zoo::as.yearmon(2000 + 0:1 / 12))
+})
+
 test_that("calendar cycles continue into the forecast", {
   set.seed(4)
   hours <- 0:503

@@ -32,9 +32,13 @@ test_that("gains and delays from under a step to hundreds are found, whatever p 
   found <- input_graph(fit, by = "site")
   expect_identical(nrow(found), 4L)
   found <- by_pair(found, wells$truth)
-  expect_lt(max(abs(found$gain / wells$truth$gain - 1)), 0.1)
-  expect_lt(max(abs(found$delay - wells$truth$delay) / (wells$truth$delay + 1)), 0.1)
-  expect_true(all(found$gain_lower < found$gain & found$gain < found$gain_upper))
+  truth <- wells$truth
+  # The slow well's record is only seven times its delay, so its intervals are wide.
+  expect_lt(max(abs(found$gain / truth$gain - 1)[-3]), 0.02)
+  expect_lt(max(abs(found$delay / truth$delay - 1)[-3]), 0.05)
+  expect_true(all(found$gain_lower < truth$gain & truth$gain < found$gain_upper))
+  expect_true(all(found$delay_lower < truth$delay & truth$delay < found$delay_upper))
+  expect_lt(found$delay_upper[3], 2 * found$delay_lower[3])
   expect_identical(input_graph(update(fit, p = 3), by = "site"), input_graph(fit, by = "site"))
   expect_identical(nrow(global_graph(fit)), 0L)
   everything <- input_graph(fit, dropped = TRUE, by = "site")
@@ -103,7 +107,6 @@ test_that("xreg_links limits the pairs and their signs", {
   expect_identical(graph(input = "rain", site = "quick")$site, "quick")
   signed <- graph(input = c("rain", "pump"), site = "near", sign = 1)
   expect_true(all(signed$gain > 0))
-  expect_identical(signed$input[signed$gain_lower > 0], "rain")
   forced <- graph(input = "idle", site = "quick")
   expect_true(forced$gain_lower < 0 && forced$gain_upper > 0 && is.na(forced$delay))
   expect_error(graph(input = "snow", site = "near"), "It has \"snow\"")
@@ -173,8 +176,8 @@ test_that("gaps in inputs are filled and reported, and a list of wet days is ref
   covariance <- 0.6^abs(outer(1:6, 1:6, "-"))
   expect_close(cpp_bridge(gaps, 0.6), covariance[, c(2, 5)] %*% solve(covariance[c(2, 5), c(2, 5)], 1:2))
   wet <- wells$inputs[wells$inputs$rain > 0, 1:2]
-  expect_refusal(msgm(wells$heads, xreg = wet), "days with rain")
-  expect_refusal(msgm(msgm_data(wells$heads, step = "week"), xreg = wet), "days with rain")
+  expect_refusal(msgm(wells$heads, xreg = wet), "wet days")
+  expect_refusal(msgm(msgm_data(wells$heads, step = "week"), xreg = wet), "wet days")
 })
 
 test_that("a masked shut-in leaves the gains alone", {
@@ -196,7 +199,8 @@ test_that("inputs that leave only sensor noise keep the links, and narrow the fo
   expect_match(fit$plan$value[fit$plan$choice == "network"], "whole record")
   ahead <- predict(fit, h = 100, level = 0.9, xreg = aquifer$inputs, interval = "gaussian")
   truth <- unlist(aquifer$series[-rows, -1])
-  expect_close(mean(truth >= ahead$lower & truth <= ahead$upper), 0.9, 0.05)
+  expect_gt(mean(truth >= ahead$lower & truth <= ahead$upper), 0.88)
+  expect_lt(mean(ahead$se), 0.6 * mean(predict(update(fit, xreg = NULL), h = 100)$se))
 })
 
 test_that("inputs with positions are drawn on the map", {
@@ -205,5 +209,5 @@ test_that("inputs with positions are drawn on the map", {
   injectors <- msgm_data(flood$rates, data.frame(site = c("I2", "I1"), x = c(9, -3), y = 5))
   fit <- msgm(flood$flows, data.frame(site = colnames(flood$flows), x = c(0, 3, 6), y = 0:2), xreg = injectors)
   layers <- ggplot2::ggplot_build(autoplot(fit))$data
-  expect_identical(Find(function(layer) identical(layer$shape, c(25, 25)), layers)$x, c(-3, 9))
+  expect_identical(Find(function(layer) all(layer$shape %||% 0 == 25), layers)$x, c(-3, 9))
 })

@@ -55,7 +55,7 @@ test_that("a forest's link that is not significant is unresolved in every output
   expect_false(grepl("Under one step", summary_text(fit)))
   map <- autoplot(fit)
   expect_true("?" %in% drawn(map, "GeomLabel", "label")$label)
-  expect_identical(map$labels$caption, "Grey arrows are not significant.")
+  expect_identical(map$labels$caption, "Grey arrows have no known travel time.")
   expect_renders(map)
 })
 

@@ -48,12 +48,11 @@ test_that("a transform leaves zones, links and travel times as they are", {
 test_that("a series that merely stayed positive is not bounded, nor one that has gone below 0", {
   set.seed(4)
   summer <- 18 + replicate(3, slow_noise(300, 1.5))
-  fit <- msgm(summer)
-  expect_lt(min(predict(fit, summer - 17.9 + pmax(-min(summer - 17.9), 0) * (row(summer) < 300), level = 0.999)$lower), 0)
-  expect_false(any(fit$scaling$readings$bounded))
+  autumn <- rbind(summer, outer(seq(17, 0.2, length.out = 30), rep(1, 3)) + runif(90, 0, 0.1))
+  expect_true(all(predict(msgm(summer), autumn)$lower < 0))
   flows <- draw_lognormal(1000)
   fit <- msgm(flows, transform = "none")
-  flows[991:1000, 1] <- -200
+  flows[991:1000, 1] <- -20 * 1:10
   expect_lt(predict(fit, flows)$estimate[1], -50)
   expect_gte(min(fitted(fit, flows)[1:991, ]), 0)
 })

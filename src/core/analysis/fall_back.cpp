@@ -17,7 +17,8 @@ Index review_window(Index sites, Index most) {
   return std::clamp(kEnoughValues / sites, kLeastWindow, most);
 }
 
-Matrix fall_back_shares(const Rolling& rolling, const MatrixView& z, const VectorView& changes) {
+Matrix fall_back_shares(const Rolling& rolling, const MatrixView& shifts, const MatrixView& z,
+                        const VectorView& changes) {
   const Index runs = rolling.forecasts.rows();
   const Index sites = rolling.y.cols();
   const Index window = review_window(sites, tuning::kFallBackRows);
@@ -32,8 +33,7 @@ Matrix fall_back_shares(const Rolling& rolling, const MatrixView& z, const Vecto
       const double error = rolling.error(known, site);
       terms.col(run).setZero();
       if (!std::isnan(error)) {
-        const double gap =
-            rolling.y(rolling.first_origin + known - 1, site) - rolling.forecasts(known, site);
+        const double gap = anchor(rolling, shifts, known, site) - rolling.forecasts(known, site);
         terms.col(run) << gap * gap, gap * error, error * error + tuning::kLeastNoise, 1;
       }
       sums += terms.col(run);

@@ -6,7 +6,6 @@
 #include <optional>
 
 #include "core/base/tuning.h"
-#include "core/model/shape.h"
 #include "core/series/autoregression.h"
 #include "core/series/regression.h"
 #include "core/series/robust.h"
@@ -18,55 +17,7 @@ namespace {
 constexpr int kRounds = 3;
 constexpr int kSteps = 8;
 constexpr double kSettled = 0.5;  // in deviance
-constexpr double kNudge = 0.01;   // for a numerical derivative
 constexpr double kLongestStep = 0.3;
-
-// What arrives before it is spread, and its derivatives by the logs.
-Matrix carried(const Reach& reach, const Vector& sender) {
-  const Index rows = sender.size();
-  const Vector lags = product(reach.design, reach.logs).array().exp();
-  Matrix terms = Matrix::Zero(rows, 1 + reach.logs.size());
-  double last = -1;
-  Index t = 0;
-  for (Index s = 0; s < rows && t < rows; ++s) {
-    const double arrival = std::max(as_real(s) + lags[s] - 0.5, last);
-    const Index before = std::max<Index>(s - 1, 0);
-    for (; t < rows && as_real(t) <= arrival; ++t) {
-      terms(t, 0) = sender[s] - (sender[s] - sender[before]) * (arrival - as_real(t)) /
-                                    (arrival - last + 1e-100);
-      terms.row(t).tail(reach.logs.size()) = lags[s] * reach.design.row(s);
-    }
-    last = arrival;
-  }
-  terms.col(0).tail(rows - t).setConstant(sender[rows - 1]);
-  Vector falls = Vector::Zero(rows);
-  falls.segment(1, rows - 2) = (terms.col(0).head(rows - 2) - terms.col(0).tail(rows - 2)) / 2;
-  terms.rightCols(reach.logs.size()).array().colwise() *= falls.array();
-  return terms;
-}
-
-Matrix spread(const MatrixView& series, double width) {
-  const auto margin = static_cast<Index>(4 * width) + 1;
-  const Matrix padded = with_margins(series, margin);
-  const Vector bell = Shape{0, width}.over({-margin, margin + 1});
-  Matrix out = Matrix::Zero(series.rows(), series.cols());
-  for (Index j = 0; j < out.cols(); ++j)
-    add_terms(kernel_terms(j, -margin, bell), padded, {margin, margin + out.rows()}, 1 / bell.sum(),
-              out.col(j).data());
-  return out;
-}
-
-// What arrives, and its derivatives by the logs, the log width and the memory.
-Matrix terms_of(const Reach& reach, const Vector& sender) {
-  const Matrix sharp = carried(reach, sender);
-  const Matrix soft = spread(sharp, reach.width);
-  Matrix terms(sharp.rows(), sharp.cols() + 2);
-  terms << through_reservoir(soft, reach.memory),
-      through_reservoir(spread(sharp.col(0), reach.width * std::exp(kNudge)), reach.memory),
-      through_reservoir(soft.col(0), reach.memory + kNudge);
-  terms.rightCols(2) = (terms.rightCols(2).colwise() - terms.col(0)) / kNudge;
-  return terms;
-}
 
 // The roots of the rows' weights: one over the residuals' size nearby, and less for an outlier.
 Vector row_scales(const Vector& residuals, const Vector& usable) {
@@ -139,7 +90,7 @@ class Receiver {
   void regress() {
     Indices linear = sequence(fixed_);
     for (Index r = 0; r < count(reaches_); ++r) {
-      const Matrix terms = terms_of(reaches_[r], senders_[r]);
+      const Matrix terms = arriving_terms(reaches_[r], senders_[r]);
       plain_.middleCols(firsts_[r], terms.cols()) = terms;
       for (const Index j : sequence(terms.cols(), firsts_[r])) whiten(j);
       linear.push_back(firsts_[r]);
@@ -235,6 +186,7 @@ class Receiver {
 Curve seek_curve(const VectorView& receiver, const Reach& reach, Range delays) {
   constexpr std::array<double, 4> kScores{-1.3, -0.35, 0.35, 1.3};  // the middles of four quarters
   const Index rows = receiver.size();
+  const bool sloped = reach.design.cols() > 1;
   const Index longest = std::min(3 * delays.end, rows - 1);
   const auto even = [](const VectorView& series) {
     const FirstOrder model(series);
@@ -246,11 +198,14 @@ Curve seek_curve(const VectorView& receiver, const Reach& reach, Range delays) {
   const Vector arriving = even(receiver);
   const Vector leaving = even(reach.sender);
   // Lag x quarter: the running sums of the standard scores.
-  Matrix sums = Matrix::Zero(longest + 1, count(kScores));
+  Matrix sums = Matrix::Zero(longest + 1, sloped ? count(kScores) : 1);
   for (Index band = 0; band < sums.cols(); ++band) {
     Vector padded = Vector::Zero(longest + rows);
-    const Eigen::ArrayXd quarter = (reach.design.col(1).array() / 0.7 + 2).floor().max(0).min(3);
-    padded.tail(rows) = (quarter == as_real(band)).select(leaving, 0);
+    padded.tail(rows) = leaving;
+    if (sloped) {
+      const Eigen::ArrayXd quarter = (reach.design.col(1).array() / 0.7 + 2).floor().max(0).min(3);
+      padded.tail(rows) = (quarter == as_real(band)).select(leaving, 0);
+    }
     Regressors past;
     for (Index lag = 0; lag < longest; ++lag) past.push_back({padded.data() + longest, lag});
     sums.col(band).tail(longest) =
@@ -269,7 +224,7 @@ Curve seek_curve(const VectorView& receiver, const Reach& reach, Range delays) {
   };
   Curve best;
   for (double middle = as_real(delays.begin); middle < as_real(delays.end); middle *= 1.05) {
-    for (int step = -8; step <= 2; ++step) {
+    for (int step = sloped ? -8 : 0; step <= (sloped ? 2 : 0); ++step) {
       const double slope = 0.06 * step;
       const double score = score_of(middle, slope);
       if (score > best.score && middle * std::exp(-1.3 * std::abs(slope)) > 2 &&

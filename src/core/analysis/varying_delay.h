@@ -1,28 +1,14 @@
 #ifndef MSGM_CORE_ANALYSIS_VARYING_DELAY_H
 #define MSGM_CORE_ANALYSIS_VARYING_DELAY_H
 
-#include "core/base/types.h"
+#include "core/analysis/reach.h"
 
 namespace msgm {
-
-// One link into a receiver. What leaves in row s arrives after
-//   exp(design[s] . logs) - 1/2
-// rows, never before what left earlier. It is then spread by a Gaussian of this `width`, and passes
-// a reservoir with this `memory`.
-struct Reach {
-  Vector sender;  // NaN in gaps
-  Matrix design;
-  Vector logs;
-  double width = 1;
-  double memory = 0;
-  // Written by the fit:
-  double gain = 0;
-  Matrix covariance{};  // of the gain, the logs, the log width and the memory
-};
 
 // A start for a reach whose design is 1, a normal score of the sender's level, and further terms.
 // It is the curve  delay = middle exp(slope score),  with `middle` within `delays`, along which the
 // two series' innovations correlate most. Its `score` is a standard one, and 0 without a dead time.
+// With a design of 1 alone, the slope is 0.
 struct Curve {
   double middle = 0;
   double slope = 0;
