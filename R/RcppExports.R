@@ -81,6 +81,10 @@ cpp_standardise <- function(values, scaling, waves, threads) {
     .Call(`_msgm_cpp_standardise`, values, scaling, waves, threads)
 }
 
+cpp_unstandardise <- function(z, scaling) {
+    .Call(`_msgm_cpp_unstandardise`, z, scaling)
+}
+
 cpp_fit_waves <- function(data, scaling, waves, batches, threads) {
     .Call(`_msgm_cpp_fit_waves`, data, scaling, waves, batches, threads)
 }

@@ -64,13 +64,14 @@ backtest_step <- function(fit, record, rolled, limits, variances, gaps, origins,
   forecast <- lapply(rolled$forecasts[[step]], function(x) x[origins - rolled$first + 1, , drop = FALSE])
   runs <- seq_along(origins)
   ahead <- if (is.matrix(gaps)) pmin(step + gaps[runs, ], nrow(variances)) else step
-  se <- sqrt(variances)[ahead + rep(nrow(variances) * (seq_len(ncol(variances)) - 1), each = length(runs))]
+  offsets <- nrow(variances) * (seq_len(ncol(variances)) - 1L)
+  se <- sqrt(variances)[ahead + rep(offsets, each = length(runs))]
   limit <- function(side) {
     levels <- forecast$means + se * limit_at(limits, step, side, level)[runs, , drop = FALSE]
     from_levels(levels, fit$scaling, record, origins + step, origin = origins)
   }
   estimate <- forecast_means(forecast, variances[step, ], fit, record, origins + step, origins)
-  list(estimate = estimate, lower = pmin(limit("lower"), estimate), upper = pmax(limit("upper"), estimate))
+  list(estimate = estimate, lower = pmin.int(limit("lower"), estimate), upper = pmax.int(limit("upper"), estimate))
 }
 
 new_backtest <- function(steps, data, first, level) {
@@ -80,7 +81,7 @@ new_backtest <- function(steps, data, first, level) {
   origin <- sequence(rep(counts, each = sites), first)
   h <- rep(seq_along(steps), counts * sites)
   site <- rep(rep(seq_len(sites), length(steps)), rep(counts, each = sites))
-  cell <- (site - 1) * rows + origin
+  cell <- (site - 1L) * rows + origin
   back <- gap_lengths(data$values, seq_len(rows))
   last <- if (is.matrix(back)) replace(cell - back[cell], back[cell] >= origin, NA) else cell
   column <- function(name) unlist(lapply(steps, `[[`, name), use.names = FALSE)

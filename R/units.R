@@ -53,8 +53,8 @@ errors_from_levels <- function(levels, scaling, record, rows, variances) {
 }
 
 on_transformed_scale <- function(levels, scaling, record, rows) {
-  x <- rep(scaling$centre, each = nrow(levels)) + levels * rep(scaling$scale, each = nrow(levels))
-  x <- to_user_sites(x, scaling, record$data, scaling$constants)
+  x <- cpp_unstandardise(levels, scaling)
+  dimnames(x) <- list(NULL, record$data$sites)
   if (is.null(record$effects)) x else x + record$effects[rows, , drop = FALSE]
 }
 

@@ -1,5 +1,6 @@
 # The time of every exported function and main method, at three sizes, with and without gaps.
-#   Rscript bench/functions.R [--quick]
+#   Rscript bench/functions.R [pattern] [--quick]
+# A pattern keeps only the fits and the calls that match it.
 source("bench/common.R")
 library(msgm)
 options(msgm.memory_limit = 8e9)
@@ -19,6 +20,10 @@ calls <- expression(
   update(fit, fdr = 0.01),
   print(fit), print(summary(fit)), coef(fit), zones(fit),
   global_graph(fit), local_graph(fit), input_graph(forced), flow_field(fit),
+  input_contributions(forced), mask_data(series, outage),
+  times <- travel_times(fit), travel_times(fit, by = season), flow_field(fit, by = season),
+  faults <- sensor_faults(fit), impute_sites(fit, places, se = TRUE), rank_sites(fit), rank_sites(fit, places),
+  test <- backtest(fit), append_data(fit, later),
   latent_states(fit), fitted(fit), fitted(fit, h = 10), residuals(fit),
   forecast <- predict(fit, h = 10),
   impute_gaps(fit),
@@ -27,6 +32,7 @@ calls <- expression(
   tidy(fit), glance(fit), augment(fit), igraph::as.igraph(fit), sf::st_as_sf(fit),
   autoplot(fit), plot(fit), plot(fit, "kernels"), plot(fit, "signals"), plot(fit, "loadings"),
   plot(fit, "flow"), plot(fit, "residuals"), plot(fit, "convergence"), plot(forecast), plot(filled),
+  plot(forced, "responses"), plot(times), plot(faults), plot(test),
   baseline <- fit_var(series, p = 3),
   predict(baseline, h = 10), reconstruct(baseline),
   folds <- cv_msgm(series, coords, k = k, p = 30, q = 2, refit = FALSE),
@@ -34,8 +40,13 @@ calls <- expression(
   starts <- msgm_stability(series, coords, k = k, p = 30, q = 2, times = 5),
   plot(starts),
   simulate_transport(steps = nrow(series), wells = nrow(coords), basins = k),
+  simulate_wells(nrow(series)), simulate_waterflood(nrow(series)), simulate_river(nrow(series)),
   green_function(1, seq(0, 3, length.out = nrow(series)), 20)
 )
+
+exports <- all.names(calls)
+pattern <- setdiff(commandArgs(trailingOnly = TRUE), "--quick")
+if (length(pattern)) calls <- calls[grepl(paste0("^f[a-z]* <- msgm|", pattern), as.character(calls))]
 
 assigned <- function(call) if (identical(call[[1]], quote(`<-`))) as.character(call[[2]])
 
@@ -64,7 +75,10 @@ time_record <- function(size, gaps, hopeless) {
   network <- plain_network(size$sites, size$steps, size$zones, gaps)
   inputs <- list2env(list(
     series = network$series, coords = network$coords, k = size$zones,
-    inputs = data.frame(network$series["time"], rain = rexp(size$steps), pump = rnorm(size$steps))
+    inputs = data.frame(network$series["time"], rain = rexp(size$steps), pump = rnorm(size$steps)),
+    season = rep(c("wet", "dry"), each = 125, length.out = size$steps), places = network$coords[1:10, c("x", "y")] + 1,
+    outage = data.frame(site = NA, start = network$series$time[10], end = network$series$time[20]),
+    later = transform(network$series[size$steps, ], time = time + 1)
   ))
   made <- unlist(lapply(calls, assigned))
   Map(function(call, hopeless) {
@@ -111,7 +125,7 @@ report_functions <- function() {
     error = field(unlist(results, recursive = FALSE), "problem")
   ))
   if (nrow(errors)) print_table(errors, "Errors, and refusals at a memory limit of 8 GB.")
-  untimed <- setdiff(getNamespaceExports("msgm"), all.names(calls))
+  untimed <- setdiff(getNamespaceExports("msgm"), exports)
   if (length(untimed)) stop("Add these exports to `calls`: ", toString(untimed), call. = FALSE)
 }
 

@@ -266,6 +266,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_unstandardise
+Rcpp::NumericMatrix cpp_unstandardise(const Rcpp::NumericMatrix& z, const Rcpp::List& scaling);
+RcppExport SEXP _msgm_cpp_unstandardise(SEXP zSEXP, SEXP scalingSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type z(zSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type scaling(scalingSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_unstandardise(z, scaling));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_fit_waves
 Rcpp::List cpp_fit_waves(const Rcpp::NumericMatrix& data, const Rcpp::List& scaling, const Rcpp::NumericMatrix& waves, const Rcpp::IntegerMatrix& batches, int threads);
 RcppExport SEXP _msgm_cpp_fit_waves(SEXP dataSEXP, SEXP scalingSEXP, SEXP wavesSEXP, SEXP batchesSEXP, SEXP threadsSEXP) {
@@ -679,6 +690,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_msgm_cpp_lagged_products", (DL_FUNC) &_msgm_cpp_lagged_products, 4},
     {"_msgm_cpp_summarise_sites", (DL_FUNC) &_msgm_cpp_summarise_sites, 2},
     {"_msgm_cpp_standardise", (DL_FUNC) &_msgm_cpp_standardise, 4},
+    {"_msgm_cpp_unstandardise", (DL_FUNC) &_msgm_cpp_unstandardise, 2},
     {"_msgm_cpp_fit_waves", (DL_FUNC) &_msgm_cpp_fit_waves, 5},
     {"_msgm_cpp_habits", (DL_FUNC) &_msgm_cpp_habits, 2},
     {"_msgm_cpp_spikes", (DL_FUNC) &_msgm_cpp_spikes, 2},

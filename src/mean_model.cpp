@@ -1,9 +1,9 @@
 #include "core/series/mean_model.h"
 
-#include "bridge.h"
 #include "core/series/autoregression.h"
 #include "core/series/cycles.h"
 #include "core/series/spikes.h"
+#include "model_bridge.h"
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_summarise_sites(const Rcpp::NumericMatrix& values, int threads) {
@@ -28,6 +28,26 @@ Rcpp::NumericMatrix cpp_standardise(const Rcpp::NumericMatrix& values, const Rcp
                     msgm::matrix_of(scaling, "amplitudes"), msgm::view(z),
                     msgm::r_workers(threads));
   return z;
+}
+
+// Undoes the centre and the scale, with a column for each of the data's sites.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericMatrix cpp_unstandardise(const Rcpp::NumericMatrix& z, const Rcpp::List& scaling) {
+  using namespace msgm;
+  const Indices columns = from_positions(scaling["columns"]);
+  const Vector centre = vector_of(scaling, "centre");
+  const Vector scale = vector_of(scaling, "scale");
+  const Vector constants = vector_of(scaling, "constants");
+  require_whole(count(columns) == z.ncol() && centre.size() == z.ncol() &&
+                scale.size() == z.ncol());
+  Rcpp::NumericMatrix values = Rcpp::no_init(z.nrow(), static_cast<int>(constants.size()));
+  auto out = view(values);
+  if (z.ncol() < out.cols()) out.rowwise() = constants.transpose();
+  for (Index j = 0; j < z.ncol(); ++j) {
+    require_whole(columns[j] >= 0 && columns[j] < out.cols());
+    out.col(columns[j]) = centre[j] + scale[j] * view(z).col(j).array();
+  }
+  return values;
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -211,3 +211,12 @@ test_that("inputs with positions are drawn on the map", {
   layers <- ggplot2::ggplot_build(autoplot(fit))$data
   expect_identical(Find(function(layer) all(layer$shape %||% 0 == 25), layers)$x, c(-3, 9))
 })
+
+test_that("the simulated well field and waterflood have the responses that they state", {
+  set.seed(14)
+  for (case in list(simulate_wells(8000), simulate_waterflood(400))) {
+    found <- by_pair(input_graph(msgm(case$series, xreg = case$inputs), by = "site"), case$truth)
+    expect_lt(median(abs(found$gain / case$truth$gain - 1)), 0.05)
+    expect_lt(median(abs(found$delay / case$truth$delay - 1)), 0.06)
+  }
+})

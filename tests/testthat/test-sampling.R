@@ -33,15 +33,14 @@ test_that("sites read in turn, or all on every second step, are filled better th
   }
 })
 
-test_that("a path through a rarely read zone is seldom taken for a direct link", {
+test_that("a path through a rarely read zone is not taken for a direct link", {
   found <- sapply(1:8, function(seed) {
     set.seed(seed)
     truth <- draw_network(transform(chain, weight = 0.9), zones = 3, size = 3, rows = 3000)
     truth$y[-seq(1, 3000, 3), truth$zone == 2] <- NA
     c("1 2", "2 3", "1 3") %in% link_names(global_graph(fit_network(truth)))
   })
-  expect_gte(sum(found[1:2, ]), 15)
-  expect_lte(sum(found[3, ]), 1)
+  expect_identical(rowSums(found), c(8, 8, 0))
 })
 
 test_that("shut-ins at all sites leave the graph, and are reported", {

@@ -70,3 +70,11 @@ test_that("forecasts gain from a varying delay, and use nothing after their orig
   expect_close(cpp_routed_changes(route, 20L, 50L, 3L), 2 * (y[19:49, 1] - y[16:46, 1]))
   expect_close(cpp_routed_changes(route, 20L, 50L, 9L), 2 * (y[20:50, 1] - y[16:46, 1]))
 })
+
+test_that("the simulated river has the tree and the times that it states", {
+  set.seed(6)
+  river <- simulate_river()
+  times <- travel_times(msgm(river$series, river$sites, zones = "site", network = "tree"), quantiles = 0.5)
+  expect_identical(link_names(times), link_names(river$truth))
+  expect_equal(times$travel_time, river$truth$travel_time, tolerance = 0.03)
+})

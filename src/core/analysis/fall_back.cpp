@@ -52,10 +52,12 @@ Matrix fall_back_shares(const Rolling& rolling, const MatrixView& shifts, const 
     for (Index run = 0; run < runs; ++run) {
       const Index origin = rolling.first_origin + run;
       const double total = std::max(information(run, site) + all_information[run], 1e-100);
-      const double slope = (score(run, site) + all_score[run] -
-                            tuning::kFallBackErrors * std::sqrt(overlap * total)) /
-                           total;
-      double kept = 1 - std::clamp(slope, 0.0, 1.0);
+      const double pull = score(run, site) + all_score[run];
+      double kept =
+          pull <= 0 ? 1
+                    : 1 - std::clamp(
+                              (pull - tuning::kFallBackErrors * std::sqrt(overlap * total)) / total,
+                              0.0, 1.0);
       const double change = origin < 2 ? 0 : std::abs(z(origin - 1, site) - z(origin - 2, site));
       if (change > tuning::kLargestShock * changes[site])
         kept *= tuning::kLargestShock * changes[site] / change;

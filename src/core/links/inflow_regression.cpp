@@ -111,7 +111,7 @@ void InflowRegression::test(Link& link, const Matrix& residuals, Index skipped) 
   link.log_p = hump_log_p(z, link.shape);
   const Index spacing =
       std::max(usual_spacing(series_.runs[link.from]), usual_spacing(series_.runs[receiver_]));
-  link.visible = std::abs(z[0]) / (z.norm() + 1e-100) / as_real(spacing);
+  link.visible = spacing > 1 ? 0 : std::abs(z[0]) / (z.norm() + 1e-100);
   link.share = std::min(cross(residuals, regressor).cwiseProduct(scale).squaredNorm() /
                             (regressor.squaredNorm() + 1e-100),
                         1.0);

@@ -28,7 +28,8 @@ struct Link {
   Shape shape{};
   double log_p = 0;  // see hump_log_p(); given the other links into the receiver
   double share = 0;  // of the receiver's innovations that it explains
-  // The part of its score that a transfer function can see, without patterns or sparse readings.
+  // The part of its score that a transfer function can see: none of the patterns', and none at
+  // all between sparse readings.
   double visible = 1;
   bool shown = false;     // significant, and beyond what shared forcing could explain
   bool supported = true;  // significant, and the receiver does not lead instead

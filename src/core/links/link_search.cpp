@@ -59,9 +59,10 @@ bool add_hump(const Context& context, InflowRegression& regression, Inflows& inf
     if (link.status == Status::shared) link.status = Status::indirect;
     if (context.may_pass(link.log_p)) link.status = Status::shared;
     evidence[s] = context.twin[link.from] >= 0 ? -kInfinity : -peaks[s].delayed.log_p;
-    // For each row that the sender is seen in, or a well-read zone upstream would take its place.
+    // A sender that is seen in a part of the rows shows that part of its link, smeared over the
+    // rows between. Without allowing for both, a well-read zone upstream would take its place.
     if (context.may_pass(-evidence[s]))
-      evidence[s] *= as_real(residuals.rows()) / context.series.observed(link.from);
+      evidence[s] *= std::pow(as_real(residuals.rows()) / context.series.observed(link.from), 2);
   }
   Indices order = falling_order(evidence);
   order.resize(

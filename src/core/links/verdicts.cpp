@@ -91,7 +91,7 @@ void confirm_links(Links& links, bool imposed) {
     if (link.status != Status::kept) continue;
     const Travel& travel = link.travel;
     if (!std::isnan(travel.time) && !travel.slow &&
-        (imposed || travel.score > tuning::kConfirm * link.visible))
+        (imposed || link.visible == 0 || travel.score > tuning::kConfirm * link.visible))
       continue;
     link.shown = false;
     link.travel = {};
