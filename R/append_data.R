@@ -30,7 +30,10 @@ append_data <- function(fit, newdata, xreg = NULL) {
   if (new$step$scale == "row") new$time <- future_times(recent$data, length(new$time))
   piece <- piece_of(new)
   if (skipped > 0) {
-    gap <- list(values = matrix(NA_real_, skipped, length(new$sites)), time = future_times(recent$data, skipped))
+    gap <- list(
+      values = matrix(NA_real_, skipped, length(new$sites)),
+      time = future_times(recent$data, skipped)
+    )
     piece <- join_pieces(list(gap, piece))
   }
   piece$inputs <- appended_inputs(recent, replace(new, names(piece), piece), xreg, call)
@@ -61,7 +64,10 @@ skipped_steps <- function(new, data, rows) {
     "It must not skip more times than the whole record has."
   }
   if (!is.null(problem)) {
-    refuse(problem, x = "It starts at {first_times(new$time[1])}, and the fit ends at {first_times(last)}.")
+    refuse(
+      problem,
+      x = "It starts at {first_times(new$time[1])}, and the fit ends at {first_times(last)}."
+    )
   }
   steps - 1
 }
@@ -70,7 +76,9 @@ appended_inputs <- function(fit, new, xreg, call) {
   if (is.null(fit$inputs)) {
     return(conform_forcing(fit, new, xreg, 0, call))
   }
-  names_only <- replace(fit$inputs, c("time", "values"), list(fit$data$time[0], fit$inputs$values[0, , drop = FALSE]))
+  names_only <- replace(
+    fit$inputs, c("time", "values"), list(fit$data$time[0], fit$inputs$values[0, , drop = FALSE])
+  )
   table <- input_table(xreg, new, known = names_only, call = call)
   check_inputs_cover(table, new, NULL, call)
   table$values

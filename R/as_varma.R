@@ -37,18 +37,25 @@ as_varma <- function(fit) {
   scale <- fit$scaling$scale
   between_sites <- function(weights) {
     lags <- seq_len(dim(weights)[3] - 1)
-    result <- array(0, c(length(sites), length(sites), length(lags)), list(to = sites, from = sites, lag = lags))
+    result <- array(
+      0, c(length(sites), length(sites), length(lags)), list(to = sites, from = sites, lag = lags)
+    )
     result[columns, columns, ] <- weights[, , -1] * c(outer(scale, scale, "/"))
     result
   }
   sigma <- matrix(0, length(sites), length(sites), dimnames = list(sites, sites))
   sigma[columns, columns] <- varma$noise * outer(scale, scale)
-  list(ar = between_sites(-varma$ar), ma = between_sites(varma$ma), sigma = sigma, mean = varma_mean(fit))
+  list(
+    ar = between_sites(-varma$ar), ma = between_sites(varma$ma), sigma = sigma,
+    mean = varma_mean(fit)
+  )
 }
 
 varma_mean <- function(fit) {
   record <- conform_record(fit)
-  driven <- cpp_respond(fit$model, record$x, numeric(fit$k + fit$drivers), numeric(ncol(record$z)))$sites
+  driven <- cpp_respond(
+    fit$model, record$x, numeric(fit$k + fit$drivers), numeric(ncol(record$z))
+  )$sites
   levels <- with_cycles(driven, cycle_values(fit$scaling, fit$data))
   as_input_rows(on_transformed_scale(levels, fit$scaling, record, seq_len(nrow(levels))), fit$data)
 }

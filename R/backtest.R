@@ -37,16 +37,22 @@ backtest <- function(fit, newdata = NULL, h = 1, level = 0.95, xreg = NULL) {
   first <- sum(as.double(time) <= fit$span[2])
   if (first %in% c(0, length(time))) first <- 1
   if (first + h > length(time)) {
-    cli::cli_abort("{.arg h} must be at most {length(time) - first}, the rows after the first origin.")
+    cli::cli_abort(
+      "{.arg h} must be at most {length(time) - first}, the rows after the first origin."
+    )
   }
-  check_memory(150 * h * (length(time) - first) * length(record$data$sites), "The backtest", "Lower `h`.")
+  check_memory(
+    150 * h * (length(time) - first) * length(record$data$sites), "The backtest", "Lower `h`."
+  )
   last <- length(time) - 1
   rolled <- roll(fit, record, max(first - review_rows(fit, h, TRUE), 0), last, seq_len(h))
   gaps <- gap_lengths(record$z, first:last)
   variances <- gap_free_variances(fit, record, h + min(max(gaps), 200))
   limits <- calibrate(fit, record, rolled, variances, first, level)
   steps <- lapply(seq_len(h), function(step) {
-    backtest_step(fit, record, rolled, limits, variances, gaps, first:(last + 1 - step), step, level)
+    backtest_step(
+      fit, record, rolled, limits, variances, gaps, first:(last + 1 - step), step, level
+    )
   })
   new_backtest(steps, record$data, first, level)
 }
@@ -61,17 +67,22 @@ gap_lengths <- function(values, rows) {
 }
 
 backtest_step <- function(fit, record, rolled, limits, variances, gaps, origins, step, level) {
-  forecast <- lapply(rolled$forecasts[[step]], function(x) x[origins - rolled$first + 1, , drop = FALSE])
+  forecast <- lapply(
+    rolled$forecasts[[step]], function(x) x[origins - rolled$first + 1, , drop = FALSE]
+  )
   runs <- seq_along(origins)
   ahead <- if (is.matrix(gaps)) pmin(step + gaps[runs, ], nrow(variances)) else step
   offsets <- nrow(variances) * (seq_len(ncol(variances)) - 1L)
-  se <- sqrt(variances)[ahead + rep(offsets, each = length(runs))]
+  se <- sqrt(variances)[c(ahead) + rep(offsets, each = length(runs))]
   limit <- function(side) {
     levels <- forecast$means + se * limit_at(limits, step, side, level)[runs, , drop = FALSE]
     from_levels(levels, fit$scaling, record, origins + step, origin = origins)
   }
   estimate <- forecast_means(forecast, variances[step, ], fit, record, origins + step, origins)
-  list(estimate = estimate, lower = pmin.int(limit("lower"), estimate), upper = pmax.int(limit("upper"), estimate))
+  list(
+    estimate = estimate, lower = pmin.int(limit("lower"), estimate),
+    upper = pmax.int(limit("upper"), estimate)
+  )
 }
 
 new_backtest <- function(steps, data, first, level) {
@@ -110,13 +121,17 @@ summary.msgm_backtest <- function(object, ...) {
   known <- !is.na(object$estimate + object$observed + object$persistence)
   covered <- object$observed >= object$lower & object$observed <= object$upper
   high <- object$persistence >= tops[site]
-  terms <- cbind(1, (object$estimate - object$observed)^2, (object$persistence - object$observed)^2, covered, high, covered & high)
+  terms <- cbind(
+    1, (object$estimate - object$observed)^2, (object$persistence - object$observed)^2, covered,
+    high, covered & high
+  )
   terms[!known, ] <- 0
   sums <- unname(rowsum(terms, group))
   share <- function(part, whole) ifelse(sums[, whole] > 0, sums[, part] / sums[, whole], NA)
   group <- sort(unique(group)) - 1
   data.frame(
-    site = sites[group %/% length(steps) + 1], h = steps[group %% length(steps) + 1], n = as.integer(sums[, 1]),
+    site = sites[group %/% length(steps) + 1], h = steps[group %% length(steps) + 1],
+    n = as.integer(sums[, 1]),
     rmse = sqrt(share(2, 1)), rmse_persistence = sqrt(share(3, 1)), ratio = sqrt(share(2, 3)),
     coverage = share(4, 1), coverage_high = share(6, 5)
   )
@@ -131,24 +146,33 @@ plot.msgm_backtest <- function(x, ...) draw(x, ...)
 autoplot.msgm_backtest <- function(object, ...) {
   rlang::check_dots_empty()
   scores <- summary(object)
-  titles <- c("RMSE over that of persistence", "Share within the intervals", "The same, from high levels")
-  long <- data.frame(scores[c("site", "h")], panel = rep(1:3, each = nrow(scores)), value = unlist(scores[c("ratio", "coverage", "coverage_high")]), row.names = NULL)
+  titles <- c(
+    "RMSE over that of persistence", "Share within the intervals", "The same, from high levels"
+  )
+  long <- data.frame(
+    scores[c("site", "h")], panel = rep(1:3, each = nrow(scores)),
+    value = unlist(scores[c("ratio", "coverage", "coverage_high")]), row.names = NULL
+  )
   long <- long[!is.na(long$value), ]
   if (!nrow(long)) cli::cli_abort("There is nothing to draw, as no forecast has an observed value.")
   typical <- stats::aggregate(value ~ h + panel, long, stats::median)
   targets <- data.frame(panel = 1:3, value = c(1, rep(attr(object, "level") %||% NA, 2)))
   mapping <- ggplot2::aes(.data$h, .data$value)
-  joined <- length(unique(long$h)) > 1
+  trace <- if (length(unique(long$h)) > 1) ggplot2::geom_line else ggplot2::geom_point
   ggplot2::ggplot(mapping = mapping) +
-    (if (joined) ggplot2::geom_line else ggplot2::geom_point)(ggplot2::aes(group = .data$site), long, colour = plot_colours[["light"]], alpha = 0.35) +
-    ggplot2::geom_hline(ggplot2::aes(yintercept = .data$value), targets, linetype = "22", na.rm = TRUE) +
-    (if (joined) ggplot2::geom_line(data = typical, colour = plot_colours[["main"]], linewidth = 0.9)) +
+    trace(ggplot2::aes(group = .data$site), long, colour = plot_colours[["light"]], alpha = 0.35) +
+    ggplot2::geom_hline(
+      ggplot2::aes(yintercept = .data$value), targets,
+      linetype = "22", na.rm = TRUE
+    ) +
+    trace(data = typical, colour = plot_colours[["main"]]) +
     ggplot2::geom_point(data = typical, colour = plot_colours[["main"]]) +
     titled_panels(titles, scales = "free_y") +
     ggplot2::scale_x_continuous(breaks = function(limits) unique(round(pretty(limits)))) +
     theme_msgm() +
     ggplot2::labs(
-      title = "Backtest", subtitle = "Pale: each site. Dark: the median site. Dashed: persistence, and the intervals' level.",
+      title = "Backtest",
+      subtitle = "Pale: each site. Dark: their median. Dashed: persistence, or the stated level.",
       x = "Steps ahead", y = NULL
     )
 }

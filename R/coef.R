@@ -81,7 +81,8 @@ response_table <- function(fit) {
   column <- function(name) as.double(unlist(lapply(fit$responses, `[[`, name)))
   if (!is.null(fit$responses)) {
     data.frame(
-      input = input_names(fit)[column("input")], site = rep(fit$data$sites, lengths(lapply(fit$responses, `[[`, "input"))),
+      input = input_names(fit)[column("input")],
+      site = rep(fit$data$sites, lengths(lapply(fit$responses, `[[`, "input"))),
       gain = column("gain"), mean = column("mean"), shape = column("shape")
     )
   }

@@ -35,8 +35,8 @@
 #'   [travel_times()]. `FALSE` gives the model's own forecasts.
 #' @param recharge `TRUE` to try a soil store between rain and evaporation at each site, and to keep
 #'   it where it simulates better. Rain is the input that raises the site and at times is 0.
-#' @param conserve `TRUE` if each input is a flow that the sites share, as in a waterflood. Its gains
-#'   are then not below 0, and sum to at most 1. Inputs and sites must be in the same units.
+#' @param conserve `TRUE` if each input is a flow that the sites share, as in a waterflood. Its
+#'   gains are then not below 0, and sum to at most 1. Inputs and sites must be in the same units.
 #' @return A list of class `msgm_control`, for the `control` argument of [msgm()].
 #' @examples
 #' fit <- msgm(aquifer$series, aquifer$sites, control = msgm_control(mask = "zone"))

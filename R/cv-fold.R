@@ -8,7 +8,10 @@ score_fold <- function(block, shared) {
   is_rival <- vapply(shared$settings, function(settings) settings$model != "msgm", NA)
   plain <- if (any(is_rival)) partial_record(replace(shared, "xreg", NULL), block)
   # The block as a record of its own, and the sites' sizes in the other rows.
-  held <- list(data = data_rows(shared$data, block), columns = record$scaling$columns, sizes = record$magnitudes[, 2])
+  held <- list(
+    data = data_rows(shared$data, block), columns = record$scaling$columns,
+    sizes = record$magnitudes[, 2]
+  )
   scores <- vector("list", length(shared$settings))
   last <- NULL
   for (i in seq_along(scores)) {
@@ -65,12 +68,21 @@ score_candidate <- function(fit, held, block, h, reconstruction) {
     )))
   }
   fit$data <- held$data
-  if (!is.null(fit$inputs)) fit$inputs[c("time", "lead")] <- list(held$data$time, fit$inputs$lead + block[1] - 1)
+  if (!is.null(fit$inputs)) {
+    fit$inputs[c("time", "lead")] <- list(held$data$time, fit$inputs$lead + block[1] - 1)
+  }
   record <- conform_record(fit)
   forecasts <- rolling_forecasts(fit, record, h)[h:length(block), held$columns, drop = FALSE]
-  rebuilt <- if (reconstruction) cpp_reconstruct(fit$model, record$z, record$x, fold_tolerance, 2000L)
-  relative <- if (isTRUE(rebuilt$converged)) relative_error(record$z, record$z - rebuilt$sites) else NA
-  errors <- (held$data$values[h:length(block), held$columns, drop = FALSE] - forecasts) / rep(held$sizes, each = nrow(forecasts))
+  rebuilt <- if (reconstruction) {
+    cpp_reconstruct(fit$model, record$z, record$x, fold_tolerance, 2000L)
+  }
+  relative <- if (isTRUE(rebuilt$converged)) {
+    relative_error(record$z, record$z - rebuilt$sites)
+  } else {
+    NA
+  }
+  errors <- (held$data$values[h:length(block), held$columns, drop = FALSE] - forecasts) /
+    rep(held$sizes, each = nrow(forecasts))
   squares <- if (all(is.finite(forecasts))) rowSums(errors^2, na.rm = TRUE) else NA
   list(squares = squares, reach = model_reach(fit$model), sizes = data.frame(
     k = fit[["k"]] %||% NA, p = fit[["p"]], q = fit[["q"]] %||% NA,

@@ -68,7 +68,9 @@ cv_msgm <- function(y, coords = NULL, k = NULL, p = NULL, q = NULL, ..., lambda 
                     var_p = NULL, var_lambda = c(0, NA), folds = 10, h = 1,
                     reconstruction = TRUE, refit = TRUE, control = msgm_control()) {
   call <- rlang::current_env()
-  arguments <- passed_arguments(list(...), c("zones", "xreg", "network", "fdr", "xreg_links", "transform"))
+  arguments <- passed_arguments(
+    list(...), c("zones", "xreg", "network", "fdr", "xreg_links", "transform")
+  )
   grid <- candidate_grid(list(k = k, p = p, q = q), lambda, var_p, var_lambda, call)
   settings <- candidate_settings(grid, arguments, call)
   folds <- check_count(folds, min = 2, max = 1000)
@@ -79,7 +81,8 @@ cv_msgm <- function(y, coords = NULL, k = NULL, p = NULL, q = NULL, ..., lambda 
   data <- msgm_data(y, coords)
   blocks <- fold_blocks(data, folds, h, grid, call)
   shared <- list(
-    data = data, xreg = wishes_of(settings[[1]], arguments$xreg), settings = settings, h = h, reconstruction = reconstruction,
+    data = data, xreg = wishes_of(settings[[1]], arguments$xreg), settings = settings, h = h,
+    reconstruction = reconstruction,
     control = replace(control, "progress", FALSE), call = quote(cv_msgm())
   )
   scored <- run_tasks(blocks, score_fold, shared, "Folds", control$progress)

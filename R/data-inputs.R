@@ -6,7 +6,8 @@
 
 # The inputs from at most `reach` steps before `data` to `extra` steps beyond it. The table `known`
 # supplies what `xreg` lacks.
-input_table <- function(xreg, data, extra = 0, known = NULL, reach = 0, call = rlang::caller_env()) {
+input_table <- function(xreg, data, extra = 0, known = NULL, reach = 0,
+                        call = rlang::caller_env()) {
   if (inherits(xreg, "msgm_inputs")) {
     return(input_table(NULL, data, extra, xreg, reach, call))
   }
@@ -16,7 +17,9 @@ input_table <- function(xreg, data, extra = 0, known = NULL, reach = 0, call = r
     sources <- list(known_inputs(known, data), given)
     earliest <- min(1, sources[[1]]$rows, given$rows, na.rm = TRUE)
     lead <- min(1 - earliest, reach)
-    values <- matrix(NA_real_, lead + length(data$time) + extra, length(names), dimnames = list(NULL, names))
+    values <- matrix(
+      NA_real_, lead + length(data$time) + extra, length(names), dimnames = list(NULL, names)
+    )
     for (source in sources) {
       inside <- which(source$rows > -lead & source$rows <= nrow(values) - lead)
       rows <- lead + source$rows[inside]
@@ -37,7 +40,9 @@ given_inputs <- function(xreg, data, extra, known) {
   if (timeless_ts) xreg <- matrix(xreg, NROW(xreg), dimnames = list(NULL, colnames(xreg)))
   arranged <- if (inherits(xreg, "msgm_data")) xreg
   summed <- known$sum %||% arranged$settings$sum
-  new <- arrange_like(xreg, data, list(step = data$settings$step, rows_are_steps = TRUE, sum = summed))
+  new <- arrange_like(
+    xreg, data, list(step = data$settings$step, rows_are_steps = TRUE, sum = summed)
+  )
   default_names <- paste0("input", seq_along(colnames(known$values) %||% new$sites))
   if (!new$settings$named) new <- rename_sites(new, paste0("input", seq_along(new$sites)))
   names <- colnames(known$values) %||% new$sites
@@ -49,8 +54,13 @@ given_inputs <- function(xreg, data, extra, known) {
   } else {
     steps_after(data$time[1], new$time, data$step) + 1
   }
-  same_map <- !is.null(data$coords) && identical(arranged[c("lonlat", "crs")], data[c("lonlat", "crs")])
-  list(values = values, rows = rows, sum = summed, units = new$units, coords = if (same_map) arranged$coords)
+  same_map <- !is.null(data$coords) && identical(
+    arranged[c("lonlat", "crs")], data[c("lonlat", "crs")]
+  )
+  list(
+    values = values, rows = rows, sum = summed, units = new$units,
+    coords = if (same_map) arranged$coords
+  )
 }
 
 # The grid rows meant by `n` rows without times.
@@ -95,9 +105,12 @@ check_inputs_cover <- function(table, data, known, call) {
   past <- past[rowSums(!is.na(data$values[past, , drop = FALSE])) > 0]
   future <- rows[ahead[rows]] - n_times
   if (length(past) || length(future)) {
+    short <- colnames(lacking)[colSums(lacking[rows, , drop = FALSE]) > 0]
     blaming("xreg", call = call, refuse(
-      "Inputs must be given up to the last time, and {first_few(colnames(lacking)[colSums(lacking[rows, , drop = FALSE]) > 0])} end before it.",
-      x = if (length(future)) "Missing future times: {first_times(future_times(data, sum(ahead))[future], 10)}.",
+      "Each input must be given up to the last time, unlike {first_few(short)}.",
+      x = if (length(future)) {
+        "Missing future times: {first_times(future_times(data, sum(ahead))[future], 10)}."
+      },
       x = if (length(past)) "Missing times of the data: {first_times(data$time[past], 10)}.",
       i = "Give {.arg xreg} a value for each of these times."
     ))
@@ -118,7 +131,9 @@ report_input_gaps <- function(gaps) {
 fill_inputs <- function(values, inputs) {
   for (j in if (anyNA(values)) which(colSums(is.na(values)) > 0)) {
     gaps <- is.na(values[, j])
-    values[gaps, j] <- inputs$centre[j] + cpp_bridge(values[, j] - inputs$centre[j], inputs$persistence[j])[gaps]
+    values[gaps, j] <- inputs$centre[j] + cpp_bridge(
+      values[, j] - inputs$centre[j], inputs$persistence[j]
+    )[gaps]
   }
   values
 }

@@ -71,7 +71,8 @@ new_fit <- function(core, record, zoning, settings, control) {
   if (!is.null(record$left)) model <- quieten_model(model, record$left, control$threads)
   iteration <- seq_along(core$objective)
   fit <- structure(list(
-    format = current_format, data = record$data, span = time_span(record$data), scaling = record$scaling,
+    format = current_format, data = record$data, span = time_span(record$data),
+    scaling = record$scaling,
     inputs = record$inputs, responses = record$responses, spikes = record$spikes,
     settings = settings, control = control, k = zoning$k, p = core$plan$p, q = core$plan$q,
     drivers = ncol(model$loadings) - zoning$k, zoning = zoning$kind,

@@ -65,7 +65,8 @@ fit_var_record <- function(record, p, lambda, control, call = rlang::caller_env(
     scaling$centre <- scaling$centre + scaling$scale * var_level(core$model, core$intercepts)
   }
   structure(list(
-    format = 1L, data = record$data, span = time_span(record$data), scaling = scaling, control = replace(control, "fallback", FALSE), model = core$model,
+    format = 1L, data = record$data, span = time_span(record$data), scaling = scaling,
+    control = replace(control, "fallback", FALSE), model = core$model,
     p = p, lambda = core$lambda
   ), class = "msgm_var")
 }

@@ -55,6 +55,8 @@ rolling_forecasts <- function(fit, record, h, call = rlang::caller_env()) {
       forecast[[part]] <- do.call(rbind, c(first, forecast[part]))
     }
   }
-  variances <- if (is_transformed(fit$scaling$readings)) gap_free_variances(fit, record, h)[pmin(rows, h), , drop = FALSE]
+  variances <- if (is_transformed(fit$scaling$readings)) {
+    gap_free_variances(fit, record, h)[pmin(rows, h), , drop = FALSE]
+  }
   forecast_means(forecast, variances, fit, record, rows, rows - h)
 }

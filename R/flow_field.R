@@ -23,8 +23,9 @@
 #'
 #' @param fit A fit made by [msgm()] with coordinates.
 #' @param by `NULL`, or a vector with a label for each of the data's rows, such as its season. The
-#'   model is then trained on each label's rows in turn, with the zones and links held fixed, and the
-#'   results have a first column `label`. Each label needs 100 rows, in runs longer than the lags.
+#'   model is then trained on each label's rows in turn, with the zones and links held fixed, and
+#'   the results have a first column `label`. Each label needs 100 rows, in runs longer than the
+#'   lags.
 #' @return A data frame with a row for each site, in the data's order: `site`; the velocity `vx`,
 #'   `vy` and its `speed`, in map units a step, or for longitude and latitude in km a step to the
 #'   east and north; and the `direction` it points in, in degrees clockwise from north or the y
@@ -51,7 +52,10 @@ flow_field <- function(fit, by = NULL) {
   labels <- check_labels(by, fit$data, 100)
   fields <- lapply(levels(labels), function(label) flow_of(fit_on_rows(fit, labels %in% label)))
   stacked <- function(tables) {
-    data.frame(label = factor(rep(levels(labels), each = nrow(tables[[1]])), levels(labels)), do.call(rbind, tables))
+    data.frame(
+      label = factor(rep(levels(labels), each = nrow(tables[[1]])), levels(labels)),
+      do.call(rbind, tables)
+    )
   }
   structure(stacked(fields), mean = stacked(lapply(fields, attr, "mean")))
 }
@@ -63,10 +67,16 @@ fit_on_rows <- function(fit, kept, call = rlang::caller_env()) {
   data$limits <- data$limits[kept[data$limits$row], ]
   settings <- replace(fit$settings, c("p", "q"), fit[c("p", "q")])
   control <- replace(check_control(fit$control), c("progress", "estimator"), list(FALSE, "tested"))
-  record <- suppressMessages(prepare_record(data, wishes_of(settings, fit$inputs), control, which(!kept), call))
-  zoning <- choose_zoning(record, NULL, if (fit$zoning == "site") "site" else zones(fit), control, call = call)
+  record <- suppressMessages(prepare_record(
+    data, wishes_of(settings, fit$inputs), control, which(!kept), call
+  ))
+  zoning <- choose_zoning(
+    record, NULL, if (fit$zoning == "site") "site" else zones(fit), control, call = call
+  )
   links <- global_graph(fit)
-  settings$network <- check_network(links[links$from %in% zoning$labels & links$to %in% zoning$labels, ])
+  settings$network <- check_network(
+    links[links$from %in% zoning$labels & links$to %in% zoning$labels, ]
+  )
   fit_record(record, zoning, settings, control, call)
 }
 

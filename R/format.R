@@ -63,7 +63,9 @@ from_format_2 <- function(fit) {
   if (is.null(fit$inputs)) {
     return(fit)
   }
-  fit$inputs[c("lead", "persistence")] <- list(0, unname(apply(fit$inputs$values, 2, cpp_persistence)))
+  fit$inputs[c("lead", "persistence")] <- list(
+    0, unname(apply(fit$inputs$values, 2, cpp_persistence))
+  )
   class(fit$inputs) <- "msgm_inputs"
   sites <- do.call(rbind, lapply(seq_along(input_names(fit)), function(input) {
     pulses <- driven_response(fit, input, min(length(fit$data$time), 5000))$sites
@@ -77,7 +79,10 @@ from_format_2 <- function(fit) {
   links <- fit$links[fit$links$from > fit$k & fit$links$verdict == "kept", ]
   input <- links$from - fit$k - fit$drivers
   zones <- pooled[match(paste(input, links$to), paste(pooled$input, pooled$zone)), ]
-  kept <- c(list(input = input, zone = links$to, aliased = 0 * input), links[c("weight", "share", "p_value")])
+  kept <- c(
+    list(input = input, zone = links$to, aliased = 0 * input),
+    links[c("weight", "share", "p_value")]
+  )
   fit$input_links <- list(site = sites, zone = replace(zones, names(kept), kept))
   fit$links <- fit$links[fit$links$from <= fit$k, ]
   fit

@@ -39,13 +39,17 @@ impulse_response <- function(fit, from, h = 50, kind = NULL) {
 }
 
 # Of the zones and sites, through the model. Only in formats 1 and 2 does an `input` drive it.
-driven_response <- function(fit, input, h, zones = numeric(fit$k + fit$drivers), sites = numeric(length(fit$data$sites))) {
+driven_response <- function(fit, input, h, zones = numeric(fit$k + fit$drivers),
+                            sites = numeric(length(fit$data$sites))) {
   inputs <- matrix(0, h + 1, length(input_names(fit)))
   if (is.null(fit$responses)) inputs[1, input] <- 1 / fit$inputs$scale[input]
   scaling <- fit$scaling
   sites <- (sites / level_slopes(scaling, fit$data))[scaling$columns] / scaling$scale
   response <- cpp_respond(fit$model, inputs, zones, sites)
-  list(zones = response$zones[, seq_len(fit$k), drop = FALSE], sites = to_user_changes(response$sites, scaling, fit$data))
+  list(
+    zones = response$zones[, seq_len(fit$k), drop = FALSE],
+    sites = to_user_changes(response$sites, scaling, fit$data)
+  )
 }
 
 # Step x site. It is NA where the input can't be told from others.

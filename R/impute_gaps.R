@@ -22,9 +22,10 @@
 #' @param extrapolate `FALSE` to leave `NA` before each site's first value and after its last.
 #' @return A numeric matrix with a named column for each site, and observed values untouched. Its
 #'   attribute `filled` is a logical matrix that marks the estimates, and `extrapolated` marks
-#'   those outside a site's own span. With `se = TRUE`, its attribute `se` is a matrix of standard errors, 0 where the value was observed, and
-#'   `se_error` is their relative Monte Carlo error, 0 if they are exact. A constant site
-#'   keeps its value, and a site that had none in the fit stays `NA`.
+#'   those outside a site's own span. With `se = TRUE`, its attribute `se` is a matrix of standard
+#'   errors, 0 where the value was observed, and `se_error` is their relative Monte Carlo error, 0
+#'   if they are exact. A constant site keeps its value, and a site that had none in the fit stays
+#'   `NA`.
 #'
 #'   The class `msgm_filled` lets [plot()][plot.msgm_filled()] draw it. Subsetting, arithmetic and
 #'   [as.matrix()] give a plain matrix.
@@ -35,7 +36,8 @@
 #' rbind(truth = aquifer$series[101:105, 2], estimate = filled[101:105, 1])
 #' attr(filled, "se")[101:105, 1]
 #' @export
-impute_gaps <- function(fit, newdata = NULL, xreg = NULL, se = FALSE, absent = FALSE, extrapolate = TRUE) {
+impute_gaps <- function(fit, newdata = NULL, xreg = NULL, se = FALSE, absent = FALSE,
+                        extrapolate = TRUE) {
   fit <- check_model(fit)
   check_flag(se)
   record <- conform_record(fit, newdata, xreg, copies = 9 + 4 * se)
@@ -47,8 +49,10 @@ impute_gaps <- function(fit, newdata = NULL, xreg = NULL, se = FALSE, absent = F
   estimated <- is.na(data$values) & !is.na(filled$values)
   structure(
     as_input_rows(filled$values, data),
-    filled = as_input_rows(estimated, data), extrapolated = as_input_rows(outside & estimated, data),
-    se = if (se) as_input_rows(filled$se + 0 * filled$values, data), se_error = if (se) filled$se_error,
+    filled = as_input_rows(estimated, data),
+    extrapolated = as_input_rows(outside & estimated, data),
+    se = if (se) as_input_rows(filled$se + 0 * filled$values, data),
+    se_error = if (se) filled$se_error,
     time = data$time[data$rows], floor = ifelse(record$unbounded %||% 0 == Inf, 0, -Inf),
     class = c("msgm_filled", "matrix", "array")
   )

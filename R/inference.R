@@ -1,7 +1,8 @@
 # Calls of the filter and smoother on a conformed record, within the memory there is.
 
 # A VAR holds the same `data`, `span`, `scaling`, `control` and `model` as a fit.
-check_model <- function(object, whole = TRUE, arg = rlang::caller_arg(object), call = rlang::caller_env()) {
+check_model <- function(object, whole = TRUE, arg = rlang::caller_arg(object),
+                        call = rlang::caller_env()) {
   if (!inherits(object, "msgm_var")) {
     return(check_fit(object, whole, arg, call))
   }
@@ -37,7 +38,9 @@ cut_record <- function(record, skip) {
   if (skip <= 0) {
     return(record)
   }
-  after <- function(values) if (!is.null(values)) values[skip + seq_len(nrow(values) - skip), , drop = FALSE]
+  after <- function(values) {
+    if (!is.null(values)) values[skip + seq_len(nrow(values) - skip), , drop = FALSE]
+  }
   record$data <- data_rows(record$data, skip + seq_len(nrow(record$z) - skip))
   for (name in c("z", "x", "effects")) record[[name]] <- after(record[[name]])
   if (!is.null(record$unbounded)) record$unbounded <- record$unbounded - skip
@@ -47,8 +50,8 @@ cut_record <- function(record, skip) {
 # About as many rows as the filter needs to forget its start.
 settling_rows <- function(model) 2 * max(model_reach(model), 1) + 10
 
-# How many of the last rows matter to forecasts from the end. A stretch is long enough if wild values
-# at its start, at every site, leave those forecasts as they are.
+# How many of the last rows matter to forecasts from the end. A stretch is long enough if wild
+# values at its start, at every site, leave those forecasts as they are.
 remembered_rows <- function(fit, record, call = rlang::caller_env()) {
   model <- fit$model
   rows <- nrow(record$z)
@@ -57,7 +60,9 @@ remembered_rows <- function(fit, record, call = rlang::caller_env()) {
   while (3 * span < rows) {
     plain <- wild <- cut_record(record, rows - span)
     wild$z[opening, ] <- 3 + 2 * cos(seq_len(length(opening) * ncol(wild$z))^2)
-    ahead <- lapply(list(plain, wild), forecast_ahead, fit = fit, h = max(model_reach(model), 1), call = call)
+    ahead <- lapply(
+      list(plain, wild), forecast_ahead, fit = fit, h = max(model_reach(model), 1), call = call
+    )
     if (max(abs(ahead[[1]]$means - ahead[[2]]$means)) < 1e-7) {
       return(span + max(model$forcing$lag, 0))
     }

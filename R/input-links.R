@@ -1,4 +1,5 @@
-# The tables of a fit's links from inputs: `site` and `zone`, with inputs, sites and zones by number.
+# The tables of a fit's links from inputs: `site` and `zone`, with inputs, sites and zones by
+# number.
 
 tabulate_input_links <- function(fit, record) {
   effects <- part_effects(record$forcing, fit$inputs)
@@ -6,7 +7,9 @@ tabulate_input_links <- function(fit, record) {
   sites <- lapply(seq_along(fit$responses), function(site) {
     response <- fit$responses[[site]]
     aliases <- record$aliases[[site]]
-    inputs <- sort(unique(c(response$input[response$gain != 0], response$soil["evaporation"], unlist(aliases))))
+    inputs <- sort(unique(
+      c(response$input[response$gain != 0], response$soil["evaporation"], unlist(aliases))
+    ))
     rows <- vapply(inputs, function(input) {
       own <- response$input == input
       share <- stats::var(rowSums(effects[[site]][, which(own), drop = FALSE])) / spreads[site]^2
@@ -19,7 +22,9 @@ tabulate_input_links <- function(fit, record) {
     }, input_link_columns)
     t(rows)
   })
-  sites <- as.data.frame(do.call(rbind, c(list(t(input_link_columns)[0, ]), sites)), row.names = FALSE)
+  sites <- as.data.frame(
+    do.call(rbind, c(list(t(input_link_columns)[0, ]), sites)), row.names = FALSE
+  )
   # A record can't show the end of a response that takes half its length.
   unfinished <- which(sites$t90 > length(fit$data$time) / 2)
   sites[unfinished, c("gain_se", "delay_se")] <- Inf
@@ -70,9 +75,12 @@ pool_input_links <- function(fit, links, spreads) {
 report_aliases <- function(aliases, names) {
   sets <- unique(unlist(aliases, recursive = FALSE))
   if (length(sets)) {
-    text <- vapply(sets, function(set) paste(encodeString(names[set], quote = "\""), collapse = " and "), "")
+    text <- vapply(
+      sets, function(set) paste(encodeString(names[set], quote = "\""), collapse = " and "), ""
+    )
     cli::cli_inform(c(
-      "These inputs can't be told apart, so they get no separate gains: {first_few(text, quote = FALSE)}.",
+      "Some inputs can't be told apart, and get no separate gains:
+       {first_few(text, quote = FALSE)}.",
       i = "Forecasts hold while they keep moving together. Give their sum as one input instead."
     ), class = "msgm_aliased_inputs")
   }
@@ -84,7 +92,9 @@ input_links <- function(fit, by, level = 0.95) {
   reach <- stats::qnorm((1 + level) / 2)
   links$gain_lower <- links$gain - reach * links$gain_se
   links$gain_upper <- links$gain + reach * links$gain_se
-  unclear <- which(is.finite(links$gain_se) & links$gain_lower * links$gain_upper <= 0 | links$delay < 0)
+  unclear <- which(
+    is.finite(links$gain_se) & links$gain_lower * links$gain_upper <= 0 | links$delay < 0
+  )
   links[unclear, intersect(c("delay", "t50", "t90"), names(links))] <- NA
   factor <- exp(reach * links$delay_se / (links$delay + 0.5))
   links$delay_lower <- pmax((links$delay + 0.5) / factor - 0.5, 0)

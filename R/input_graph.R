@@ -32,7 +32,8 @@
 #' | `p_value` | For no response given the other inputs, allowing for the search over kernels |
 #' | `duration` | The delay as a `difftime`, if the data has dates |
 #' | `status` | `"kept"`, `"collinear"`, or with `dropped` also `"insignificant"` |
-#' @seealso [input_contributions()]; `plot(fit, "responses")`; `vignette("inputs", package = "msgm")`.
+#' @seealso [input_contributions()]; `plot(fit, "responses")`; `vignette("inputs", package =
+#'   "msgm")`.
 #' @examples
 #' fit <- msgm(aquifer$series, aquifer$sites, xreg = aquifer$inputs)
 #' input_graph(fit)
@@ -44,7 +45,9 @@ input_graph <- function(fit, dropped = FALSE, by = c("zone", "site")) {
   targets <- if (by == "site") fit$data$sites else fit$labels
   links <- input_links(fit, by)
   links$status <- c("kept", "collinear")[1 + (links$aliased > 0)]
-  if (check_flag(dropped)) links <- with_all_pairs(links, by, length(input_names(fit)), length(targets))
+  if (check_flag(dropped)) {
+    links <- with_all_pairs(links, by, length(input_names(fit)), length(targets))
+  }
   links$input <- input_names(fit)[links$input]
   links[[by]] <- targets[links[[by]]]
   links$duration <- step_duration(fit$data, links$delay)
@@ -121,7 +124,11 @@ check_responses <- function(fit, call = rlang::caller_env()) {
   if (is.null(fit$responses)) {
     cli::cli_abort(c(
       "The fit must have responses to inputs.",
-      i = if (is.null(fit$inputs)) "Give {.arg xreg} to {.fn msgm}." else "An earlier version made it: call {.fn update}."
+      i = if (is.null(fit$inputs)) {
+        "Give {.arg xreg} to {.fn msgm}."
+      } else {
+        "An earlier version made it: call {.fn update}."
+      }
     ), call = call)
   }
   fit

@@ -4,7 +4,9 @@
 check_labels <- function(by, data, least, call = rlang::caller_env()) {
   rows <- length(data$time)
   if (!is.atomic(by) || !length(by) %in% c(rows, length(data$rows))) {
-    abort_argument(by, paste("a label for each of the", length(data$rows), "rows of the data"), "by", call)
+    abort_argument(
+      by, paste("a label for each of the", length(data$rows), "rows of the data"), "by", call
+    )
   }
   labels <- droplevels(as.factor(by))
   if (length(by) == length(data$rows)) labels <- labels[match(seq_len(rows), data$rows)]

@@ -27,12 +27,16 @@ logLik.msgm <- function(object, newdata = NULL, xreg = NULL, ...) {
   record <- conform_record(object, newdata, xreg, copies = 2)
   limits <- record$data$limits
   record$z[stats::na.omit(cbind(limits$row, match(limits$column, object$scaling$columns)))] <- NA
-  slopes <- if (is_transformed(object$scaling$readings)) apply_transform(object$scaling$readings, "slope", record$data$values)[, object$scaling$columns]
+  slopes <- if (is_transformed(object$scaling$readings)) {
+    apply_transform(object$scaling$readings, "slope", record$data$values)[, object$scaling$columns]
+  }
   route <- choose_route(object$model, record$z, "filter", rlang::current_env())
   observed <- colSums(!is.na(record$z))
   deviance <- cpp_deviance(object$model, record$z, record$x, object$control$threads, route)
   structure(
-    sum(log(slopes %||% 1), na.rm = TRUE) - deviance[1] / 2 - sum(observed * (log(object$scaling$scale) + log(2 * pi) / 2)),
+    sum(log(slopes %||% 1), na.rm = TRUE) - deviance[1] / 2 - sum(
+      observed * (log(object$scaling$scale) + log(2 * pi) / 2)
+    ),
     df = count_parameters(object), nobs = sum(observed), error = deviance[2] / 2, class = "logLik"
   )
 }
@@ -55,7 +59,9 @@ nobs.msgm <- function(object, ...) {
 #' @export
 nobs.msgm_var <- nobs.msgm
 
-count_response <- function(response) 3 * length(response$gain) + length(response$start) + 2 * !is.null(response$soil)
+count_response <- function(response) {
+  3 * length(response$gain) + length(response$start) + 2 * !is.null(response$soil)
+}
 
 # Each zone's scale is fixed, which cancels its noise variance. A site has a level and a variance.
 count_parameters <- function(fit) {

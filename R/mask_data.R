@@ -9,7 +9,9 @@
 #'   rows and a named column for each site to mask, which is `TRUE` where a value is left out.
 #' @return An [msgm_data()] object.
 #' @examples
-#' test <- data.frame(site = aquifer$sites$site[1], start = aquifer$series$time[100], end = aquifer$series$time[130])
+#' test <- data.frame(
+#'   site = aquifer$sites$site[1], start = aquifer$series$time[100], end = aquifer$series$time[130]
+#' )
 #' mask_data(aquifer$series, test, aquifer$sites)
 #' @export
 mask_data <- function(y, mask, coords = NULL) {
@@ -24,7 +26,9 @@ mask_data <- function(y, mask, coords = NULL) {
   })
   data$values[cells] <- NA
   limits <- data$limits
-  if (!is.null(limits)) data$limits <- limits[!((limits$column - 1) * length(data$time) + limits$row) %in% cells, ]
+  if (!is.null(limits)) {
+    data$limits <- limits[!((limits$column - 1) * length(data$time) + limits$row) %in% cells, ]
+  }
   data
 }
 
@@ -47,7 +51,7 @@ spell_cells <- function(spells, data) {
   columns <- mask_columns(replace(id_text(spells$site), is.na(spells$site), NA), data)
   same_kind <- function(time) identical(oldClass(time), oldClass(data$time)) && !is.character(time)
   if (nrow(spells) && !(same_kind(spells$start) && same_kind(spells$end))) {
-    refuse("Its {.field start} and {.field end} must be times of the data's class, {.cls {class(data$time)[1]}}.")
+    refuse("Its {.field start} and {.field end} must be of class {.cls {class(data$time)[1]}}.")
   }
   wrong <- which(!(spells$start <= spells$end) %in% TRUE)
   if (length(wrong)) refuse("A spell must start before it ends, unlike {which_rows(wrong)}.")

@@ -18,8 +18,9 @@
 #' `vignette("method", package = "msgm")` has the details and the assumptions.
 #'
 #' A site that is constant or has under 3 values is named in a message and left without a zone. A
-#' spike is named too, and counts as the reading before it. A non-detect, such as `"<0.01"`, is fitted as a
-#' value below that limit. The fit draws no random numbers. It is plain R data, so [saveRDS()] keeps it.
+#' spike is named too, and counts as the reading before it. A non-detect, such as `"<0.01"`, is
+#' fitted as a value below that limit. The fit draws no random numbers. It is plain R data, so
+#' [saveRDS()] keeps it.
 #'
 #' @param y The records: a data frame or matrix with a column for each site, or anything else that
 #'   [msgm_data()] takes.
@@ -63,7 +64,9 @@ msgm <- function(y, coords = NULL, k = NULL, p = NULL, q = NULL, zones = NULL, x
                  network = c("any", "tree"), fdr = 0.05, lambda = NULL, control = msgm_control(),
                  xreg_links = NULL, transform = NULL) {
   call <- rlang::current_env()
-  settings <- fit_settings(k, p, q, zones, check_network(network), fdr, lambda, xreg_links, transform)
+  settings <- fit_settings(
+    k, p, q, zones, check_network(network), fdr, lambda, xreg_links, transform
+  )
   if (is.null(xreg) && !is.null(xreg_links)) cli::cli_abort("{.arg xreg_links} needs {.arg xreg}.")
   control <- check_control(control)
   data <- msgm_data(y, coords)
@@ -91,7 +94,8 @@ msgm <- function(y, coords = NULL, k = NULL, p = NULL, q = NULL, zones = NULL, x
 }
 
 fit_settings <- function(k = NULL, p = NULL, q = NULL, zones = NULL, network = "any", fdr = 0.05,
-                         lambda = NULL, xreg_links = NULL, transform = NULL, call = rlang::caller_env()) {
+                         lambda = NULL, xreg_links = NULL, transform = NULL,
+                         call = rlang::caller_env()) {
   list(
     k = check_count(k, max = most_zones, null = TRUE, call = call),
     p = check_count(p, max = 1000, null = TRUE, call = call),
@@ -106,7 +110,10 @@ fit_settings <- function(k = NULL, p = NULL, q = NULL, zones = NULL, network = "
 
 # What prepare_record() needs.
 wishes_of <- function(settings, xreg) {
-  list(xreg = xreg, xreg_links = settings$xreg_links, fdr = settings$fdr, transform = settings$transform)
+  list(
+    xreg = xreg, xreg_links = settings$xreg_links, fdr = settings$fdr,
+    transform = settings$transform
+  )
 }
 
 check_lambda <- function(lambda, call) {

@@ -1,8 +1,8 @@
 # Values that are known only to be below a limit.
 
-# Gibbs sweeps over the non-detects of `record`, half of them at a time. Each gets its Gaussian given
-# all other values, cut off at its limit: a draw from it, or its mean. Returns the record with those
-# in `z`, and for each non-detect its `value` and `se` in the data's units.
+# Gibbs sweeps over the non-detects of `record`, half of them at a time. Each gets its Gaussian
+# given all other values, cut off at its limit: a draw from it, or its mean. Returns the record with
+# those in `z`, and for each non-detect its `value` and `se` in the data's units.
 settle_nondetects <- function(fit, record, draws, call = rlang::caller_env()) {
   limits <- record$data$limits
   scaling <- fit$scaling
@@ -19,8 +19,14 @@ settle_nondetects <- function(fit, record, draws, call = rlang::caller_env()) {
       smoothed <- smooth_record(fit, record, TRUE, call)
       gap <- match(cell[half], which(is.na(record$z)))
       # The squares of the golden ratio's multiples are as good as random, and the same each time.
-      shares <- if (draws) ((cell[half] + sweep)^2 %% 99991 * 0.618034) %% 1 else rep((1:16 - 0.5) / 16, each = length(half))
-      z <- below_limit(smoothed$gaps[gap], sqrt(smoothed$gap_variances[gap]), limits$z[half], shares)
+      shares <- if (draws) {
+        ((cell[half] + sweep)^2 %% 99991 * 0.618034) %% 1
+      } else {
+        rep((1:16 - 0.5) / 16, each = length(half))
+      }
+      z <- below_limit(
+        smoothed$gaps[gap], sqrt(smoothed$gap_variances[gap]), limits$z[half], shares
+      )
       values <- from_limit(z, limits[half, ], scaling)
       record$z[cell[half]] <- rowMeans(z)
       limits$value[half] <- rowMeans(values)
@@ -35,7 +41,9 @@ settle_nondetects <- function(fit, record, draws, call = rlang::caller_env()) {
 below_limit <- function(mean, sd, limit, shares) {
   sd <- pmax(sd, 1e-8)
   kept <- stats::pnorm(limit, mean, sd, log.p = TRUE)
-  matrix(pmin(stats::qnorm(kept + log(pmax(shares, 1e-6)), mean, sd, log.p = TRUE), limit), length(mean))
+  matrix(
+    pmin(stats::qnorm(kept + log(pmax(shares, 1e-6)), mean, sd, log.p = TRUE), limit), length(mean)
+  )
 }
 
 # From the model's scale to the data's, by the distance from each limit.
@@ -45,12 +53,14 @@ from_limit <- function(z, limits, scaling) {
   knee <- readings$knee[limits$column]
   bent <- !is.na(knee)
   transform <- transforms[[readings$transform]]
-  x <- values[bent, , drop = FALSE] - limits$limit[bent] + transform$to(limits$limit[bent], knee[bent])
+  x <- values[bent, , drop = FALSE] - limits$limit[bent] +
+    transform$to(limits$limit[bent], knee[bent])
   values[bent, ] <- transform$mean(x, 0, knee[bent])
   pmin(pmax(values, ifelse(readings$bounded[limits$column], 0, -Inf)), limits$limit)
 }
 
-# One round of stochastic EM: the non-detects are drawn from `fit`, and `refit` takes data with them.
+# One round of stochastic EM: the non-detects are drawn from `fit`, and `refit` takes data with
+# them.
 refit_nondetects <- function(fit, refit, call = rlang::caller_env()) {
   data <- fit$data
   record <- suppressMessages(conform_record(fit, call = call))

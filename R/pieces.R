@@ -2,7 +2,10 @@
 # `appended`. A piece holds `values`, `time`, `rows` and `limits` as in the data, and any `inputs`.
 
 piece_of <- function(data, rows = NULL) {
-  piece <- list(values = data$values, time = data$time, rows = data$rows, limits = data$limits, inputs = data$inputs)
+  piece <- list(
+    values = data$values, time = data$time, rows = data$rows, limits = data$limits,
+    inputs = data$inputs
+  )
   if (is.null(rows)) {
     return(piece)
   }
@@ -26,7 +29,10 @@ with_piece <- function(data, piece) {
 join_pieces <- function(pieces) {
   each <- function(name) lapply(pieces, `[[`, name)
   before <- cumsum(c(0L, lengths(each("time"))))[seq_along(pieces)]
-  limits <- Map(function(limits, shift) if (!is.null(limits)) replace(limits, "row", list(limits$row + shift)), each("limits"), before)
+  limits <- Map(
+    function(limits, shift) if (!is.null(limits)) replace(limits, "row", list(limits$row + shift)),
+    each("limits"), before
+  )
   load_time_methods(pieces[[1]]$time)
   list(
     values = do.call(rbind, each("values")), time = do.call(c, each("time")),
@@ -50,8 +56,12 @@ recent_fit <- function(fit, rows = Inf, reach = 0) {
   if (!is.null(fit$inputs)) {
     tables <- c(list(fit$inputs$values), lapply(fit$appended, `[[`, "inputs"))
     wanted <- last_counts(vapply(tables, nrow, 0L), if (rows < total) rows + reach else Inf)
-    values <- do.call(rbind, Map(utils::tail, tables[wanted > 0], wanted[wanted > 0], keepnums = FALSE))
-    fit$inputs[c("time", "values", "lead")] <- list(record$time, values, nrow(values) - length(record$time))
+    values <- do.call(
+      rbind, Map(utils::tail, tables[wanted > 0], wanted[wanted > 0], keepnums = FALSE)
+    )
+    fit$inputs[c("time", "values", "lead")] <- list(
+      record$time, values, nrow(values) - length(record$time)
+    )
   }
   fit$data <- with_piece(fit$data, record)
   fit$appended <- NULL

@@ -49,7 +49,11 @@ transform_plan <- function(fit) {
 network_plan <- function(whole) {
   plan_row(
     "network", if (whole) "in the whole record" else "in what the inputs leave", FALSE,
-    if (whole) "The inputs leave little but sensor noise." else "Their lead is then not taken for a link."
+    if (whole) {
+      "The inputs leave little but sensor noise."
+    } else {
+      "Their lead is then not taken for a link."
+    }
   )
 }
 

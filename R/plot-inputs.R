@@ -20,17 +20,26 @@ plot_responses <- function(fit, zones, call = rlang::caller_env()) {
     longest <- max(5, 1.2 * max(which(abs(step / links$gain[panel] - 1) > 0.02), 0))
     lag <- unique(round(seq(0, longest, length.out = 150)))
     at <- pmin(lag + 1, length(step))
-    data.frame(panel, lag = lag * unit$size, step = step[at], margin = stats::qnorm(0.975) * pair$step_se[at])
+    data.frame(
+      panel, lag = lag * unit$size, step = step[at], margin = stats::qnorm(0.975) * pair$step_se[at]
+    )
   }))
-  band <- ggplot2::aes(.data$lag, ymin = .data$step - .data$margin, ymax = .data$step + .data$margin)
+  band <- ggplot2::aes(
+    .data$lag, ymin = .data$step - .data$margin, ymax = .data$step + .data$margin
+  )
   base +
     ggplot2::geom_hline(yintercept = 0, colour = plot_colours[["muted"]], linewidth = 0.3) +
     ggplot2::geom_ribbon(band, curves, fill = plot_colours[["light"]], alpha = 0.4) +
-    ggplot2::geom_line(ggplot2::aes(.data$lag, .data$step), curves, colour = plot_colours[["main"]]) +
-    titled_panels(pair_titles(input_names(fit)[links$input], fit$data$sites[links$site]), scales = "free") +
+    ggplot2::geom_line(
+      ggplot2::aes(.data$lag, .data$step), curves, colour = plot_colours[["main"]]
+    ) +
+    titled_panels(
+      pair_titles(input_names(fit)[links$input], fit$data$sites[links$site]), scales = "free"
+    ) +
     ggplot2::scale_x_continuous(breaks = function(limits) pretty(limits, 3)) +
     ggplot2::labs(
-      title = "Step responses", subtitle = "After an input rises by one unit and stays there. Bands are 95% intervals.",
+      title = "Step responses",
+      subtitle = "After an input rises by one unit and stays there. Bands are 95% intervals.",
       x = paste0("Lag (", unit$name, ")"), y = "Change, in the site's units",
       caption = choose_note(nrow(links), total, "responses, the strongest")
     )
@@ -57,11 +66,14 @@ autoplot.msgm_contributions <- function(object, sites = NULL, ...) {
   ggplot2::ggplot(parts, ggplot2::aes(.data$time, .data$contribution, colour = .data$input)) +
     ggplot2::geom_line(linewidth = 0.35) +
     ggplot2::scale_colour_manual(NULL, values = group_colours(nlevels(parts$input))) +
-    ggplot2::guides(colour = ggplot2::guide_legend(ncol = 3, override.aes = list(linewidth = 1.5))) +
+    ggplot2::guides(
+      colour = ggplot2::guide_legend(ncol = 3, override.aes = list(linewidth = 1.5))
+    ) +
     site_panels(length(sites), parts$time) +
     ggplot2::labs(
       title = "Contributions of the inputs", subtitle = "Against each input at its mean",
-      y = "Contribution, in the site's units", caption = shown_note(length(sites), length(all_sites), "sites")
+      y = "Contribution, in the site's units",
+      caption = shown_note(length(sites), length(all_sites), "sites")
     )
 }
 
@@ -72,18 +84,28 @@ input_layers <- function(fit, points, sites) {
   }
   links <- input_links(fit, "site")
   links <- links[which(links$share >= 0.05), ]
-  lines <- join_points(rbind(points[c("x", "y")], sites[c("x", "y")]), links$input, nrow(points) + links$site)
+  lines <- join_points(
+    rbind(points[c("x", "y")], sites[c("x", "y")]), links$input, nrow(points) + links$site
+  )
   colour <- plot_colours[["accent"]]
   list(
-    line_layer(lines, colour = colour, linetype = "22", linewidth = 0.2 + 0.6 * links$share, alpha = 0.6),
-    ggplot2::geom_point(ggplot2::aes(.data$x, .data$y), points, shape = 25, size = 2.6, fill = colour, colour = "white")
+    line_layer(
+      lines, colour = colour, linetype = "22", linewidth = 0.2 + 0.6 * links$share, alpha = 0.6
+    ),
+    ggplot2::geom_point(
+      ggplot2::aes(.data$x, .data$y), points, shape = 25, size = 2.6, fill = colour,
+      colour = "white"
+    )
   )
 }
 
 input_points <- function(fit) {
   coords <- fit$inputs$coords
   if (!is.null(coords) && !is.null(fit$data$coords)) {
-    both <- list(sites = c(input_names(fit), fit$data$sites), coords = rbind(coords, fit$data$coords), lonlat = fit$data$lonlat)
+    both <- list(
+      sites = c(input_names(fit), fit$data$sites), coords = rbind(coords, fit$data$coords),
+      lonlat = fit$data$lonlat
+    )
     site_points(both)[seq_len(nrow(coords)), ]
   }
 }

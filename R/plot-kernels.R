@@ -18,7 +18,9 @@ plot_kernels <- function(fit, zones) {
   base +
     ggplot2::geom_col(mapping, kernels, width = 0.8 * unit$size, fill = plot_colours[["light"]]) +
     ggplot2::geom_line(mapping, curves, colour = plot_colours[["ink"]]) +
-    titled_panels(pair_titles(id_text(fit$labels)[links$from], id_text(fit$labels)[links$to]), scales = "free_y") +
+    titled_panels(
+      pair_titles(id_text(fit$labels)[links$from], id_text(fit$labels)[links$to]), scales = "free_y"
+    ) +
     ggplot2::scale_x_continuous(breaks = function(limits) pretty(limits, 3)) +
     ggplot2::scale_y_continuous(n.breaks = 4) +
     ggplot2::expand_limits(x = 0) +

@@ -54,12 +54,19 @@ scale_bar <- function(points, data) {
   size <- extent * per_x / 4
   size <- 10^floor(log10(size)) * max(c(1, 2, 5)[c(1, 2, 5) <= size / 10^floor(log10(size))])
   unit <- map_unit(data)
-  label <- if (unit == "m" && size >= 1000) paste(id_text(size / 1000), "km") else paste(id_text(size), unit)
+  label <- if (unit == "m" && size >= 1000) {
+    paste(id_text(size / 1000), "km")
+  } else {
+    paste(id_text(size), unit)
+  }
   limits <- map_limits(points, data$lonlat)
   x <- limits$x[1] + 0.02 * extent + c(0, size / per_x)
   y <- limits$y[1] + 0.018 * extent / aspect
   list(
-    ggplot2::annotate("segment", x = x[1], xend = x[2], y = y, yend = y, linewidth = 1, colour = plot_colours[["ink"]]),
+    ggplot2::annotate(
+      "segment", x = x[1], xend = x[2], y = y, yend = y, linewidth = 1,
+      colour = plot_colours[["ink"]]
+    ),
     ggplot2::annotate("text", x = x[2] + 0.01 * extent, y = y, label = label, hjust = 0, size = 2.7)
   )
 }

@@ -21,8 +21,13 @@ map_extent <- function(points, aspect) {
 map_limits <- function(points, lonlat) {
   aspect <- map_aspect(points, lonlat)
   extent <- map_extent(points, aspect)
-  limits <- function(values, unit) mean(range(values)) + c(-1, 1) * (max(diff(range(values)), 0.3 * unit) / 2 + 0.05 * unit)
-  list(x = limits(points$x, extent), y = limits(points$y, extent / aspect) - c(0.04 * extent / aspect, 0))
+  limits <- function(values, unit) {
+    mean(range(values)) + c(-1, 1) * (max(diff(range(values)), 0.3 * unit) / 2 + 0.05 * unit)
+  }
+  list(
+    x = limits(points$x, extent),
+    y = limits(points$y, extent / aspect) - c(0.04 * extent / aspect, 0)
+  )
 }
 
 # Axes, aspect, scale bar and theme, for the map of `data`.
@@ -36,7 +41,9 @@ map_frame <- function(points, data, axes = !is.null(data$coords)) {
   breaks <- if (axes) if (lonlat) degree_breaks else ggplot2::waiver()
   list(
     if (axes) scale_bar(points, data),
-    ggplot2::coord_fixed(map_aspect(points, lonlat), limits$x, limits$y, expand = FALSE, clip = "off"),
+    ggplot2::coord_fixed(
+      map_aspect(points, lonlat), limits$x, limits$y, expand = FALSE, clip = "off"
+    ),
     ggplot2::scale_x_continuous(title("x"), breaks, labels = labels("W", "E")),
     ggplot2::scale_y_continuous(title("y"), breaks, labels = labels("S", "N")),
     ggplot2::guides(x = ggplot2::guide_axis(check.overlap = TRUE)),

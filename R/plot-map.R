@@ -25,7 +25,9 @@ plot_map <- function(fit) {
     zone_fill_scale(colours, pale = !is.null(cell)) +
     map_frame(everything, fit$data) +
     ggplot2::labs(
-      title = paste(counted(fit$k, if (by_site) "site" else "zone"), "and", counted(nrow(arrows), "link")),
+      title = paste(
+        counted(fit$k, if (by_site) "site" else "zone"), "and", counted(nrow(arrows), "link")
+      ),
       subtitle = if (nrow(arrows)) "Arrows point downstream, with their travel times",
       caption = map_caption(fit, sites, local, arrows, labels)
     )
@@ -77,7 +79,8 @@ zone_arrows <- function(fit, centres, aspect, extent, links = zone_links(fit)) {
   end <- at[links$to] - gap + aside
   brief <- ifelse(unresolved_marks(links) == "?", "?", paste0("<", duration_text(1, fit$data)))
   data.frame(
-    x = Re(start), y = Im(start) / aspect, xend = Re(end), yend = Im(end) / aspect, resolved = links$resolved,
+    x = Re(start), y = Im(start) / aspect, xend = Re(end), yend = Im(end) / aspect,
+    resolved = links$resolved,
     label = ifelse(links$resolved, duration_text(links$travel_time, fit$data), brief)
   )
 }
@@ -93,8 +96,9 @@ arrow_layers <- function(arrows) {
   })
 }
 
-# Zones' names, then travel times, then the names of inputs and of sites if they are few. Each has its
-# `kind`, and a zone's has its `number`. Those that find no place clear of the arrows are left out.
+# Zones' names, then travel times, then the names of inputs and of sites if they are few. Each has
+# its `kind`, and a zone's has its `number`. Those that find no place clear of the arrows are left
+# out.
 map_labels <- function(fit, layout, inputs, arrows, aspect, extent) {
   at <- function(x, y) (x + 1i * aspect * y) / extent
   start <- at(arrows$x, arrows$y)
@@ -103,7 +107,10 @@ map_labels <- function(fit, layout, inputs, arrows, aspect, extent) {
   zones <- if (fit$zoning != "site") id_text(fit$labels) else character()
   centres <- at(layout$zones$x, layout$zones$y)[seq_along(zones)]
   few <- nrow(layout$sites) <= if (fit$zoning == "site") 35 else 20
-  named <- rbind(inputs[seq_len(NROW(inputs) * (NROW(inputs) <= 35)), ], layout$sites[seq_len(nrow(layout$sites) * few), c("site", "x", "y")])
+  named <- rbind(
+    inputs[seq_len(NROW(inputs) * (NROW(inputs) <= 35)), ],
+    layout$sites[seq_len(nrow(layout$sites) * few), c("site", "x", "y")]
+  )
   points <- at(named$x, named$y)
   places <- rbind(
     cbind(centres, around(centres, zones, 0.012))[, 1:8, drop = FALSE],
@@ -117,7 +124,10 @@ map_labels <- function(fit, layout, inputs, arrows, aspect, extent) {
   labels$number <- seq_len(nrow(labels))
   dots <- if (few || fit$zoning == "site") at(layout$sites$x, layout$sites$y)
   obstacles <- c(points_along(start, end), outer(c(dots, points), 0.007 * 1i^(0:3), "+"))
-  placed <- place_labels(labels$label, places, obstacles, needed = labels$kind == "zone" | labels$kind == "site" & nrow(named) <= 20)
+  placed <- place_labels(
+    labels$label, places, obstacles,
+    needed = labels$kind == "zone" | labels$kind == "site" & nrow(named) <= 20
+  )
   cbind(labels, x = Re(placed) * extent, y = Im(placed) * extent / aspect)[!is.na(placed), ]
 }
 
@@ -128,7 +138,10 @@ map_label_layers <- function(labels, colours) {
   ink <- c("black", "white")[1 + (colSums(grDevices::col2rgb(fills) * c(0.3, 0.59, 0.11)) < 130)]
   list(
     ggplot2::geom_text(mapping, labels[labels$kind == "site", ], size = 2.5, colour = "grey35"),
-    label_layer(labels[labels$kind == "time", ], size = 2.5, colour = plot_colours[["ink"]], label.size = NA, padding = 0.06),
+    label_layer(
+      labels[labels$kind == "time", ], size = 2.5, colour = plot_colours[["ink"]], label.size = NA,
+      padding = 0.06
+    ),
     label_layer(zones, size = 3.2, fontface = "bold", colour = ink, fill = fills, padding = 0.2)
   )
 }
@@ -142,13 +155,19 @@ zone_fill_scale <- function(colours, pale) {
 
 map_caption <- function(fit, sites, local, arrows, labels) {
   unknown <- arrows$label[!arrows$resolved] == "?"
-  doubts <- c(if (!all(unknown)) "take under one step", if (any(unknown)) "have no known travel time")
+  doubts <- c(
+    if (!all(unknown)) "take under one step", if (any(unknown)) "have no known travel time"
+  )
   notes <- c(
     if (is.null(fit$data$coords)) "Without coordinates, positions only follow the links.",
     if (nrow(local)) "Thin lines: the strongest local links.",
     if (fit$zoning == "site" && nlevels(sites$fill) > 1) "Each basin has its colour.",
-    if (anyNA(sites$fill)) paste0("Grey sites have no ", if (fit$zoning == "site") "link." else "zone."),
-    if (!is.null(fit$inputs$coords)) "Triangles are inputs, with dashes to the sites that they move.",
+    if (anyNA(sites$fill)) {
+      paste0("Grey sites have no ", if (fit$zoning == "site") "link." else "zone.")
+    },
+    if (!is.null(fit$inputs$coords)) {
+      "Triangles are inputs, with dashes to the sites that they move."
+    },
     if (length(doubts)) paste0("Grey arrows ", paste(doubts, collapse = " or "), "."),
     if (sum(labels$kind == "time") < sum(arrows$resolved)) "Travel times are shown where they fit."
   )

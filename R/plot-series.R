@@ -69,7 +69,8 @@ autoplot.msgm_filled <- function(object, sites = NULL, rows = NULL,
   # Estimates are drawn from the observation before a gap to the one after it.
   beside <- function(gap) gap | c(gap[-1], FALSE) | c(FALSE, gap[-length(gap)])
   estimates$value[!stats::ave(gaps, estimates$site, FUN = beside)] <- NA
-  floors <- rep_len(attr(object, "floor") %||% -Inf, ncol(object))[match(estimates$site, colnames(object))]
+  floors <- rep_len(attr(object, "floor") %||%
+    -Inf, ncol(object))[match(estimates$site, colnames(object))]
   estimates$lower <- pmax(estimates$value - stats::qnorm(0.975) * se, floors)
   estimates$upper <- estimates$value + stats::qnorm(0.975) * se
   notes <- c(
@@ -145,11 +146,15 @@ series_plot <- function(seen, estimates, label, unit, call = rlang::caller_env()
 # A panel for each of so many sites, over `time`.
 site_panels <- function(sites, time) {
   list(
-    ggplot2::facet_wrap(ggplot2::vars(.data$site), ncol = ceiling(sqrt(sites / 3)), scales = "free_y"),
+    ggplot2::facet_wrap(
+      ggplot2::vars(.data$site), ncol = ceiling(sqrt(sites / 3)), scales = "free_y"
+    ),
     ggplot2::labs(x = if (is.numeric(time)) "Time"),
     ggplot2::guides(x = ggplot2::guide_axis(check.overlap = TRUE)),
     theme_msgm(),
-    ggplot2::theme(panel.spacing.x = ggplot2::unit(1.5, "lines"), plot.margin = ggplot2::margin(6, 20, 6, 6))
+    ggplot2::theme(
+      panel.spacing.x = ggplot2::unit(1.5, "lines"), plot.margin = ggplot2::margin(6, 20, 6, 6)
+    )
   )
 }
 

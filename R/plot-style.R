@@ -65,7 +65,10 @@ duration_text <- function(steps, data) {
     unit <- lag_unit(data, steps)
     short <- c(seconds = "s", minutes = "min", hours = "h", days = "d")[unit$name]
     number <- short_number(steps * unit$size)
-    paste(number, if (!is.na(short)) short else if (number == "1") sub("s$", "", unit$name) else unit$name)
+    paste(
+      number,
+      if (!is.na(short)) short else if (number == "1") sub("s$", "", unit$name) else unit$name
+    )
   }, "")
 }
 

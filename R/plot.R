@@ -21,7 +21,8 @@
 #' @param x,object A fit made by [msgm()].
 #' @param type A string from the table.
 #' @param zones A vector of zones, as [zones()] names them, to which `"kernels"`, `"responses"`,
-#'   `"signals"` or `"loadings"` is limited. `NULL` shows as many as stay readable, and the caption says how many.
+#'   `"signals"` or `"loadings"` is limited. `NULL` shows as many as stay readable, and the caption
+#'   says how many.
 #' @param ... Must be empty.
 #' @return A ggplot object, invisibly from `plot()`.
 #' @examples
@@ -40,7 +41,10 @@ plot.msgm <- function(x, type = "map", zones = NULL, ...) {
 autoplot.msgm <- function(object, type = "map", zones = NULL, ...) {
   rlang::check_dots_empty()
   object <- check_fit(object)
-  by_zone <- list(kernels = plot_kernels, signals = plot_signals, loadings = plot_loadings, responses = plot_responses)
+  by_zone <- list(
+    kernels = plot_kernels, signals = plot_signals, loadings = plot_loadings,
+    responses = plot_responses
+  )
   whole <- list(
     map = plot_map, flow = plot_flow, residuals = plot_residuals, convergence = plot_convergence
   )

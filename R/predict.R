@@ -50,17 +50,25 @@ predict.msgm <- function(object, newdata = NULL, h = 1, level = 0.95, xreg = NUL
   rows <- nrow(record$z)
   ahead <- reviewed_forecast(fit, record, h, interval, level)
   estimate <- forecast_means(ahead, ahead$gap_free, fit, record, rows + seq_len(h), rows)
-  limits <- if (interval == "none") NA_real_ else forecast_limits(ahead, estimate, fit, record, level)
+  limits <- if (interval == "none") {
+    NA_real_
+  } else {
+    forecast_limits(ahead, estimate, fit, record, level)
+  }
   new_forecast(estimate, limits, record$data, level)
 }
 
-# The rows that matter to a forecast whose review reads so many `origins`. Unless the fit's own record
-# has a long memory, only its end is read at all.
+# The rows that matter to a forecast whose review reads so many `origins`. Unless the fit's own
+# record has a long memory, only its end is read at all.
 recent_record <- function(fit, newdata, xreg, h, origins, call = rlang::caller_env()) {
   enough <- origins + max(30 * settling_rows(fit$model), 1000)
-  if (!is.null(newdata) || NROW(if (inherits(xreg, "msgm_data")) xreg$time else xreg) >= enough) enough <- Inf
+  if (!is.null(newdata) || NROW(if (inherits(xreg, "msgm_data")) xreg$time else xreg) >= enough) {
+    enough <- Inf
+  }
   repeat {
-    record <- conform_record(recent_fit(fit, enough, response_reach(fit)), newdata, xreg, h, call = call)
+    record <- conform_record(
+      recent_fit(fit, enough, response_reach(fit)), newdata, xreg, h, call = call
+    )
     rows <- nrow(record$z)
     check_local_past(fit$model, rows, call)
     record$remembered <- remembered_rows(fit, record, call)
@@ -68,7 +76,9 @@ recent_record <- function(fit, newdata, xreg, h, origins, call = rlang::caller_e
     enough <- 10 * enough
   }
   spikes <- record$spikes[record$spikes[, 1] == rows, , drop = FALSE]
-  if (NROW(spikes)) report_spikes(spike_table(spikes, record$data), "The next reading will confirm it or not.")
+  if (NROW(spikes)) {
+    report_spikes(spike_table(spikes, record$data), "The next reading will confirm it or not.")
+  }
   cut_record(record, rows - max(record$remembered, origins + settling_rows(fit$model), 50, 4 * h))
 }
 
@@ -76,8 +86,12 @@ recent_record <- function(fit, newdata, xreg, h, origins, call = rlang::caller_e
 # and those that are `gap_free`; and the `lower` and `upper` limits in standard errors.
 reviewed_forecast <- function(fit, record, h, interval, level, call = rlang::caller_env()) {
   rows <- nrow(record$z)
-  ahead <- forecast_ahead(fit, cut_record(record, rows - record$remembered), h, variances = interval != "none", call)
-  ahead$means <- with_cycles(ahead$means, cycle_values(fit$scaling, record$data, h), rows + seq_len(h))
+  ahead <- forecast_ahead(
+    fit, cut_record(record, rows - record$remembered), h, variances = interval != "none", call
+  )
+  ahead$means <- with_cycles(
+    ahead$means, cycle_values(fit$scaling, record$data, h), rows + seq_len(h)
+  )
   ahead$shares <- 0 * ahead$means
   calibrated <- interval == "calibrated"
   if (is_transformed(fit$scaling$readings)) {
@@ -94,12 +108,15 @@ reviewed_forecast <- function(fit, record, h, interval, level, call = rlang::cal
   rolled <- roll(fit, record, max(rows - origins, 0), rows, steps, call)
   for (step in steps) {
     forecast <- rolled$forecasts[[step]]
-    for (part in names(forecast)) ahead[[part]][step, ] <- forecast[[part]][rows - rolled$first + 1, ]
+    for (part in names(forecast)) ahead[[part]][step, ] <- forecast[[part]][rows - rolled$first +
+      1, ]
   }
   if (calibrated) {
     limits <- calibrate(fit, record, rolled, ahead$gap_free, rows, level)
     for (side in c("lower", "upper")) {
-      ahead[[side]] <- do.call(rbind, lapply(seq_len(h), limit_at, limits = limits, side = side, level = level))
+      ahead[[side]] <- do.call(
+        rbind, lapply(seq_len(h), limit_at, limits = limits, side = side, level = level)
+      )
     }
   }
   ahead
@@ -110,7 +127,9 @@ forecast_limits <- function(ahead, estimate, fit, record, level) {
   origin <- nrow(record$z)
   rows <- origin + seq_len(nrow(estimate))
   gains <- gain_variances(fit, record, length(rows))
-  distance <- function(side) sqrt(ahead[[side]]^2 * ahead$variances + stats::qnorm((1 + level) / 2)^2 * gains)
+  distance <- function(side) {
+    sqrt(ahead[[side]]^2 * ahead$variances + stats::qnorm((1 + level) / 2)^2 * gains)
+  }
   limit <- function(levels) from_levels(levels, fit$scaling, record, rows, origin = origin)
   list(
     lower = c(pmin(limit(ahead$means - distance("lower")), estimate)),
@@ -128,7 +147,9 @@ gain_variances <- function(fit, record, h) {
   last <- nrow(forcing$values)
   observed <- !is.na(record$z[nrow(record$z), ])
   responses <- forcing$responses[fit$scaling$columns]
-  cpp_effect_variances(responses, forcing$values, fit$inputs$centre, last - h + 1L, last, observed) /
+  cpp_effect_variances(
+    responses, forcing$values, fit$inputs$centre, last - h + 1L, last, observed
+  ) /
     rep(fit$scaling$scale^2, each = h)
 }
 
@@ -145,7 +166,8 @@ new_forecast <- function(estimate, limits, data, level) {
   h <- nrow(estimate)
   shown <- utils::tail(seq_along(data$time), max(50, 4 * h))
   table <- data.frame(
-    time = future_times(data, h)[rep(seq_len(h), length(data$sites))], site = rep(data$sites, each = h),
+    time = future_times(data, h)[rep(seq_len(h), length(data$sites))],
+    site = rep(data$sites, each = h),
     h = seq_len(h), estimate = c(estimate)
   )
   table[c("lower", "upper", "se")] <- limits

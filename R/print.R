@@ -26,13 +26,16 @@ print.summary.msgm <- function(x, n = 15, ...) {
   if (!identical(n, Inf)) check_count(n)
   writeLines(c(
     "Multi-scale graphical model", "", data_lines(x$data), plan_lines(x$plan),
-    zone_lines(x, n), "", link_lines(x, n), input_lines(x, n), "", absorbed_lines(x), fault_lines(x$faults),
+    zone_lines(x, n), "", link_lines(x, n), input_lines(x, n), "", absorbed_lines(x),
+    fault_lines(x$faults),
     field("Fit", c(convergence_line(x$converged, x$iterations), damping_lines(x$damping)))
   ))
   invisible(x)
 }
 
-counted <- function(n, noun) paste0(format(n, big.mark = ",", decimal.mark = "."), " ", noun, if (n != 1) "s")
+counted <- function(n, noun) {
+  paste0(format(n, big.mark = ",", decimal.mark = "."), " ", noun, if (n != 1) "s")
+}
 
 percent <- function(share) paste0(short_number(100 * share), "%")
 
@@ -108,7 +111,11 @@ link_lines <- function(x, n) {
     if (x$shared > 0) {
       field("", paste0(
         "Shared forcing, such as rain, could explain ", counted(x$shared, "further lead"),
-        if (is.null(x$inputs)) ". Known inputs as xreg, or faster sampling, may settle them." else "."
+        if (is.null(x$inputs)) {
+          ". Known inputs as xreg, or faster sampling, may settle them."
+        } else {
+          "."
+        }
       ))
     }
   )
@@ -142,7 +149,9 @@ input_lines <- function(x, n) {
       time_cells("delay", shown[c("delay", "delay_lower", "delay_upper")], x$unit),
       list(`p-value` = p_value_text(shown$p_value))
     )),
-    if (nrow(shown) < nrow(links)) field("", more_rows(nrow(links) - n, "input_graph(by = \"site\")")),
+    if (nrow(shown) < nrow(links)) {
+      field("", more_rows(nrow(links) - n, "input_graph(by = \"site\")"))
+    },
     if (length(alike)) field("", paste("Can't be told apart:", first_few(alike))),
     if (length(idle)) field("", paste("No effect found:", first_few(idle)))
   )
@@ -190,7 +199,9 @@ absorbed_lines <- function(x) {
         short_number(x$unit$size / x$drift), x$unit$name
       )
     },
-    if (NROW(x$spikes)) paste(counted(nrow(x$spikes), "spike"), "at", first_few(unique(x$spikes$site))),
+    if (NROW(x$spikes)) {
+      paste(counted(nrow(x$spikes), "spike"), "at", first_few(unique(x$spikes$site)))
+    },
     if (x$shut_ins > 0) paste(counted(x$shut_ins, "time"), "at which every site reads 0"),
     if (extreme > 0) paste("Down-weighted extremes:", percent(extreme), "of a zone's innovations")
   )
@@ -199,7 +210,9 @@ absorbed_lines <- function(x) {
 
 fault_lines <- function(faults) {
   suspects <- unique(sprintf("%s (%s)", encodeString(faults$site, quote = "\""), faults$kind))
-  if (length(suspects)) field("Suspects", paste0(first_few(suspects, quote = FALSE), ": see sensor_faults()."))
+  if (length(suspects)) {
+    field("Suspects", paste0(first_few(suspects, quote = FALSE), ": see sensor_faults()."))
+  }
 }
 
 damping_lines <- function(damping) {

@@ -3,7 +3,9 @@
 # For each of `links`, its fitted reach or NULL. `levels` is as from zone_levels().
 fit_reaches <- function(fit, links, levels, design) {
   waves <- wave_basis(fit$scaling$waves$frequency, fit$data)
-  reaches <- lapply(seq_len(nrow(links)), function(link) first_reach(links[link, ], levels, design, fit$p))
+  reaches <- lapply(
+    seq_len(nrow(links)), function(link) first_reach(links[link, ], levels, design, fit$p)
+  )
   timed <- which(lengths(reaches) > 0)
   for (own in split(timed, links$to[timed])) {
     reaches[own] <- cpp_varying_delays(levels[, links$to[own[1]]], waves, reaches[own])
@@ -12,15 +14,21 @@ fit_reaches <- function(fit, links, levels, design) {
 }
 
 # A design gives the `terms` of a sender's log delay in each row; the `points` at which that is
-# reported, their number as `size`, and columns that `describe` them; the logs of a `constant` delay of
-# e; `contrasts` that are 0 for any constant one; and how to `seek` a start.
+# reported, their number as `size`, and columns that `describe` them; the logs of a `constant` delay
+# of e; `contrasts` that are 0 for any constant one; and how to `seek` a start.
 level_design <- function(quantiles) {
   list(
     terms = function(sender) level_terms(sender, level_marks(sender)), size = length(quantiles),
-    points = function(sender) level_terms(stats::quantile(sender, quantiles, na.rm = TRUE), level_marks(sender)),
+    points = function(sender) {
+      level_terms(stats::quantile(sender, quantiles, na.rm = TRUE), level_marks(sender))
+    },
     constant = c(1, 0, 0), contrasts = diag(3)[-1, ], seek = seek_by_level,
     describe = function(levels, senders) {
-      at <- vapply(senders, function(zone) stats::quantile(levels[, zone], quantiles, na.rm = TRUE, names = FALSE), quantiles)
+      at <- vapply(
+        senders,
+        function(zone) stats::quantile(levels[, zone], quantiles, na.rm = TRUE, names = FALSE),
+        quantiles
+      )
       list(quantile = rep(quantiles, length(senders)), level = c(at))
     }
   )
@@ -46,7 +54,8 @@ label_design <- function(labels) {
   terms <- unit[as.integer(addNA(labels, ifany = TRUE)), ]
   points <- unit[seq_along(names), ]
   list(
-    terms = function(sender) terms, size = length(names), points = function(sender) points, constant = diag(unit),
+    terms = function(sender) terms, size = length(names), points = function(sender) points,
+    constant = diag(unit),
  contrasts = diff(points), seek = seek_by_label,
     describe = function(levels, senders) list(label = factor(rep(names, length(senders)), names))
   )
@@ -85,11 +94,16 @@ clear_curve <- function(receiver, sender, design, range) {
 # unresolved time.
 seek_by_level <- function(reach, receiver, link, longest) {
   resolved <- isTRUE(link$travel_time >= 1)
-  curve <- clear_curve(receiver, reach$sender, reach$design, if (resolved) c(0.7, 1.8) * link$delay else c(3, longest))
+  curve <- clear_curve(
+    receiver, reach$sender, reach$design, if (resolved) c(0.7, 1.8) * link$delay else c(3, longest)
+  )
   if (is.null(curve)) {
     return(reach)
   }
-  replace(reach, c("logs", "width", "memory"), list(c(curve, 0), 0.5 + exp(curve[1]) / 10, if (resolved) reach$memory else 0))
+  replace(
+    reach, c("logs", "width", "memory"),
+    list(c(curve, 0), 0.5 + exp(curve[1]) / 10, if (resolved) reach$memory else 0)
+  )
 }
 
 seek_by_label <- function(reach, receiver, link, longest) {
@@ -116,7 +130,11 @@ reach_times <- function(reach, sender, design) {
   slopes <- cbind(0, lag * points, 0, 1)
   margin <- stats::qnorm(0.975) * sqrt(rowSums(slopes %*% covariance * slopes))
   differences <- design$contrasts %*% reach$logs
-  statistic <- sum(differences * solve(design$contrasts %*% covariance[logs, logs] %*% t(design$contrasts), differences))
+  statistic <- sum(
+    differences * solve(
+      design$contrasts %*% covariance[logs, logs] %*% t(design$contrasts), differences
+    )
+  )
   cbind(
     travel_time = time, travel_lower = pmax(time - margin, 0), travel_upper = time + margin,
     p_value = stats::pchisq(statistic, length(differences), lower.tail = FALSE)

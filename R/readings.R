@@ -19,9 +19,12 @@ transforms <- list(
     sd = function(x, variance, knee) sqrt(variance * (4 * x^2 + 2 * variance))
   ),
   log = list(
-    to = function(y, knee) asinh(y / knee), slope = function(y, knee) 1 / (knee * sqrt(1 + (y / knee)^2)),
+    to = function(y, knee) asinh(y / knee),
+    slope = function(y, knee) 1 / (knee * sqrt(1 + (y / knee)^2)),
     mean = function(x, variance, knee) knee * sinh(x) * exp(variance / 2),
-    sd = function(x, variance, knee) knee * sqrt(expm1(variance) * (exp(variance) * cosh(2 * x) + 1) / 2)
+    sd = function(x, variance, knee) {
+      knee * sqrt(expm1(variance) * (exp(variance) * cosh(2 * x) + 1) / 2)
+    }
   )
 )
 
@@ -47,15 +50,21 @@ fit_readings <- function(values, data, transform, control, call) {
     bounded <- positive
   }
   rows <- spread_out(seq_len(nrow(values)), 1000)
-  knees <- function(sites) vapply(sites, function(site) knee_of(values[rows, site], habits[2, site]), 0)
+  knees <- function(sites) {
+    vapply(sites, function(site) knee_of(values[rows, site], habits[2, site]), 0)
+  }
   if (is.null(transform)) {
     sites <- spread_out(which(bounded)[order(habits[4, bounded])], 30)
-    transform <- choose_transform(pmin(values[rows, sites, drop = FALSE], rep(habits[2, sites], each = length(rows))), knees(sites))
+    transform <- choose_transform(
+      pmin(values[rows, sites, drop = FALSE], rep(habits[2, sites], each = length(rows))),
+      knees(sites)
+    )
   }
   knee <- rep(NA_real_, ncol(values))
   if (transform != "none") knee[bounded] <- knees(which(bounded))
   list(
-    habits = if (control$spikes) habits[1:3, , drop = FALSE], bounded = bounded, transform = transform,
+    habits = if (control$spikes) habits[1:3, , drop = FALSE], bounded = bounded,
+    transform = transform,
     knee = knee, below = rep(0.5, ncol(values))
   )
 }
@@ -120,7 +129,9 @@ believe <- function(values, limits, readings) {
 
 spike_table <- function(spikes, data) {
   cells <- (spikes %||% matrix(0, 0, 3))[, 1:2, drop = FALSE]
-  data.frame(time = data$time[cells[, 1]], site = data$sites[cells[, 2]], value = data$values[cells])
+  data.frame(
+    time = data$time[cells[, 1]], site = data$sites[cells[, 2]], value = data$values[cells]
+  )
 }
 
 report_spikes <- function(spikes, hint) {
@@ -133,7 +144,8 @@ report_spikes <- function(spikes, hint) {
   }
 }
 
-# For each site, the first row that shows 0 not to bound it: 0 if it never did, Inf if it still does.
+# For each site, the first row that shows 0 not to bound it: 0 if it never did, Inf if it still
+# does.
 first_unbounded <- function(values, readings) {
   if (!any(readings$bounded)) {
     return(NULL)

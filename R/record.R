@@ -1,13 +1,14 @@
 # The record as the core takes it: standardised, and cut into segments.
 
-# `wishes` has the `xreg`, `xreg_links`, `fdr` and `transform` of msgm(), or is NULL for a VAR, which
-# takes the values as they are. `held_out` rows count as absent: nothing is computed from them, and
-# no lag of the model reaches across them.
+# `wishes` has the `xreg`, `xreg_links`, `fdr` and `transform` of msgm(), or is NULL for a VAR,
+# which takes the values as they are. `held_out` rows count as absent: nothing is computed from
+# them, and no lag of the model reaches across them.
 #
 # `z` is what the model is trained on. `moving` is what zones and links are sought in. Transport is
 # linear in the data's units, so it is without a chosen transform. It is also without shut-ins, and
 # the cycles that no calendar names. Those have no phase in another record, so `z` keeps them.
-prepare_record <- function(data, wishes, control, held_out = integer(), call = rlang::caller_env()) {
+prepare_record <- function(data, wishes, control, held_out = integer(),
+                           call = rlang::caller_env()) {
   values <- data$values
   if (length(held_out)) values[held_out, ] <- NA
   forced <- !is.null(wishes$xreg)
@@ -50,7 +51,8 @@ without_effects <- function(record, values, idle, wishes, control, call) {
   left <- x - input_effects(record$forcing, record$inputs)
   rest <- with_values(record, left, control)
   fed <- control$conserve | fed_by_inputs(record$responses, record$inputs, whole$constants)
-  rest$scaling$readings$bounded <- whole$readings$bounded | fed & colSums(values < 0, na.rm = TRUE) == 0
+  rest$scaling$readings$bounded <- whole$readings$bounded | fed &
+    colSums(values < 0, na.rm = TRUE) == 0
   same_size <- with_scale(rest$scaling, whole$scale)
   z <- standardise(same_size, record$data, left, control$threads)
   if (!inputs_explain_all(z)) {

@@ -40,7 +40,7 @@ check_xreg_links <- function(links, call = rlang::caller_env()) {
   wrong <- wrong | duplicated(links[1:2]) & !duplicated(links)
   if (any(wrong)) {
     cli::cli_abort(c(
-      "Each row of {.arg xreg_links} must name an input and a site, and give the pair one sign: 1, -1 or NA.",
+      "Each row of {.arg xreg_links} must have an input, a site and one sign: 1, -1 or NA.",
       x = "Not {which_rows(which(wrong))}."
     ), call = call)
   }
@@ -67,7 +67,9 @@ permitted_signs <- function(links, inputs, sites, conserve, call) {
     signs[cells] <- replace(links$sign, is.na(links$sign), 0)
   }
   if (conserve && any(signs < 0, na.rm = TRUE)) {
-    cli::cli_abort("{.arg xreg_links} can't have a sign of -1 with {.code conserve = TRUE}.", call = call)
+    cli::cli_abort(
+      "{.arg xreg_links} can't have a sign of -1 with {.code conserve = TRUE}.", call = call
+    )
   }
   signs[inputs$scale == 0, ] <- NA
   if (conserve) 0 * signs + 1 else signs
@@ -95,7 +97,9 @@ add_responses <- function(record, values, wishes, control, call) {
 conform_forcing <- function(fit, data, xreg, extra, call = rlang::caller_env()) {
   inputs <- fit$inputs
   if (is.null(inputs)) {
-    if (!is.null(xreg)) cli::cli_abort("{.arg xreg} must be NULL, as the fit has no inputs.", call = call)
+    if (!is.null(xreg)) {
+      cli::cli_abort("{.arg xreg} must be NULL, as the fit has no inputs.", call = call)
+    }
     return(NULL)
   }
   table <- input_table(xreg, data, extra, inputs, response_reach(fit), call)
@@ -124,7 +128,9 @@ input_effects <- function(forcing, inputs) {
 }
 
 part_effects <- function(forcing, inputs, apart = TRUE) {
-  cpp_effects(forcing$responses, forcing$values, inputs$centre, forcing$lead + 1L, nrow(forcing$values), apart)
+  cpp_effects(
+    forcing$responses, forcing$values, inputs$centre, forcing$lead + 1L, nrow(forcing$values), apart
+  )
 }
 
 # Only in fits of formats 1 and 2 do the inputs drive the zones.
@@ -168,7 +174,9 @@ quieten_model <- function(model, z, threads) {
   z <- utils::tail(z, 1000, keepnums = FALSE)
   cells <- max(sum(!is.na(z)), 1)
   scaled <- function(zones, sites) {
-    replace(model, c("zone_noise", "site_noise"), list(zones * model$zone_noise, sites * model$site_noise))
+    replace(
+      model, c("zone_noise", "site_noise"), list(zones * model$zone_noise, sites * model$site_noise)
+    )
   }
   # The deviance is a determinant plus squares, which grow fourfold if the record is doubled.
   profile <- function(log_ratio) {

@@ -7,14 +7,17 @@ review_sizes <- function(fit) as.list(cpp_review_sizes(length(fit$scaling$column
 review_rows <- function(fit, h, intervals) {
   sizes <- review_sizes(fit)
   steps <- min(h, sizes$steps)
-  (intervals || isTRUE(fit$control$fallback)) * (sizes$fall_back + steps) + intervals * (sizes$intervals + steps)
+  (intervals || isTRUE(fit$control$fallback)) * (sizes$fall_back + steps) + intervals *
+    (sizes$intervals + steps)
 }
 
 # From the origins `first` to `last`: the record's `levels`, and for each of `steps` the `means` of
 # its forecasts as levels, and the `shares` of their way to persistence, or NULL.
 roll <- function(fit, record, first, last, steps, call = rlang::caller_env()) {
   sites <- ncol(record$z)
-  check_memory(32 * (last - first + 1) * sites * length(steps), "The rolling forecasts", "Lower `h`.", call)
+  check_memory(
+    32 * (last - first + 1) * sites * length(steps), "The rolling forecasts", "Lower `h`.", call
+  )
   means <- cpp_forecast(
     fit$model, record$z, record$x, first, last, min(steps), max(steps), FALSE, fit$control$threads,
     choose_route(fit$model, record$z, "filter", call)
@@ -28,7 +31,11 @@ roll <- function(fit, record, first, last, steps, call = rlang::caller_env()) {
     own <- if (length(steps) > 1) means[, , i] else means
     dim(own) <- c(last - first + 1, sites)
     own <- with_cycles(own, cycles, first:last + steps[i])
-    if (falls_back[i]) cpp_fall_back(levels, own, first, steps[i], shifts(steps[i]), record$z, changes) else list(means = own)
+    if (falls_back[i]) {
+      cpp_fall_back(levels, own, first, steps[i], shifts(steps[i]), record$z, changes)
+    } else {
+      list(means = own)
+    }
   })
   list(levels = levels, forecasts = forecasts, first = first)
 }
@@ -44,7 +51,9 @@ gap_free_variances <- function(fit, record, h) {
 # transform's mean allows for the model's `variances`, as far as the forecast is the model's.
 forecast_means <- function(forecast, variances, fit, record, rows, origin) {
   if (is_transformed(fit$scaling$readings)) {
-    if (!is.matrix(variances)) variances <- matrix(variances, length(rows), length(variances), byrow = TRUE)
+    if (!is.matrix(variances)) {
+      variances <- matrix(variances, length(rows), length(variances), byrow = TRUE)
+    }
     variances <- variances * (1 - forecast$shares %||% 0)
   }
   from_levels(forecast$means, fit$scaling, record, rows, variances, origin)

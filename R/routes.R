@@ -1,6 +1,6 @@
 # What is on its way down a river, for forecasts. A fit's `routes` has a list for each link between
-# sites whose delay varies with the level: `from` and `to`, as columns of the data; the `marks` of the
-# sender's level; and the `logs`, `width`, `memory` and `gain` of its reach.
+# sites whose delay varies with the level: `from` and `to`, as columns of the data; the `marks` of
+# the sender's level; and the `logs`, `width`, `memory` and `gain` of its reach.
 
 fit_routes <- function(fit) {
   links <- listed_links(fit)
@@ -13,14 +13,17 @@ fit_routes <- function(fit) {
   columns <- fit$scaling$columns[match(seq_len(fit$k), fit$zone)]
   routes <- Map(function(reach, from, to) {
     if (isTRUE(reach_times(reach, levels[, from], design)[, "p_value"] < 0.05)) {
-      c(list(from = columns[from], to = columns[to], marks = level_marks(levels[, from])), reach[c("logs", "width", "memory", "gain")])
+      c(
+        list(from = columns[from], to = columns[to], marks = level_marks(levels[, from])),
+        reach[c("logs", "width", "memory", "gain")]
+      )
     }
   }, fit_reaches(fit, links, levels, design), links$from, links$to)
   Filter(length, routes)
 }
 
-# A function of the step, for the origins from `first` to `last`: the change in each site's level that
-# its routes will bring. It is empty without routes.
+# A function of the step, for the origins from `first` to `last`: the change in each site's level
+# that its routes will bring. It is empty without routes.
 routed_shifts <- function(fit, record, levels, first, last) {
   if (!length(fit$routes)) {
     return(function(step) matrix(0, 0, 0))

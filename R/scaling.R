@@ -30,8 +30,12 @@ refit_scaling <- function(scaling, values, data, control) {
   sites <- cpp_summarise_sites(values, control$threads)
   columns <- scaling$columns
   size <- sites$scale[columns]
-  scaling[c("centre", "scale")] <- list(sites$centre[columns], ifelse(size > 0, size, scaling$scale))
-  scaling[c("waves", "amplitudes")] <- list(scaling$waves[0, ], scaling$amplitudes[0, , drop = FALSE])
+  scaling[c("centre", "scale")] <- list(
+    sites$centre[columns], ifelse(size > 0, size, scaling$scale)
+  )
+  scaling[c("waves", "amplitudes")] <- list(
+    scaling$waves[0, ], scaling$amplitudes[0, , drop = FALSE]
+  )
   scaling$constants <- ifelse(sites$observed > 0, sites$centre, NA)
   if (control$cycles) add_cycles(scaling, values, data, control$threads) else scaling
 }

@@ -25,8 +25,8 @@
 #'   fitted ones. Most of each site's rows must be sound, so give the earlier ones too.
 #' @return A data frame of class `msgm_faults`, with a row for each spell, the clearest first:
 #'   `site`; its first and last time, `start` and `end`; `kind` and `size`, in the data's units; and
-#'   `evidence`, a log likelihood ratio, which is `NA` for the last two kinds. [mask_data()] takes it
-#'   as a mask, and `plot()` draws up to 12 spells beside their expected values.
+#'   `evidence`, a log likelihood ratio, which is `NA` for the last two kinds. [mask_data()] takes
+#'   it as a mask, and `plot()` draws up to 12 spells beside their expected values.
 #' @examples
 #' series <- aquifer$series
 #' series$w10[601:800] <- series$w10[601:800] + 0.4
@@ -39,7 +39,9 @@ sensor_faults <- function(fit, newdata = NULL) {
   fit <- check_several_sites(check_fit(fit), 3)
   data <- conform_data(newdata, fit$data)
   if (length(data$time) < 50) {
-    cli::cli_abort("The record must have at least 50 time steps to judge a sensor by, not {length(data$time)}.")
+    cli::cli_abort(
+      "The record must have at least 50 time steps to judge a sensor by, not {length(data$time)}."
+    )
   }
   check_memory(8 * 10 * length(data$values), "The search for faults")
   readings <- fit$scaling$readings
@@ -47,8 +49,14 @@ sensor_faults <- function(fit, newdata = NULL) {
   plain <- plain_scaling(apply_transform(readings, "to", believed$values), fit)
   zeros <- apply_transform(readings, "to", matrix(0, 1, length(data$sites)))
   partners <- find_partners(fit, plain$z)
-  found <- cpp_find_faults(plain$z, c(cpp_standardise(zeros, plain, zeros[, 0, drop = FALSE], 1L)), partners, fit$control$threads)
-  expected <- from_levels(found$expected, c(plain, list(readings = readings, constants = fit$scaling$constants)), list(data = data), NULL)
+  found <- cpp_find_faults(
+    plain$z, c(cpp_standardise(zeros, plain, zeros[, 0, drop = FALSE], 1L)), partners,
+    fit$control$threads
+  )
+  expected <- from_levels(
+    found$expected, c(plain, list(readings = readings, constants = fit$scaling$constants)),
+    list(data = data), NULL
+  )
   joined <- join_spells(as.data.frame(found[c("site", "first", "last", "evidence")]), plain$z)
   spells <- lapply(joined, function(parts) {
     site <- plain$columns[parts$site[1]]
@@ -56,10 +64,13 @@ sensor_faults <- function(fit, newdata = NULL) {
     data.frame(site, spell, evidence = sum(parts$evidence))
   })
   spikes <- spike_spells(believed$spikes, data$values, expected)
-  new_faults(do.call(rbind, c(spells, list(spikes, misplaced_spells(fit, partners, data)))), data, expected)
+  new_faults(
+    do.call(rbind, c(spells, list(spikes, misplaced_spells(fit, partners, data)))), data, expected
+  )
 }
 
-# Groups the spells of a site that lie closer together than the shorter is long, unless one is stuck.
+# Groups the spells of a site that lie closer together than the shorter is long, unless one is
+# stuck.
 join_spells <- function(spells, z) {
   spells <- spells[order(spells$site, spells$first), ]
   stuck <- z[cbind(spells$first, spells$site)] == z[cbind(spells$last, spells$site)]
@@ -75,14 +86,18 @@ name_fault <- function(values, expected, rows) {
   rows <- rows[!is.na(values[rows])]
   y <- values[rows]
   error <- y - expected[rows]
-  spell <- function(kind, size, first = rows[1]) list(first = first, last = max(rows), kind = kind, size = unname(size))
+  spell <- function(kind, size, first = rows[1]) {
+    list(first = first, last = max(rows), kind = kind, size = unname(size))
+  }
   if (all(y == y[1])) {
     return(spell("stuck", y[1]))
   }
   ramp <- stats::lm.fit(cbind(1, rows - max(rows)), error)
   scaled <- stats::lm.fit(cbind(1, expected[rows]), y)
   shifts <- setdiff(-60:60, 0)
-  shifted <- vapply(shifts, function(late) sum((y - expected[pmin(pmax(rows - late, 1), length(expected))])^2), 0)
+  shifted <- vapply(
+    shifts, function(late) sum((y - expected[pmin(pmax(rows - late, 1), length(expected))])^2), 0
+  )
   # Each must clearly beat the simpler ones.
   squares <- c(
     noise = 0.6 * sum(error^2), offset = sum((error - mean(error))^2), clock = 1.1 * min(shifted),
@@ -101,7 +116,9 @@ name_fault <- function(values, expected, rows) {
 
 no_evidence <- function(site, first, last, kind, size) {
   same <- function(x) rep(x, length.out = length(site))
-  data.frame(site, first = same(first), last = same(last), kind = same(kind), size, evidence = same(NA_real_))
+  data.frame(
+    site, first = same(first), last = same(last), kind = same(kind), size, evidence = same(NA_real_)
+  )
 }
 
 spike_spells <- function(spikes, values, expected) {
@@ -121,7 +138,10 @@ misplaced_spells <- function(fit, partners, data) {
   reach <- apply(distance, 1, function(x) sort(x)[8])
   near <- apply(replace(partners$correlations, distance > reach, NA), 1, max, na.rm = TRUE)
   third <- partners$correlations[, 3]
-  wrong <- which(rowSums(distance[, 1:3] > 1.5 * reach) == 3 & third > 0.3 & (1 - near > 2 * (1 - third) | near < 0.6 * third))
+  wrong <- which(
+    rowSums(distance[, 1:3] > 1.5 * reach) == 3 & third > 0.3 &
+      (1 - near > 2 * (1 - third) | near < 0.6 * third)
+  )
   no_evidence(columns[wrong], 1, length(data$time), "misplaced", distance[wrong, 1])
 }
 
@@ -135,7 +155,10 @@ new_faults <- function(spells, data, expected) {
       spells[c("kind", "size", "evidence")], row.names = NULL
     ),
     class = c("msgm_faults", "data.frame"),
-    series = list(time = data$time, observed = data$values[, sites, drop = FALSE], expected = expected[, sites, drop = FALSE])
+    series = list(
+      time = data$time, observed = data$values[, sites, drop = FALSE],
+      expected = expected[, sites, drop = FALSE]
+    )
   )
 }
 
@@ -150,7 +173,9 @@ plot.msgm_faults <- function(x, ...) draw(x, ...)
 autoplot.msgm_faults <- function(object, ...) {
   rlang::check_dots_empty()
   series <- attr(object, "series")
-  if (is.null(series)) cli::cli_abort("The faults must have all the columns that {.fn sensor_faults} gave them.")
+  if (is.null(series)) {
+    cli::cli_abort("The faults must have all the columns that {.fn sensor_faults} gave them.")
+  }
   base <- ggplot2::ggplot() + theme_msgm()
   if (!nrow(object)) {
     return(base + ggplot2::labs(title = "Suspect spells", subtitle = "None was found"))
@@ -163,7 +188,8 @@ autoplot.msgm_faults <- function(object, ...) {
     rows <- max(ends[1] - margin, 1):min(ends[2] + margin, length(series$time))
     site <- match(spells$site[panel], colnames(series$observed))
     data.frame(
-      panel, time = plot_times(series$time)[c(rows, rows)], kind = rep(c("Expected", "Observed"), each = length(rows)),
+      panel, time = plot_times(series$time)[c(rows, rows)],
+      kind = rep(c("Expected", "Observed"), each = length(rows)),
       value = c(series$expected[rows, site], series$observed[rows, site])
     )
   }))
@@ -171,12 +197,21 @@ autoplot.msgm_faults <- function(object, ...) {
   shade <- ggplot2::aes(xmin = .data$start, xmax = .data$end, ymin = -Inf, ymax = Inf)
   base +
     ggplot2::geom_rect(shade, spells, fill = "grey92") +
-    ggplot2::geom_line(ggplot2::aes(.data$time, .data$value, colour = .data$kind), lines, linewidth = 0.3, na.rm = TRUE) +
-    ggplot2::scale_colour_manual(NULL, values = c(Expected = plot_colours[["light"]], Observed = plot_colours[["ink"]])) +
-    titled_panels(paste0(spells$site, ": ", spells$kind), scales = "free", ncol = min(3, ceiling(nrow(spells) / 3))) +
+    ggplot2::geom_line(
+      ggplot2::aes(.data$time, .data$value, colour = .data$kind), lines, linewidth = 0.3,
+      na.rm = TRUE
+    ) +
+    ggplot2::scale_colour_manual(
+      NULL, values = c(Expected = plot_colours[["light"]], Observed = plot_colours[["ink"]])
+    ) +
+    titled_panels(
+      paste0(spells$site, ": ", spells$kind), scales = "free",
+      ncol = min(3, ceiling(nrow(spells) / 3))
+    ) +
     ggplot2::guides(x = ggplot2::guide_axis(check.overlap = TRUE)) +
     ggplot2::labs(
       title = "Suspect spells", subtitle = "Shaded, with what the other sites predict", x = NULL,
-      y = "Value, in the data's units", caption = shown_note(nrow(spells), nrow(object), "spells, the clearest")
+      y = "Value, in the data's units",
+      caption = shown_note(nrow(spells), nrow(object), "spells, the clearest")
     )
 }

@@ -2,8 +2,8 @@
 #'
 #' Draws records with Gaussian noise at the fitted record's times, with its levels and calendar
 #' cycles. Each starts in the model's stationary distribution, whatever the data were, and has no
-#' gaps. The noise is Gaussian on the scale of the fit's `transform`, and a site that is bounded by 0
-#' is cut off there.
+#' gaps. The noise is Gaussian on the scale of the fit's `transform`, and a site that is bounded by
+#' 0 is cut off there.
 #'
 #' @inheritParams fitted.msgm
 #' @param nsim A whole number of records.
@@ -34,7 +34,9 @@ simulate.msgm <- function(object, nsim = 1, seed = NULL, steps = NULL, xreg = NU
   extra <- max(steps - length(data$time), 0)
   time <- c(data$time, future_times(data, extra))[seq_len(steps)]
   record <- simulation_record(object, xreg, steps, extra)
-  drawn <- with_seed(seed, cpp_simulate(object$model, record$x[seq_len(steps), , drop = FALSE], nsim))
+  drawn <- with_seed(
+    seed, cpp_simulate(object$model, record$x[seq_len(steps), , drop = FALSE], nsim)
+  )
   sites <- seq_along(object$scaling$columns)
   records <- lapply(seq_len(nsim) - 1, function(run) {
     z <- drawn$value[, run * length(sites) + sites, drop = FALSE]

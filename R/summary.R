@@ -1,7 +1,8 @@
 #' A fit in brief
 #'
 #' `print()` gives the sizes. `summary()` adds what was chosen and why, the zones, the links with
-#' their travel times, the inputs, suspect sensors, and what the fit absorbed so that it would not pass for a link.
+#' their travel times, the inputs, suspect sensors, and what the fit absorbed so that it would not
+#' pass for a link.
 #'
 #' @param object A fit made by [msgm()].
 #' @param x A fit, or its summary.
@@ -53,7 +54,8 @@ summary.msgm <- function(object, ...) {
     iterations = nrow(fit$trace), shared = sum(fit$links$verdict == "shared"),
     twins = twin_pairs(fit), shut_ins = fit$shut_ins, spikes = fit$spikes, damping = fit$damping,
     estimator = fit$control$estimator,
-    zoning = fit$zoning, network = network_kind(fit$settings$network), unit = lag_unit(fit$data, listed_links(fit)$travel_time),
+    zoning = fit$zoning, network = network_kind(fit$settings$network),
+    unit = lag_unit(fit$data, listed_links(fit)$travel_time),
     faults = if (length(fit$zone) >= 3 && length(fit$data$time) >= 50) sensor_faults(fit),
     input_names = input_names(fit)
   ), class = "summary.msgm")

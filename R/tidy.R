@@ -70,7 +70,11 @@ tidy_links <- function(fit, inputs, level) {
   links <- if (inputs) input_links(fit, "zone", level) else listed_links(fit, level = level)
   from <- if (inputs) input_names(fit)[links$input] else fit$labels[links$from]
   to <- fit$labels[if (inputs) links$zone else links$to]
-  times <- if (inputs) c("delay", "delay_se", "delay_lower", "delay_upper") else c("travel_time", "travel_se", "travel_lower", "travel_upper")
+  times <- if (inputs) {
+    c("delay", "delay_se", "delay_lower", "delay_upper")
+  } else {
+    c("travel_time", "travel_se", "travel_lower", "travel_upper")
+  }
   data.frame(
     term = sprintf("%s -> %s", id_text(from), id_text(to)), from, to,
     stats::setNames(links[times], c("estimate", "std.error", "conf.low", "conf.high")),

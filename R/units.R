@@ -7,7 +7,9 @@
 
 to_model_units <- function(values, scaling, record, threads = 1L) {
   values <- apply_transform(scaling$readings, "to", values)
-  if (!is.null(record$effects)) values <- values - record$effects[seq_len(nrow(values)), , drop = FALSE]
+  if (!is.null(record$effects)) {
+    values <- values - record$effects[seq_len(nrow(values)), , drop = FALSE]
+  }
   standardise(scaling, record$data, values, threads)
 }
 
@@ -17,7 +19,9 @@ standardise <- function(scaling, data, values = data$values, threads = 1L) {
 
 # The cycles in every row of the data and `extra` rows beyond, or NULL.
 cycle_values <- function(scaling, data, extra = 0) {
-  if (nrow(scaling$waves)) cpp_product(wave_basis(scaling$waves$frequency, data, extra), scaling$amplitudes)
+  if (nrow(scaling$waves)) {
+    cpp_product(wave_basis(scaling$waves$frequency, data, extra), scaling$amplitudes)
+  }
 }
 
 with_cycles <- function(z, cycles, rows = seq_len(nrow(z))) {
@@ -60,7 +64,9 @@ on_transformed_scale <- function(levels, scaling, record, rows) {
 
 # A constant site's are 0.
 scaled_variances <- function(variances, scaling, data) {
-  to_user_sites(variances * rep(scaling$scale^2, each = nrow(variances)), scaling, data, 0 * scaling$constants)
+  to_user_sites(
+    variances * rep(scaling$scale^2, each = nrow(variances)), scaling, data, 0 * scaling$constants
+  )
 }
 
 # Small changes, which have no level, at each site's usual one.

@@ -77,7 +77,9 @@ updated_inputs <- function(fit, changes, data, call = rlang::caller_env()) {
   if (is.null(fit$inputs) || "xreg" %in% names(changes) && (same_times || is.null(changes$xreg))) {
     return(changes$xreg)
   }
-  inputs <- input_table(changes$xreg, data, known = fit$inputs, reach = 2 * length(data$time), call = call)
+  inputs <- input_table(
+    changes$xreg, data, known = fit$inputs, reach = 2 * length(data$time), call = call
+  )
   check_inputs_cover(inputs, data, fit$inputs, call)
   inputs
 }

@@ -12,18 +12,25 @@ time_day <- function(rows) {
   fit <- append_data(msgm(series[1:3000, ]), series[3001:rows, ])
   today <- series[rows + 1, ]
   longer <- append_data(fit, today)
-  c(append = milliseconds(function() append_data(fit, today)), predict = milliseconds(function() predict(longer)))
+  c(
+    append = milliseconds(function() append_data(fit, today)),
+    predict = milliseconds(function() predict(longer))
+  )
 }
 
 time_backtest <- function(h, fit, series) {
-  milliseconds(function() backtest(fit, series, h)) / milliseconds(function() fitted(fit, series, h))
+  milliseconds(function() backtest(fit, series, h)) /
+    milliseconds(function() fitted(fit, series, h))
 }
 
 rows <- c(4000, if (quick) 40000 else 400000)
 days <- vapply(rows, time_day, c(0, 0))
 print_heading("One more row")
 print_table(
-  data.frame(rows = figure(rows), "append_data()" = figure(days[1, ]), "predict()" = figure(days[2, ]), check.names = FALSE),
+  data.frame(
+    rows = figure(rows), "append_data()" = figure(days[1, ]), "predict()" = figure(days[2, ]),
+    check.names = FALSE
+  ),
   "CPU milliseconds, for 30 sites."
 )
 
@@ -33,5 +40,5 @@ ratios <- vapply(c(1, 10), time_backtest, 0, early, network$series)
 print_heading("Backtests")
 print_table(
   data.frame(h = c(1, 10), "backtest() over fitted()" = figure(ratios), check.names = FALSE),
-  "275 sites by 4,000 steps, of which the last 800 are new to the fit. A backtest has all steps up to h."
+  "275 sites by 4,000 steps, of which 800 are new to the fit. A backtest has all steps up to h."
 )

@@ -22,7 +22,8 @@ calls <- expression(
   global_graph(fit), local_graph(fit), input_graph(forced), flow_field(fit),
   input_contributions(forced), mask_data(series, outage),
   times <- travel_times(fit), travel_times(fit, by = season), flow_field(fit, by = season),
-  faults <- sensor_faults(fit), impute_sites(fit, places, se = TRUE), rank_sites(fit), rank_sites(fit, places),
+  faults <- sensor_faults(fit), impute_sites(fit, places, se = TRUE), rank_sites(fit),
+  rank_sites(fit, places),
   test <- backtest(fit), append_data(fit, later),
   latent_states(fit), fitted(fit), fitted(fit, h = 10), residuals(fit),
   forecast <- predict(fit, h = 10),
@@ -46,7 +47,9 @@ calls <- expression(
 
 exports <- all.names(calls)
 pattern <- setdiff(commandArgs(trailingOnly = TRUE), "--quick")
-if (length(pattern)) calls <- calls[grepl(paste0("^f[a-z]* <- msgm|", pattern), as.character(calls))]
+if (length(pattern)) {
+  calls <- calls[grepl(paste0("^f[a-z]* <- msgm|", pattern), as.character(calls))]
+}
 
 assigned <- function(call) if (identical(call[[1]], quote(`<-`))) as.character(call[[2]])
 
@@ -76,7 +79,8 @@ time_record <- function(size, gaps, hopeless) {
   inputs <- list2env(list(
     series = network$series, coords = network$coords, k = size$zones,
     inputs = data.frame(network$series["time"], rain = rexp(size$steps), pump = rnorm(size$steps)),
-    season = rep(c("wet", "dry"), each = 125, length.out = size$steps), places = network$coords[1:10, c("x", "y")] + 1,
+    season = rep(c("wet", "dry"), each = 125, length.out = size$steps),
+    places = network$coords[1:10, c("x", "y")] + 1,
     outage = data.frame(site = NA, start = network$series$time[10], end = network$series$time[20]),
     later = transform(network$series[size$steps, ], time = time + 1)
   ))

@@ -19,19 +19,24 @@ usual <- plain_network(275, 4000, 12)
 unit <- time_call(function() msgm(usual$series, usual$coords))$cpu
 cases <- list(
   "14 wells, 10 inputs, a delay of 30" = list(), "140 wells" = list(wells = 140),
-  "100 inputs" = list(inputs = 100), "1,000 inputs" = list(inputs = 1000), "A delay of 300" = list(delay = 300)
+  "100 inputs" = list(inputs = 100), "1,000 inputs" = list(inputs = 1000),
+  "A delay of 300" = list(delay = 300)
 )
 timings <- lapply(cases, function(case) {
   wells <- do.call(draw_wells, case)
   time_call(function() msgm(wells$heads, xreg = wells$rates))
 })
 seconds <- field(timings, "cpu")
-links <- vapply(timings, function(timing) nrow(input_graph(timing$value, by = "site")) / length(timing$value$data$sites), 0)
+links <- vapply(
+  timings,
+  function(timing) nrow(input_graph(timing$value, by = "site")) / length(timing$value$data$sites), 0
+)
 
 print_heading("Fits with inputs")
 print_table(
   data.frame(
-    record = names(cases), "over the first" = figure(seconds / seconds[1]), "usual fits" = figure(seconds / unit),
+    record = names(cases), "over the first" = figure(seconds / seconds[1]),
+    "usual fits" = figure(seconds / unit),
     "links a well" = figure(links), check.names = FALSE
   ),
   "CPU time. A usual fit is one of 275 sites by 4,000 steps. Each well has two true links."

@@ -10,8 +10,9 @@ flow_field(fit, by = NULL)
 \item{fit}{A fit made by \code{\link[=msgm]{msgm()}} with coordinates.}
 
 \item{by}{\code{NULL}, or a vector with a label for each of the data's rows, such as its season. The
-model is then trained on each label's rows in turn, with the zones and links held fixed, and the
-results have a first column \code{label}. Each label needs 100 rows, in runs longer than the lags.}
+model is then trained on each label's rows in turn, with the zones and links held fixed, and
+the results have a first column \code{label}. Each label needs 100 rows, in runs longer than the
+lags.}
 }
 \value{
 A data frame with a row for each site, in the data's order: \code{site}; the velocity \code{vx},

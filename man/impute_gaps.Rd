@@ -32,9 +32,10 @@ data leaves out. \code{FALSE} returns the data's own rows.}
 \value{
 A numeric matrix with a named column for each site, and observed values untouched. Its
 attribute \code{filled} is a logical matrix that marks the estimates, and \code{extrapolated} marks
-those outside a site's own span. With \code{se = TRUE}, its attribute \code{se} is a matrix of standard errors, 0 where the value was observed, and
-\code{se_error} is their relative Monte Carlo error, 0 if they are exact. A constant site
-keeps its value, and a site that had none in the fit stays \code{NA}.
+those outside a site's own span. With \code{se = TRUE}, its attribute \code{se} is a matrix of standard
+errors, 0 where the value was observed, and \code{se_error} is their relative Monte Carlo error, 0
+if they are exact. A constant site keeps its value, and a site that had none in the fit stays
+\code{NA}.
 
 The class \code{msgm_filled} lets \link[=plot.msgm_filled]{plot()} draw it. Subsetting, arithmetic and
 \code{\link[=as.matrix]{as.matrix()}} give a plain matrix.

@@ -9,9 +9,9 @@ impute_sites(fit, coords, se = FALSE)
 \arguments{
 \item{fit}{A fit made by \code{\link[=msgm]{msgm()}} with coordinates, and at least 5 sites.}
 
-\item{coords}{The places: a data frame with \code{x}, \code{y} or \code{lon}, \code{lat} as in the fit, and optionally
-their names as \code{site}; or anything else that \code{\link[=msgm_data]{msgm_data()}} takes as \code{coords}. None may be
-farther from its nearest site than half the width of the network.}
+\item{coords}{The places: a data frame with \code{x}, \code{y} or \code{lon}, \code{lat} as in the fit, and
+optionally their names as \code{site}; or anything else that \code{\link[=msgm_data]{msgm_data()}} takes as \code{coords}. None
+may be farther from its nearest site than half the width of the network.}
 
 \item{se}{\code{TRUE} to add standard errors.}
 }

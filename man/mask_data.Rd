@@ -25,6 +25,8 @@ Turns spells of a record into gaps: a shut-in, a pumping test, or a fault that \
 found. The fit then ignores them, and \code{\link[=impute_gaps]{impute_gaps()}} estimates what the site would have read.
 }
 \examples{
-test <- data.frame(site = aquifer$sites$site[1], start = aquifer$series$time[100], end = aquifer$series$time[130])
+test <- data.frame(
+  site = aquifer$sites$site[1], start = aquifer$series$time[100], end = aquifer$series$time[130]
+)
 mask_data(aquifer$series, test, aquifer$sites)
 }

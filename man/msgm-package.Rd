@@ -10,20 +10,22 @@ Finds which sites of a sensor network form zones, which zone feeds which, and ho
 \section{Functions by task}{
 \tabular{ll}{
    To \tab Use \cr
-   Prepare data \tab \code{\link[=msgm_data]{msgm_data()}} \cr
+   Prepare data \tab \code{\link[=msgm_data]{msgm_data()}}, \code{\link[=mask_data]{mask_data()}} \cr
    Fit \tab \code{\link[=msgm]{msgm()}}, \code{\link[=msgm_control]{msgm_control()}}, \link[=update.msgm]{update()} \cr
    See the result \tab \link[=summary.msgm]{summary()}, \link[=plot.msgm]{plot()} \cr
-   List zones and links \tab \code{\link[=zones]{zones()}}, \code{\link[=global_graph]{global_graph()}}, \code{\link[=input_graph]{input_graph()}}, \code{\link[=local_graph]{local_graph()}} \cr
-   Follow transport \tab \code{\link[=flow_field]{flow_field()}}, \code{\link[=impulse_response]{impulse_response()}}, \code{\link[=latent_states]{latent_states()}} \cr
-   Forecast \tab \link[=predict.msgm]{predict()}, \link[=fitted.msgm]{fitted()} \cr
-   Fill gaps \tab \code{\link[=impute_gaps]{impute_gaps()}} \cr
-   Check a fit \tab \code{\link[=msgm_stability]{msgm_stability()}}, \link[=residuals.msgm]{residuals()}, \code{\link[=reconstruct]{reconstruct()}} \cr
-   Compare models \tab \code{\link[=cv_msgm]{cv_msgm()}}, \code{\link[=fit_var]{fit_var()}}, \link[=logLik.msgm]{logLik()} \cr
+   List zones and links \tab \code{\link[=zones]{zones()}}, \code{\link[=global_graph]{global_graph()}}, \code{\link[=local_graph]{local_graph()}} \cr
+   See what inputs do \tab \code{\link[=input_graph]{input_graph()}}, \code{\link[=input_contributions]{input_contributions()}} \cr
+   Follow transport \tab \code{\link[=travel_times]{travel_times()}}, \code{\link[=flow_field]{flow_field()}}, \code{\link[=impulse_response]{impulse_response()}}, \code{\link[=latent_states]{latent_states()}} \cr
+   Forecast \tab \link[=predict.msgm]{predict()}, \link[=fitted.msgm]{fitted()}, \code{\link[=append_data]{append_data()}} \cr
+   Fill gaps \tab \code{\link[=impute_gaps]{impute_gaps()}}, \code{\link[=impute_sites]{impute_sites()}} \cr
+   Judge sensors \tab \code{\link[=sensor_faults]{sensor_faults()}}, \code{\link[=rank_sites]{rank_sites()}} \cr
+   Check a fit \tab \code{\link[=backtest]{backtest()}}, \code{\link[=msgm_stability]{msgm_stability()}}, \link[=residuals.msgm]{residuals()} \cr
+   Compare models \tab \code{\link[=cv_msgm]{cv_msgm()}}, \code{\link[=fit_var]{fit_var()}}, \link[=logLik.msgm]{logLik()}, \code{\link[=reconstruct]{reconstruct()}} \cr
    Get the parameters \tab \link[=coef.msgm]{coef()}, \code{\link[=as_varma]{as_varma()}} \cr
    Tabulate \tab \link[=tidy.msgm]{tidy()}, \link[=glance.msgm]{glance()}, \link[=augment.msgm]{augment()} \cr
    Export \tab \link[=as.igraph.msgm]{as.igraph()}, \link[=st_as_sf.msgm]{st_as_sf()} \cr
    Simulate \tab \link[=simulate.msgm]{simulate()}, \code{\link[=simulate_transport]{simulate_transport()}}, \code{\link[=green_function]{green_function()}} \cr
-   Try it out \tab \link{aquifer} \cr
+   Try it out \tab \link{aquifer}, \code{\link[=simulate_wells]{simulate_wells()}}, \code{\link[=simulate_waterflood]{simulate_waterflood()}}, \code{\link[=simulate_river]{simulate_river()}} \cr
 }
 }
 
@@ -39,7 +41,9 @@ refused before anything is allocated.
 
 \itemize{
 \item \code{vignette("msgm", package = "msgm")}: getting started.
-\item \code{vignette("air", package = "msgm")}: a study of a measured record.
+\item \code{vignette("inputs", package = "msgm")}: a well field and a waterflood.
+\item \code{vignette("river", package = "msgm")}: a study of a river.
+\item \code{vignette("air", package = "msgm")}: a study of measured air quality.
 \item \code{vignette("method", package = "msgm")}: the method, its assumptions and troubleshooting.
 \item \code{vignette("performance", package = "msgm")}: accuracy and speed.
 }

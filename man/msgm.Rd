@@ -84,8 +84,9 @@ then trains the model that forecasts by penalised EM.
 \code{vignette("method", package = "msgm")} has the details and the assumptions.
 
 A site that is constant or has under 3 values is named in a message and left without a zone. A
-spike is named too, and counts as the reading before it. A non-detect, such as \code{"<0.01"}, is fitted as a
-value below that limit. The fit draws no random numbers. It is plain R data, so \code{\link[=saveRDS]{saveRDS()}} keeps it.
+spike is named too, and counts as the reading before it. A non-detect, such as \code{"<0.01"}, is
+fitted as a value below that limit. The fit draws no random numbers. It is plain R data, so
+\code{\link[=saveRDS]{saveRDS()}} keeps it.
 }
 \examples{
 fit <- msgm(aquifer$series, aquifer$sites)

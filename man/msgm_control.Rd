@@ -70,8 +70,8 @@ reading is first moved by what is on its way along links whose delay varies with
 \item{recharge}{\code{TRUE} to try a soil store between rain and evaporation at each site, and to keep
 it where it simulates better. Rain is the input that raises the site and at times is 0.}
 
-\item{conserve}{\code{TRUE} if each input is a flow that the sites share, as in a waterflood. Its gains
-are then not below 0, and sum to at most 1. Inputs and sites must be in the same units.}
+\item{conserve}{\code{TRUE} if each input is a flow that the sites share, as in a waterflood. Its
+gains are then not below 0, and sum to at most 1. Inputs and sites must be in the same units.}
 }
 \value{
 A list of class \code{msgm_control}, for the \code{control} argument of \code{\link[=msgm]{msgm()}}.

@@ -15,7 +15,8 @@
 \item{type}{A string from the table.}
 
 \item{zones}{A vector of zones, as \code{\link[=zones]{zones()}} names them, to which \code{"kernels"}, \code{"responses"},
-\code{"signals"} or \code{"loadings"} is limited. \code{NULL} shows as many as stay readable, and the caption says how many.}
+\code{"signals"} or \code{"loadings"} is limited. \code{NULL} shows as many as stay readable, and the caption
+says how many.}
 
 \item{...}{Must be empty.}
 }

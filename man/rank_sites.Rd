@@ -14,17 +14,17 @@ rank_sites(fit, candidates = NULL)
 \value{
 A data frame with a row for each sensor or place, the one that adds most first: \code{site};
 \code{rank}; \code{error}, the root mean square error without it, in the data's units; and \code{unique}, the
-share of its variance that this is. Sensors are ranked by \code{unique}, and also have \code{lasting}, the
-share that is unique and outlasts a step. It is near 0 where a sensor adds only its own noise.
-Places are ranked by \code{error}.
+share of its variance that this is. Sensors are ranked by \code{unique}, and also have \code{lasting},
+the share that is unique and outlasts a step. It is near 0 where a sensor adds only its own
+noise. Places are ranked by \code{error}.
 }
 \description{
 A sensor adds what the other sites can't tell of it. Nothing is fitted again.
 }
 \details{
-For a sensor, that is what is left by its regression on its nearest and most similar sites, before,
-at and after the same time. For a candidate place it is the error of \code{\link[=impute_sites]{impute_sites()}} there. Each
-is ranked alone: two twins are both redundant, but only one of them can go.
+For a sensor, that is what is left by its regression on its nearest and most similar sites,
+before, at and after the same time. For a candidate place it is the error of \code{\link[=impute_sites]{impute_sites()}}
+there. Each is ranked alone: two twins are both redundant, but only one of them can go.
 }
 \examples{
 fit <- msgm(aquifer$series, aquifer$sites)

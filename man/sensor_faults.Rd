@@ -25,8 +25,8 @@ fitted ones. Most of each site's rows must be sound, so give the earlier ones to
 \value{
 A data frame of class \code{msgm_faults}, with a row for each spell, the clearest first:
 \code{site}; its first and last time, \code{start} and \code{end}; \code{kind} and \code{size}, in the data's units; and
-\code{evidence}, a log likelihood ratio, which is \code{NA} for the last two kinds. \code{\link[=mask_data]{mask_data()}} takes it
-as a mask, and \code{plot()} draws up to 12 spells beside their expected values.
+\code{evidence}, a log likelihood ratio, which is \code{NA} for the last two kinds. \code{\link[=mask_data]{mask_data()}} takes
+it as a mask, and \code{plot()} draws up to 12 spells beside their expected values.
 }
 \description{
 Judges each site by what the other sites predict for it, and lists the spells in which it is far

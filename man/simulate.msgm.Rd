@@ -28,8 +28,8 @@ units. Its attribute \code{seed} is as \code{\link[stats:simulate]{stats::simula
 \description{
 Draws records with Gaussian noise at the fitted record's times, with its levels and calendar
 cycles. Each starts in the model's stationary distribution, whatever the data were, and has no
-gaps. The noise is Gaussian on the scale of the fit's \code{transform}, and a site that is bounded by 0
-is cut off there.
+gaps. The noise is Gaussian on the scale of the fit's \code{transform}, and a site that is bounded by
+0 is cut off there.
 }
 \examples{
 fit <- msgm(aquifer$series, aquifer$sites)

@@ -19,8 +19,8 @@ simulate_river(steps = 5000)
 A list of data frames: \code{series}, with \code{time} and a column for each site; \code{sites}, with
 \code{site}, \code{x} and \code{y} in km; and the \code{truth}. For a river that is a row for each reach, with its
 \code{travel_time} at the median flow. For the others it is a row for each \code{input} and \code{site}, with
-the \code{gain} and \code{delay} of \code{\link[=input_graph]{input_graph()}}, and there are also \code{inputs} and \code{input_sites}, shaped
-like \code{series} and \code{sites}. Rain has no position.
+the \code{gain} and \code{delay} of \code{\link[=input_graph]{input_graph()}}, and there are also \code{inputs} and \code{input_sites},
+shaped like \code{series} and \code{sites}. Rain has no position.
 }
 \description{
 Small records with known answers, to try the package on. They draw on R's random numbers.

@@ -51,7 +51,8 @@ an exponentially weighted mean of the past. It is set aside only in the search f
 }
 \description{
 \code{print()} gives the sizes. \code{summary()} adds what was chosen and why, the zones, the links with
-their travel times, the inputs, suspect sensors, and what the fit absorbed so that it would not pass for a link.
+their travel times, the inputs, suspect sensors, and what the fit absorbed so that it would not
+pass for a link.
 }
 \examples{
 fit <- msgm(aquifer$series, aquifer$sites)

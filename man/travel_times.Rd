@@ -20,7 +20,8 @@ may have 2 to 24 labels, each on at least 50 rows, and \code{NA} for rows of no 
 
 \item{quantiles}{Numbers from 0.01 to 0.99: the quantiles of each sender's level to report.}
 
-\item{x, object}{The result of \code{travel_times()}. The plot shows up to 12 links, those that vary first.}
+\item{x, object}{The result of \code{travel_times()}. The plot shows up to 12 links, those that vary
+first.}
 
 \item{...}{Must be empty.}
 }
@@ -37,13 +38,14 @@ the graph held fixed. A flood wave is usually quicker than low flow.
 }
 \details{
 What leaves the sender is delayed by an amount that depends on the level, or the label, when it
-leaves. Against the level, the log of that delay is a quadratic in the log of the level above a base that
-the record's skew gives, so the units and the datum do not matter. All links into a zone are fitted together, on the whole
-record. The receiver's own memory is part of the travel time, and is taken as constant.
+leaves. Against the level, the log of that delay is a quadratic in the log of the level above a
+base that the record's skew gives, so the units and the datum do not matter. All links into a
+zone are fitted together, on the whole record. The receiver's own memory is part of the travel
+time, and is taken as constant.
 
 A link without a travel time in \code{\link[=global_graph]{global_graph()}} has none here, unless following the level
-brings out a clear delay that a constant one hid. Neither has a link whose sender and receiver share
-too few rows.
+brings out a clear delay that a constant one hid. Neither has a link whose sender and receiver
+share too few rows.
 
 With \code{zones = "site"}, forecasts use the delays that vary with the level: see \code{fallback} in
 \code{\link[=msgm_control]{msgm_control()}}.

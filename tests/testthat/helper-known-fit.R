@@ -15,7 +15,9 @@ known_fit <- function(series = known_record(), xreg = NULL, drivers = 0, ...) {
   fit <- suppressMessages(suppressWarnings(msgm(
     series,
     zones = c(a = 1, flat = NA, b = 1, c = 2, d = 2), p = 3, q = 2, xreg = xreg,
-    control = msgm_control(cycles = FALSE, drivers = 0, max_iterations = 2, spikes = FALSE, fallback = FALSE)
+    control = msgm_control(
+      cycles = FALSE, drivers = 0, max_iterations = 2, spikes = FALSE, fallback = FALSE
+    )
   )))
   fit$model <- random_model(inputs = length(fit$inputs$scale), drivers = drivers, ...)
   fit$drivers <- drivers

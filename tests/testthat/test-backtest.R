@@ -7,16 +7,24 @@ test_that("a backtest, rolling forecasts and single forecasts agree", {
   y[1200:1210, 2] <- NA
   fit <- msgm(y[1:1000, ])
   test <- backtest(fit, y, h = 3, level = 0.8)
-  expect_named(test, c("origin", "time", "site", "h", "estimate", "lower", "upper", "observed", "persistence"))
+  expect_named(
+    test, c("origin", "time", "site", "h", "estimate", "lower", "upper", "observed", "persistence")
+  )
   expect_identical(range(test$origin), y$time[c(1000, 1499)])
   expect_equal(test$estimate[test$h == 3], c(fitted(fit, y, h = 3)[1003:1500, ]), tolerance = 1e-6)
   expect_identical(test$observed[test$h == 2], unlist(y[1002:1500, -1], use.names = FALSE))
-  expect_identical(test$persistence[test$origin == y$time[1205] & test$h == 1], c(y[1199, 2], y[1205, 3], y[1205, 4]))
+  expect_identical(
+    test$persistence[test$origin == y$time[1205] & test$h == 1],
+    c(y[1199, 2], y[1205, 3], y[1205, 4])
+  )
   for (origin in c(1000, 1400)) {
     then <- test[test$origin == y$time[origin], ]
     columns <- c("time", "estimate", "lower", "upper")
     ahead <- predict(fit, y[1:origin, ], h = 3, level = 0.8)
-    expect_equal(as.list(then[order(then$site), columns]), as.list(ahead[columns]), tolerance = 0.01, ignore_attr = TRUE)
+    expect_equal(
+      as.list(then[order(then$site), columns]), as.list(ahead[columns]), tolerance = 0.01,
+      ignore_attr = TRUE
+    )
   }
   expect_error(backtest(fit, y, h = 501), "at most 500")
 })
@@ -57,8 +65,12 @@ test_that("appended rows give the forecasts of the whole record, also after savi
   file <- withr::local_tempfile()
   saveRDS(fit, file)
   fit <- readRDS(file)
-  whole <- function(use, ...) suppressMessages(use(first, wells$heads[1:2500, ], xreg = wells$inputs, ...))
-  expect_equal(predict(fit, h = 5, xreg = wells$inputs[2501:2505, ]), whole(predict, h = 5), tolerance = 1e-6)
+  whole <- function(use, ...) {
+    suppressMessages(use(first, wells$heads[1:2500, ], xreg = wells$inputs, ...))
+  }
+  expect_equal(
+    predict(fit, h = 5, xreg = wells$inputs[2501:2505, ]), whole(predict, h = 5), tolerance = 1e-6
+  )
   expect_equal(fitted(fit), whole(fitted))
   expect_equal(backtest(fit), whole(backtest))
   expect_identical(coef(fit), coef(first))
@@ -79,15 +91,33 @@ test_that("late, repeated and off-grid rows are refused, and skipped ones are ga
   expect_refusal(append_data(fit, y[301, -1]), "times")
   expect_equal(predict(append_data(fit, y[305, ])), predict(fit, y[c(1:300, 305), ]))
   plain <- msgm(y[1:300, -1])
-  expect_equal(predict(append_data(append_data(plain, y[301, -1]), y[302:303, -1])), predict(plain, y[1:303, -1]))
+  expect_equal(
+    predict(append_data(append_data(plain, y[301, -1]), y[302:303, -1])),
+    predict(plain, y[1:303, -1])
+  )
 })
 
 test_that("a VAR warns when it is unstable, and has the likelihood of its regressions", {
   set.seed(6)
-  expect_warning(fit_var(outer(1.04^(1:200), 1:3) + rnorm(600), lambda = 0), "1.04", class = "msgm_unstable")
+  expect_warning(
+    fit_var(outer(1.04^(1:200), 1:3) + rnorm(600), lambda = 0), "1.04", class = "msgm_unstable"
+  )
   y <- three_zones(2000)[, 1:3]
   fit <- expect_no_warning(fit_var(y, lambda = 0))
   errors <- residuals(lm(y[-1, ] ~ y[-2000, ]))
-  expect_equal(c(logLik(fit)), -1000 * (log(det(cov(errors))) + 3 * log(2 * pi) + 3), tolerance = 1e-3)
+  expect_equal(
+    c(logLik(fit)), -1000 * (log(det(cov(errors))) + 3 * log(2 * pi) + 3), tolerance = 1e-3
+  )
   expect_identical(attr(logLik(fit), "df"), 9 + 3 + 3 + 3)
+})
+
+test_that("two sites with gaps are forecast as they are from each origin", {
+  y <- aquifer$series[1:300, 1:3]
+  y[c(250, 270:272), 2] <- NA
+  fit <- msgm(y[1:240, ])
+  test <- backtest(fit, y, h = 2)
+  last <- test[test$origin == y$time[290], ]
+  ahead <- predict(fit, newdata = y[1:290, ], h = 2)
+  expect_equal(last$estimate[order(last$site, last$h)], ahead$estimate, tolerance = 1e-4)
+  expect_true(all(test$lower < test$upper))
 })

@@ -42,7 +42,10 @@ test_that("inputs are matched by time and name", {
   expected <- gauge_values(inputs)
   expect_identical(input_values(inputs[25:1, ], data), expected[1:20, ])
   expect_identical(input_values(as_long_table(inputs), data, extra = 5), expected)
-  expect_message(chosen <- input_values(inputs, data, known = input_table(inputs[c("time", "c", "a")], data)), "\"b\"")
+  expect_message(
+    chosen <- input_values(inputs, data, known = input_table(inputs[c("time", "c", "a")], data)),
+    "\"b\""
+  )
   expect_identical(chosen, expected[1:20, c("c", "a")])
   known <- input_table(inputs[1:20, ], data)
   expect_identical(input_values(NULL, data, known = known), known$values)

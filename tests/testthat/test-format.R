@@ -1,6 +1,9 @@
 test_that("saved fits give the graphs and forecasts that they gave", {
   # Calibrated limits, and the gains and delays of inputs, are worked out better than they were.
-  revised <- list(ahead = c("lower", "upper"), inputs = c("gain", "delay", "delay_lower", "delay_upper", "duration"))
+  revised <- list(
+    ahead = c("lower", "upper"),
+    inputs = c("gain", "delay", "delay_lower", "delay_upper", "duration")
+  )
   for (format in 1:2) {
     for (saved in readRDS(test_path("fixtures", sprintf("format-%d.rds", format)))) {
       results <- results_of(saved$fit)

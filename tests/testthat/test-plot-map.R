@@ -45,7 +45,9 @@ test_that("a grid is told from scattered sites", {
 test_that("zones never share a colour, and each basin has its own", {
   expect_length(unique(group_colours(64)), 64)
   records <- cbind(river_records(), setNames(river_records(5, seed = 2)[-1], c("c", "d")))
-  fit <- river_fit(data.frame(site = names(records)[-1], x = c(0, 1, 2, 0, 1), y = c(0, 0, 0, 30, 30)), records)
+  fit <- river_fit(
+    data.frame(site = names(records)[-1], x = c(0, 1, 2, 0, 1), y = c(0, 0, 0, 30, 30)), records
+  )
   fills <- drawn(autoplot(fit), "GeomPoint", "fill")$fill
   expect_identical(match(fills, fills), c(1L, 1L, 1L, 4L, 4L))
 })
@@ -66,7 +68,9 @@ test_that("no travel time covers an arrow, and the scale bar has its length", {
   layout <- map_layout(shown_fit())
   extent <- map_extent(layout$sites, 1)
   arrows <- zone_arrows(shown_fit(), layout$zones, 1, extent)
-  points <- points_along((arrows$x + 1i * arrows$y) / extent, (arrows$xend + 1i * arrows$yend) / extent)
+  points <- points_along(
+    (arrows$x + 1i * arrows$y) / extent, (arrows$xend + 1i * arrows$yend) / extent
+  )
   apart <- outer((labels$x + 1i * labels$y) / extent, points, "-")
   half <- label_halves(labels$label)
   expect_false(any(abs(Re(apart)) < Re(half) & abs(Im(apart)) < Im(half)))

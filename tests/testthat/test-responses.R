@@ -1,28 +1,47 @@
-by_pair <- function(found, truth) found[match(paste(truth$input, truth$site), paste(found$input, found$site)), ]
+by_pair <- function(found, truth) {
+  found[match(paste(truth$input, truth$site), paste(found$input, found$site)), ]
+}
 
 test_that("effects equal a direct convolution with the reported pulse", {
   set.seed(1)
   values <- random_values(400, 2) + 3
   for (mean in c(0.1, 2.5, 40, 900)) {
     for (shape in c(0.4, 1, 30)) {
-      response <- list(input = 2, mean = mean, shape = shape, gain = -2, start = double(), covariance = diag(3), persistence = 0)
+      response <- list(
+        input = 2, mean = mean, shape = shape, gain = -2, start = double(), covariance = diag(3),
+        persistence = 0
+      )
       pulse <- cpp_pair_response(response, values, 2L)$pulse
       expect_equal(sum(pulse), -2)
       expect_true(all(pulse <= 0))
-      if (mean > 10 && shape >= 1) expect_equal(sum(pulse * (seq_along(pulse) - 0.5)) / -2, mean, tolerance = 0.08)
+      if (mean > 10 && shape >= 1) {
+        expect_equal(sum(pulse * (seq_along(pulse) - 0.5)) / -2, mean, tolerance = 0.08)
+      }
       dense <- stats::toeplitz(c(pulse, numeric(400))[1:400]) * lower.tri(diag(400), TRUE)
-      expect_close(cpp_effects(list(response), values, c(3, 3), 1L, 400L, FALSE)[[1]], dense %*% (values[, 2] - 3))
+      expect_close(
+        cpp_effects(list(response), values, c(3, 3), 1L, 400L, FALSE)[[1]],
+        dense %*% (values[, 2] - 3)
+      )
     }
   }
 })
 
 test_that("the errors of gains and delays are those of numerical derivatives", {
-  response <- list(input = 1, mean = 20, shape = 2, gain = 3, start = double(), covariance = diag(c(0.04, 0.01, 0.09)), persistence = 0)
-  pair <- function(...) cpp_pair_response(utils::modifyList(response, list(...)), matrix(0, 5, 1), 1L)
+  response <- list(
+    input = 1, mean = 20, shape = 2, gain = 3, start = double(),
+    covariance = diag(c(0.04, 0.01, 0.09)), persistence = 0
+  )
+  pair <- function(...) {
+    cpp_pair_response(utils::modifyList(response, list(...)), matrix(0, 5, 1), 1L)
+  }
   moved <- list(pair(gain = 3 + 1e-5), pair(mean = 20 * exp(1e-5)), pair(shape = 2 * exp(1e-5)))
-  error_of <- function(number) sqrt(sum((vapply(moved, number, 0) - number(pair()))^2 * diag(response$covariance))) / 1e-5
+  error_of <- function(number) {
+    sqrt(sum((vapply(moved, number, 0) - number(pair()))^2 * diag(response$covariance))) / 1e-5
+  }
   expect_equal(pair()$step_se[16], error_of(function(pair) sum(pair$pulse[1:16])), tolerance = 1e-3)
-  expect_equal(pair()$delay_se, error_of(function(pair) pulse_numbers(pair)[["delay"]]), tolerance = 1e-3)
+  expect_equal(
+    pair()$delay_se, error_of(function(pair) pulse_numbers(pair)[["delay"]]), tolerance = 1e-3
+  )
 })
 
 test_that("gains and delays from under a step to hundreds are found, whatever p is", {
@@ -54,7 +73,9 @@ test_that("the graph reports what impulse responses, forecasts and contributions
   expect_equal(c(sum(pulse), sum(pulse * 0:300) / sum(pulse)), c(link$gain, link$delay))
   expect_equal(findInterval(c(0.5, 0.9), cumsum(pulse) / link$gain), c(link$t50, link$t90))
   scenario <- function(pump) {
-    ahead <- predict(fit, h = 301, xreg = cbind(rain = rep(0.3, 301), pump, idle = 0), interval = "gaussian")
+    ahead <- predict(
+      fit, h = 301, xreg = cbind(rain = rep(0.3, 301), pump, idle = 0), interval = "gaussian"
+    )
     ahead[ahead$site == "near", ]
   }
   expect_close(scenario(1)$estimate - scenario(0)$estimate, cumsum(pulse), 1e-7)
@@ -87,7 +108,9 @@ test_that("later data and earlier inputs reach a forecast through the long kerne
   fit <- msgm(wells$heads[501:2500, ], xreg = wells$inputs[1:2500, ])
   expect_identical(fit$inputs$lead, 500)
   expect_identical(update(fit)$responses, fit$responses)
-  ahead <- function(rows) predict(fit, wells$heads[rows, ], 20, xreg = wells$inputs, interval = "none")$estimate
+  ahead <- function(rows) {
+    predict(fit, wells$heads[rows, ], 20, xreg = wells$inputs, interval = "none")$estimate
+  }
   expect_close(ahead(2300:2900), ahead(501:2900), 1e-5)
 })
 
@@ -103,7 +126,9 @@ test_that("unrelated inputs are seldom selected", {
 test_that("xreg_links limits the pairs and their signs", {
   set.seed(7)
   wells <- draw_wells(1500)
-  graph <- function(...) input_graph(msgm(wells$heads, xreg = wells$inputs, xreg_links = data.frame(...)), by = "site")
+  graph <- function(...) {
+    input_graph(msgm(wells$heads, xreg = wells$inputs, xreg_links = data.frame(...)), by = "site")
+  }
   expect_identical(graph(input = "rain", site = "quick")$site, "quick")
   signed <- graph(input = c("rain", "pump"), site = "near", sign = 1)
   expect_true(all(signed$gain > 0))
@@ -119,7 +144,9 @@ test_that("inputs that move together are named, and get no separate gains", {
   set.seed(8)
   flood <- draw_waterflood()
   rates <- cbind(flood$rates, I3 = 2 * flood$rates[, "I1"])
-  expect_message(fit <- msgm(flood$flows, xreg = rates), "\"I1\" and \"I3\"", class = "msgm_aliased_inputs")
+  expect_message(
+    fit <- msgm(flood$flows, xreg = rates), "\"I1\" and \"I3\"", class = "msgm_aliased_inputs"
+  )
   found <- input_graph(fit, by = "site")
   expect_identical(is.na(found$gain), found$input != "I2")
   expect_identical(found$status == "collinear", found$input != "I2")
@@ -136,7 +163,9 @@ test_that("a waterflood's gains are conserved on request, and no producer goes b
   stopped <- predict(fit, h = 24, xreg = 0 * flood$rates[1:24, ])
   expect_gte(min(stopped$lower), 0)
   expect_lt(max(stopped$estimate[stopped$h == 24]), 5)
-  shared <- gains(msgm(1.1 * flood$flows, xreg = flood$rates, control = msgm_control(conserve = TRUE)))
+  shared <- gains(msgm(
+    1.1 * flood$flows, xreg = flood$rates, control = msgm_control(conserve = TRUE)
+  ))
   expect_close(rowSums(shared), c(1, 1), 1e-6)
   expect_gte(min(shared), 0)
 })
@@ -146,21 +175,37 @@ test_that("a soil store is kept where it simulates better, and its gains are its
   rain <- 8 * rexp(4000) * rbinom(4000, 1, 0.35)
   evaporation <- 2.2 + 2 * sinpi(1:4000 / 182.6) + runif(4000, 0, 0.3)
   # A bucket that only spills, which is not the store that the fit has.
-  water <- Reduce(function(water, net) max(min(water, 80) + net, 0), rain - evaporation, 40, accumulate = TRUE)[-1]
+  water <- Reduce(
+    function(water, net) max(min(water, 80) + net, 0), rain - evaporation, 40, accumulate = TRUE
+  )[-1]
   heads <- cbind(
-    soil = 2 * gamma_response(pmax(water - 80, 0), 40), plain = gamma_response(rain - evaporation, 40)
+    soil = 2 * gamma_response(pmax(water - 80, 0), 40),
+    plain = gamma_response(rain - evaporation, 40)
   ) + replicate(2, slow_noise(4000, 0.02))
   inputs <- cbind(rain, evaporation)
-  links <- data.frame(input = colnames(inputs), site = rep(colnames(heads), each = 2), sign = c(1, -1))
-  run <- function(recharge) msgm(heads[1:3000, ], xreg = inputs[1:3000, ], xreg_links = links, control = msgm_control(recharge = recharge))
+  links <- data.frame(
+    input = colnames(inputs), site = rep(colnames(heads), each = 2), sign = c(1, -1)
+  )
+  run <- function(recharge) {
+    msgm(
+      heads[1:3000, ], xreg = inputs[1:3000, ], xreg_links = links,
+      control = msgm_control(recharge = recharge)
+    )
+  }
   simulated <- function(fit, more = 0) {
-    predict(fit, h = 1000, xreg = inputs[3001:4000, ] + rep(c(more, 0), each = 1000), interval = "none")$estimate[1:1000]
+    predict(
+      fit, h = 1000, xreg = inputs[3001:4000, ] + rep(c(more, 0), each = 1000), interval = "none"
+    )$estimate[1:1000]
   }
   fit <- run(TRUE)
   expect_identical(coef(fit)$soils$site, "soil")
-  expect_lt(sd(simulated(fit) - heads[3001:4000, 1]), 0.8 * sd(simulated(run(FALSE)) - heads[3001:4000, 1]))
+  expect_lt(
+    sd(simulated(fit) - heads[3001:4000, 1]), 0.8 * sd(simulated(run(FALSE)) - heads[3001:4000, 1])
+  )
   gain <- by_pair(input_graph(fit, by = "site"), list(input = "rain", site = "soil"))$gain
-  expect_equal(mean(simulated(fit, 0.01)[271:1000] - simulated(fit)[271:1000]) / 0.01, gain, tolerance = 0.1)
+  expect_equal(
+    mean(simulated(fit, 0.01)[271:1000] - simulated(fit)[271:1000]) / 0.01, gain, tolerance = 0.1
+  )
   expect_true("rain + evaporation" %in% input_contributions(fit)$input)
 })
 
@@ -169,12 +214,16 @@ test_that("gaps in inputs are filled and reported, and a list of wet days is ref
   wells <- draw_wells(1500)
   inputs <- wells$inputs
   inputs$pump[c(1:3, 700:720)] <- NA
-  expect_message(fit <- msgm(wells$heads, xreg = inputs[-900, ]), "\"pump\" \\(25\\)", class = "msgm_input_gaps")
+  expect_message(
+    fit <- msgm(wells$heads, xreg = inputs[-900, ]), "\"pump\" \\(25\\)", class = "msgm_input_gaps"
+  )
   expect_equal(by_pair(input_graph(fit, by = "site"), wells$truth)$gain[4], -4, tolerance = 0.05)
   expect_no_message(fitted(fit))
   gaps <- c(NA, 1, NA, NA, 2, NA)
   covariance <- 0.6^abs(outer(1:6, 1:6, "-"))
-  expect_close(cpp_bridge(gaps, 0.6), covariance[, c(2, 5)] %*% solve(covariance[c(2, 5), c(2, 5)], 1:2))
+  expect_close(
+    cpp_bridge(gaps, 0.6), covariance[, c(2, 5)] %*% solve(covariance[c(2, 5), c(2, 5)], 1:2)
+  )
   wet <- wells$inputs[wells$inputs$rain > 0, 1:2]
   expect_refusal(msgm(wells$heads, xreg = wet), "wet days")
   expect_refusal(msgm(msgm_data(wells$heads, step = "week"), xreg = wet), "wet days")
@@ -187,8 +236,12 @@ test_that("a masked shut-in leaves the gains alone", {
   by_spell <- mask_data(flood$flows, data.frame(site = "P1", start = 50, end = 65))
   expect_identical(mask_data(flood$flows, flood$flows == 0), by_spell)
   expect_identical(which(is.na(by_spell$values)), 50:65)
-  expect_equal(input_graph(msgm(by_spell, xreg = flood$rates), by = "site")$gain[1], 0.7, tolerance = 0.01)
-  expect_true(all(is.na(mask_data(flood$flows, data.frame(site = NA, start = 3, end = 4))$values[3:4, ])))
+  expect_equal(
+    input_graph(msgm(by_spell, xreg = flood$rates), by = "site")$gain[1], 0.7, tolerance = 0.01
+  )
+  expect_true(all(
+    is.na(mask_data(flood$flows, data.frame(site = NA, start = 3, end = 4))$values[3:4, ])
+  ))
   expect_refusal(mask_data(flood$flows, data.frame(site = "P9", start = 1, end = 2)), "\"P9\"")
   expect_refusal(mask_data(flood$flows, data.frame(site = "P1", start = 3, end = 2)), "row 1")
 })
@@ -207,7 +260,9 @@ test_that("inputs with positions are drawn on the map", {
   set.seed(13)
   flood <- draw_waterflood()
   injectors <- msgm_data(flood$rates, data.frame(site = c("I2", "I1"), x = c(9, -3), y = 5))
-  fit <- msgm(flood$flows, data.frame(site = colnames(flood$flows), x = c(0, 3, 6), y = 0:2), xreg = injectors)
+  fit <- msgm(
+    flood$flows, data.frame(site = colnames(flood$flows), x = c(0, 3, 6), y = 0:2), xreg = injectors
+  )
   layers <- ggplot2::ggplot_build(autoplot(fit))$data
   expect_identical(Find(function(layer) all(layer$shape %||% 0 == 25), layers)$x, c(-3, 9))
 })

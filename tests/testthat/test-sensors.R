@@ -8,7 +8,9 @@ draw_clouds <- function(coords, velocity, noise = 0.05) {
   `colnames<-`(5 + values + rnorm(length(values), sd = noise), coords$site)
 }
 
-scattered <- function(sites) data.frame(site = paste0("s", seq_len(sites)), x = runif(sites, 0, 100), y = runif(sites, 0, 100))
+scattered <- function(sites) {
+  data.frame(site = paste0("s", seq_len(sites)), x = runif(sites, 0, 100), y = runif(sites, 0, 100))
+}
 
 test_that("each kind of fault is found with its spell and size, and no sound sensor is named", {
   fit <- msgm(aquifer$series, aquifer$sites)
@@ -28,7 +30,9 @@ test_that("each kind of fault is found with its spell and size, and no sound sen
     faults <- faults[match(sites, faults$site), ]
     expect_identical(faults$kind, c("stuck", "offset", "drift", "gain", "clock", "spike"))
     expect_lt(max(abs(faults$size / c(0.5, -1.5 * size[2], 3 * size[3], 2.5, 8, 100) - 1)), 0.15)
-    expect_close(match(c(faults$start[1:5], faults$end[1:5]), y$time), rep(c(601, 850), each = 5), 25)
+    expect_close(
+      match(c(faults$start[1:5], faults$end[1:5]), y$time), rep(c(601, 850), each = 5), 25
+    )
   }
   expect_renders(autoplot(faults))
   sound <- msgm(mask_data(y, faults), aquifer$sites)
@@ -56,7 +60,7 @@ test_that("two sites whose names are swapped are misplaced", {
   expect_identical(unique(faults$kind), "misplaced")
 })
 
-test_that("a moving field is estimated far better than by kriging at one time, with honest errors", {
+test_that("a moving field is estimated better than by kriging, with honest errors", {
   set.seed(2)
   coords <- scattered(40)
   y <- draw_clouds(coords, rep(3 + 1i, 1200))
@@ -73,7 +77,9 @@ test_that("a moving field is estimated far better than by kriging at one time, w
   expect_lt(mean(attr(estimate, "se")), 2.5 * rmse(estimate))
   expect_renders(autoplot(estimate))
 
-  candidates <- data.frame(site = c("beside", "upwind"), x = c(coords$x[-new][1] + 0.5, -25), y = c(coords$y[-new][1], 130))
+  candidates <- data.frame(
+    site = c("beside", "upwind"), x = c(coords$x[-new][1] + 0.5, -25), y = c(coords$y[-new][1], 130)
+  )
   expect_identical(rank_sites(fit, candidates)$site, c("upwind", "beside"))
   expect_identical(colnames(impute_sites(fit, data.frame(x = 50, y = 50))), "place1")
   expect_refusal(impute_sites(fit, data.frame(site = "moon", x = 900, y = 50)), "Too far: \"moon\"")
@@ -87,7 +93,9 @@ test_that("a sensor adds what really leaving it out loses", {
   ranked <- rank_sites(fit)
   expect_identical(ranked$rank, 1:60)
   tried <- ranked[seq(1, 60, 3), ]
-  errors <- vapply(tried$site, function(site) sd(impute_gaps(fit, y[names(y) != site])[, site] - y[[site]]), 0)
+  errors <- vapply(
+    tried$site, function(site) sd(impute_gaps(fit, y[names(y) != site])[, site] - y[[site]]), 0
+  )
   expect_lt(max(abs(tried$error / errors - 1)), 0.15)
   clay <- ranked[ranked$site %in% aquifer$zones$site[is.na(aquifer$zones$zone)], ]
   expect_identical(clay$rank, 1:4)

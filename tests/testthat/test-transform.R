@@ -1,9 +1,14 @@
 test_that("each transform's mean, spread and slope are those of its inverse", {
   for (transform in transforms) {
     y <- transform$mean(qnorm(ppoints(1e5), 3, 0.4), 0, 2)
-    expect_equal(c(transform$mean(3, 0.16, 2), transform$sd(3, 0.16, 2)), c(mean(y), sd(y)), tolerance = 1e-3)
+    expect_equal(
+      c(transform$mean(3, 0.16, 2), transform$sd(3, 0.16, 2)), c(mean(y), sd(y)), tolerance = 1e-3
+    )
     expect_equal(transform$mean(transform$to(c(-5, 0, 7), 2), 0, 2), c(-5, 0, 7))
-    expect_equal((transform$to(7 + 1e-6, 2) - transform$to(7, 2)) / 1e-6, transform$slope(7, 2), tolerance = 1e-5)
+    expect_equal(
+      (transform$to(7 + 1e-6, 2) - transform$to(7, 2)) / 1e-6, transform$slope(7, 2),
+      tolerance = 1e-5
+    )
   }
 })
 
@@ -14,7 +19,9 @@ test_that("a skewed record is transformed, and nothing of it goes below 0", {
   for (transform in list(NULL, "none", "sqrt")) {
     fit <- msgm(y, transform = transform)
     expect_identical(fit$plan$value[fit$plan$choice == "transform"], transform %||% "log")
-    results <- list(predict(fit, h = 30)$lower, fitted(fit, h = 3), impute_gaps(fit), simulate(fit, seed = 1)[[1]])
+    results <- list(
+      predict(fit, h = 30)$lower, fitted(fit, h = 3), impute_gaps(fit), simulate(fit, seed = 1)[[1]]
+    )
     expect_gte(min(unlist(results)), 0)
   }
 })
@@ -38,7 +45,9 @@ test_that("means allow for the transform, and intervals are not symmetric", {
 test_that("a transform leaves zones, links and travel times as they are", {
   set.seed(3)
   y <- exp(three_zones() / 2)
-  graph <- function(transform) global_graph(msgm(y, transform = transform))[c("from", "to", "travel_time", "p_value")]
+  graph <- function(transform) {
+    global_graph(msgm(y, transform = transform))[c("from", "to", "travel_time", "p_value")]
+  }
   expect_gt(nrow(graph("none")), 0)
   expect_identical(graph("log"), graph("none"))
   expect_error(msgm(y - 1, transform = "log"), "not below 0")
@@ -79,7 +88,7 @@ test_that("a new jump is believed once the next reading confirms it, and floods 
   expect_identical(nrow(msgm(floods)$spikes), 0L)
 })
 
-test_that("forecasts fall back to persistence when the level has moved, and else stay the model's", {
+test_that("forecasts fall back to persistence only when the level has moved", {
   set.seed(6)
   y <- replicate(4, slow_noise(1200, 1, 0.6))
   fit <- msgm(y[1:600, ])
@@ -114,7 +123,9 @@ test_that("non-detects are fitted as values below their limit, and filled below 
   expect_true(all(filled[below, 1] > 0 & filled[below, 1] < 0.8))
   expect_lt(sd(filled[below, 1] - y[below, 1]), 0.75 * sd(y[below, 1]))
   expect_close(mean(filled[below, 1]), mean(y[below, 1]), 0.03)
-  expect_equal(mean(attr(filled, "se")[below, 1]), sd(filled[below, 1] - y[below, 1]), tolerance = 0.3)
+  expect_equal(
+    mean(attr(filled, "se")[below, 1]), sd(filled[below, 1] - y[below, 1]), tolerance = 0.3
+  )
   expect_equal(coef(fit)$scale[[1]], coef(msgm(y))$scale[[1]], tolerance = 0.07)
   expect_false(any(attr(filled, "extrapolated")))
 })

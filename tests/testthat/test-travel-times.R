@@ -7,7 +7,9 @@ draw_reach <- function(delay, rows = 4000) {
   cbind(upper, lower = arriving + exp(wetness + slow_noise(rows))) * exp(rnorm(2 * rows, sd = 0.01))
 }
 
-fit_reach <- function(y, ...) msgm(y, zones = "site", network = data.frame(from = "upper", to = "lower"), ...)
+fit_reach <- function(y, ...) {
+  msgm(y, zones = "site", network = data.frame(from = "upper", to = "lower"), ...)
+}
 
 test_that("a delay that is a power of the flow is measured, in any units and from any datum", {
   set.seed(1)
@@ -17,7 +19,9 @@ test_that("a delay that is a power of the flow is measured, in any units and fro
   truth <- 15 * times$level^-0.35
   expect_lt(max(abs(times$travel_time / truth - 1)), 0.03)
   expect_true(all(times$travel_lower < truth & truth < times$travel_upper & times$varies))
-  expect_equal(travel_times(fit_reach(100 * y - 700))$travel_time, times$travel_time, tolerance = 0.01)
+  expect_equal(
+    travel_times(fit_reach(100 * y - 700))$travel_time, times$travel_time, tolerance = 0.01
+  )
   expect_renders(autoplot(times))
 })
 
@@ -65,8 +69,13 @@ test_that("forecasts gain from a varying delay, and use nothing after their orig
   error <- function(fit) sd(residuals(fit, y, h = 6)[3001:4000, "lower"])
   expect_lt(error(fit), 0.95 * error(replace(fit, "routes", NULL)))
   ahead <- predict(fit, y[1:3500, ], h = 30)
-  expect_equal(ahead$estimate[ahead$h == 30], fitted(fit, y, h = 30)[3530, ], tolerance = 1e-5, ignore_attr = TRUE)
-  route <- list(sender = y[1:50, 1], design = matrix(1, 50), logs = log(4.5), width = 0.01, memory = 0, gain = 2)
+  expect_equal(
+    ahead$estimate[ahead$h == 30], fitted(fit, y, h = 30)[3530, ], tolerance = 1e-5,
+    ignore_attr = TRUE
+  )
+  route <- list(
+    sender = y[1:50, 1], design = matrix(1, 50), logs = log(4.5), width = 0.01, memory = 0, gain = 2
+  )
   expect_close(cpp_routed_changes(route, 20L, 50L, 3L), 2 * (y[19:49, 1] - y[16:46, 1]))
   expect_close(cpp_routed_changes(route, 20L, 50L, 9L), 2 * (y[20:50, 1] - y[16:46, 1]))
 })
@@ -74,7 +83,9 @@ test_that("forecasts gain from a varying delay, and use nothing after their orig
 test_that("the simulated river has the tree and the times that it states", {
   set.seed(6)
   river <- simulate_river()
-  times <- travel_times(msgm(river$series, river$sites, zones = "site", network = "tree"), quantiles = 0.5)
+  times <- travel_times(
+    msgm(river$series, river$sites, zones = "site", network = "tree"), quantiles = 0.5
+  )
   expect_identical(link_names(times), link_names(river$truth))
   expect_equal(times$travel_time, river$truth$travel_time, tolerance = 0.03)
 })
