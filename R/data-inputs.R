@@ -105,9 +105,9 @@ check_inputs_cover <- function(table, data, known, call) {
   past <- past[rowSums(!is.na(data$values[past, , drop = FALSE])) > 0]
   future <- rows[ahead[rows]] - n_times
   if (length(past) || length(future)) {
-    short <- colnames(lacking)[colSums(lacking[rows, , drop = FALSE]) > 0]
     blaming("xreg", call = call, refuse(
-      "Each input must be given up to the last time, unlike {first_few(short)}.",
+      "Each input must be given up to the last time, unlike
+       {first_few(names(which(colSums(lacking[rows, , drop = FALSE]) > 0)))}.",
       x = if (length(future)) {
         "Missing future times: {first_times(future_times(data, sum(ahead))[future], 10)}."
       },

@@ -75,15 +75,16 @@ pool_input_links <- function(fit, links, spreads) {
 report_aliases <- function(aliases, names) {
   sets <- unique(unlist(aliases, recursive = FALSE))
   if (length(sets)) {
-    text <- vapply(
-      sets, function(set) paste(encodeString(names[set], quote = "\""), collapse = " and "), ""
-    )
     cli::cli_inform(c(
-      "Some inputs can't be told apart, and get no separate gains:
-       {first_few(text, quote = FALSE)}.",
+      "Some inputs can't be told apart, and get no separate gains: {first_sets(sets, names)}.",
       i = "Forecasts hold while they keep moving together. Give their sum as one input instead."
     ), class = "msgm_aliased_inputs")
   }
+}
+
+first_sets <- function(sets, names) {
+  joined <- function(set) paste(encodeString(names[set], quote = "\""), collapse = " and ")
+  first_few(vapply(sets, joined, ""), quote = FALSE)
 }
 
 # A table of the fit with its intervals at `level`. A response that may sum to 0 has no delay.

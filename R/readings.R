@@ -136,12 +136,16 @@ spike_table <- function(spikes, data) {
 
 report_spikes <- function(spikes, hint) {
   if (NROW(spikes)) {
-    text <- paste(encodeString(spikes$site, quote = "\""), "at", trimws(format(spikes$time)))
     cli::cli_inform(c(
-      "Took {nrow(spikes)} spike{?s} as the reading before: {first_few(text, 3, quote = FALSE)}.",
+      "Took {nrow(spikes)} spike{?s} as the reading before: {first_spikes(spikes)}.",
       i = hint
     ), class = "msgm_spikes")
   }
+}
+
+first_spikes <- function(spikes) {
+  text <- paste(encodeString(spikes$site, quote = "\""), "at", trimws(format(spikes$time)))
+  first_few(text, 3, quote = FALSE)
 }
 
 # For each site, the first row that shows 0 not to bound it: 0 if it never did, Inf if it still

@@ -14,7 +14,7 @@ constexpr Index kDelay = 6;
 // zone feeds the next.
 struct Chain {
   explicit Chain(Index size)
-      : y(kRows, 3 * size), none(kRows, 0), places(3 * size, 0), sizes(Matrix::Zero(3 * size, 2)) {
+      : y(kRows, 3 * size), places(3 * size, 0), sizes(Matrix::Zero(3 * size, 2)) {
     Draws draws(1);
     Vector signal = Vector::Zero(kRows);
     options.zones = 3;
@@ -40,10 +40,10 @@ struct Chain {
   }
 
   Fit fit(Index threads = 1) const {
-    return fit_model({y, none, {{0, kRows}}, y, places, sizes, {}}, options, {Workers{threads}});
+    return fit_model({y, {{0, kRows}}, y, places, sizes, {}}, options, {Workers{threads}});
   }
 
-  Matrix y, none, places, sizes;
+  Matrix y, places, sizes;
   Options options;
 };
 
