@@ -81,6 +81,33 @@ test_that("travel-time intervals cover the truth", {
   expect_gte(sum(covered), 34)
 })
 
+test_that("a pure delay is found and timed in a short record", {
+  for (delay in 2:9) {
+    set.seed(delay)
+    persistent <- function() c(stats::filter(stats::rnorm(180), 0.6, "recursive"))
+    upstream <- persistent()
+    y <- cbind(
+      a = upstream[21:180], b = 0.8 * upstream[21:180 - delay] + 0.6 * persistent()[21:180]
+    )
+    links <- global_graph(msgm(y + stats::rnorm(320, sd = 0.2), zones = "site"))
+    expect_identical(paste(links$from, links$to), "a b")
+    expect_lt(abs(links$travel_time - delay), 0.5)
+  }
+})
+
+test_that("a basin's storage time comes from its response, whatever its noise remembers", {
+  for (seed in 1:4) {
+    set.seed(seed)
+    stored <- function(inflow) c(stats::filter(inflow, 0.95, "recursive"))
+    upstream <- stored(stats::rnorm(1700))
+    downstream <- stored(0.25 * upstream[1:1692] + 0.6 * stats::rnorm(1692))
+    y <- cbind(a = upstream[201:1700], b = downstream[201:1700 - 8])
+    links <- global_graph(msgm(y + stats::rnorm(3000, sd = 0.2), zones = "site"))
+    expect_identical(paste(links$from, links$to), "a b")
+    expect_equal(links$travel_time, 8 + 0.95 / 0.05, tolerance = 0.15)
+  }
+})
+
 test_that("the bundled aquifer's links and times are found, with its inputs too", {
   set.seed(7)
   for (xreg in list(NULL, aquifer$inputs)) {

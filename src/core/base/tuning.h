@@ -82,6 +82,10 @@ constexpr double kTwins = 0.9;
 // that it survives.
 constexpr double kEcho = 0.5;
 constexpr Index kLongestEcho = 4;
+// The prior on a reservoir's mean lag: this share of the receiver's own memory, which slow forcing
+// lengthens, and this standard deviation of its log.
+constexpr double kStoredShare = 0.7;
+constexpr double kReservoirSpread = 0.4;
 // The error in a kernel's mean from its unknown skew, in units of variance over delay.
 constexpr double kSkewError = 0.5;
 

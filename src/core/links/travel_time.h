@@ -6,13 +6,11 @@
 
 namespace msgm {
 
-// Fits a transfer function from the senders of `inflows`, which share one receiver, and writes each
-// one's `travel`:
-//   level = sum over senders of gain * (Gaussian * reservoir * sender's level) + noise.
-// The noise has an autoregression of its own. The reservoir is an exponential kernel. What arrives
-// may pass the receiver by, as at a gauge, or stay as long as the receiver's own water does, as in
-// a basin, so the fits with none, half and all of the noise's memory are averaged by likelihood.
-// Where that memory is far longer than the Gaussian is wide, a brief reservoir is tried too.
+// Fits a Transfer from the senders of `inflows`, which share one receiver, and writes each one's
+// `travel`. The noise has an autoregression of its own. What arrives may pass the receiver by, as
+// at a gauge, or stay about as long as the receiver's own water does, as in a basin, so the fits
+// without a reservoir and with one near the noise's memory are averaged by likelihood. Where that
+// memory is far longer than the Gaussian is wide, a brief reservoir is tried too.
 // The travel time is the mean of the Gaussian plus that of the reservoir, with nothing cut off.
 //
 // Rows with an extreme residual or regressor weigh less, and the variances are from blocks of rows.
