@@ -95,6 +95,17 @@ test_that("a pure delay is found and timed in a short record", {
   }
 })
 
+test_that("a far sender is not passed over for its other receivers", {
+  delays <- c(a = 0, b = 6, c = 19, d = 32, e = 37)
+  for (seed in 1:4) {
+    set.seed(seed)
+    source <- stats::rnorm(640)
+    y <- vapply(delays, function(d) source[41:640 - d] + (d > 0) * stats::rnorm(600), numeric(600))
+    links <- global_graph(msgm(y, zones = "site", fdr = 0.01))
+    expect_identical(paste(links$from, links$to), paste("a", names(delays)[-1]))
+  }
+})
+
 test_that("a basin's storage time comes from its response, whatever its noise remembers", {
   for (seed in 1:4) {
     set.seed(seed)

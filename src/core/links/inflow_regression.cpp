@@ -26,6 +26,9 @@ double standard_score(const Vector& regressor, const VectorView& residual, doubl
   return std::copysign(std::sqrt(freedom * std::log1p(t * t / freedom)), t);
 }
 
+// How far from its centre a Gaussian of a few times this width reaches.
+Index reach_of(const Shape& shape) { return static_cast<Index>(8 * shape.width) + 4; }
+
 }  // namespace
 
 InflowRegression::InflowRegression(const NodeSeries& series, const Pyramid& pyramid,
@@ -86,22 +89,29 @@ Vector InflowRegression::arriving(const VectorView& sender, const Shape& shape,
   return mask_.size() > 0 ? Vector(values.cwiseProduct(mask_)) : Vector(values);
 }
 
-void InflowRegression::test(Link& link, const Matrix& residuals, Index skipped) const {
-  const auto sender = series_.innovations[link.from].col(0);
-  // Every lag that a Gaussian of a few times the present width reaches, here or moved to lag 0.
-  const auto margin = static_cast<Index>(8 * link.shape.width) + 4;
-  const Range seen{-std::min(margin, series_.lead),
-                   std::min(lags_.end, static_cast<Index>(link.shape.centre) + margin)};
+Matrix InflowRegression::lagged_scores(Index sender, Range lags,
+                                       const MatrixView& residuals) const {
   Regressors past;
   Regressors now;
-  for (Index lag = seen.begin; lag < seen.end; ++lag)
-    past.push_back({sender.data() + series_.lead, lag});
+  for (Index lag = lags.begin; lag < lags.end; ++lag)
+    past.push_back({series_.innovations[sender].data() + series_.lead, lag});
   append_lags(now, residuals, sequence(residuals.cols()), {0, 1});
-  const Vector scale = (residuals.colwise().norm().array() + 1e-100).inverse();
-  const Matrix scores = sum_products(past, now, {{0, residuals.rows()}}) * scale.asDiagonal();
-  link.shape =
-      refine(scores.bottomRows(seen.end - lags_.begin), {lags_.begin, seen.end}, link.shape);
+  const double density = std::max(series_.observed(sender), 1.0) / as_real(residuals.rows());
+  const Vector scale = (residuals.colwise().norm().array() * std::sqrt(density) + 1e-100).inverse();
+  return sum_products(past, now, {{0, residuals.rows()}}) * scale.asDiagonal();
+}
 
+Peak InflowRegression::sharpen(Index sender, const Shape& shape, const Matrix& residuals) const {
+  const auto centre = static_cast<Index>(shape.centre);
+  const Range lags{std::max(lags_.begin, centre - reach_of(shape)),
+                   std::min(lags_.end, centre + reach_of(shape))};
+  return refine(lagged_scores(sender, lags, residuals), lags, shape);
+}
+
+void InflowRegression::test(Link& link, const Matrix& residuals, Index skipped) const {
+  const auto sender = series_.innovations[link.from].col(0);
+  link.shape = sharpen(link.from, link.shape, residuals).shape;
+  const Vector scale = (residuals.colwise().norm().array() + 1e-100).inverse();
   const double observed =
       std::max(series_.observed(receiver_) - as_real(count(given(skipped))), 1.0);
   const Vector regressor = arriving(sender, link.shape, skipped);
@@ -116,7 +126,7 @@ void InflowRegression::test(Link& link, const Matrix& residuals, Index skipped) 
                             (regressor.squaredNorm() + 1e-100),
                         1.0);
 
-  if (link.log_p > 0 || !is_delayed(link, past, seen, z)) {
+  if (link.log_p > 0 || !is_delayed(link, z)) {
     link.shown = false;
   } else if (std::isnan(link.evidence)) {
     link.shown = carries_own_part(link, regressor, product(residuals, z.cwiseProduct(scale)),
@@ -127,15 +137,16 @@ void InflowRegression::test(Link& link, const Matrix& residuals, Index skipped) 
   }
 }
 
-bool InflowRegression::is_delayed(const Link& link, const Regressors& past, Range seen,
-                                  const Vector& z) const {
+bool InflowRegression::is_delayed(const Link& link, const Vector& z) const {
   // In a forest the direction is given, and only a delay under one step needs the dip.
   if (link.shape.centre >= (lags_.begin == 0 ? 1 : tuning::kClearDelay)) return true;
   // Regressing on the other zones takes out lag 0, which would make a dip of its own.
   const Vector raw =
       product(series_.innovations[receiver_].middleRows(series_.lead, series_.rows().size()), z);
-  return has_dead_time(sum_products(past, {{raw.data(), 0}}, {{0, raw.size()}}).col(0), seen,
-                       link.shape);
+  const Range seen{
+      -std::min(reach_of(link.shape), series_.lead),
+      std::min(lags_.end, static_cast<Index>(link.shape.centre) + reach_of(link.shape))};
+  return has_dead_time(lagged_scores(link.from, seen, raw).col(0), seen, link.shape);
 }
 
 bool InflowRegression::carries_own_part(const Link& link, const Vector& whole,

@@ -2,6 +2,7 @@
 #define MSGM_CORE_LINKS_INFLOW_REGRESSION_H
 
 #include "core/links/link.h"
+#include "core/links/scan.h"
 #include "core/links/shared_forcing.h"
 #include "core/series/lagged_products.h"
 
@@ -20,8 +21,10 @@ class InflowRegression {
   // Of the receiver, given the humps but the one `skipped`.
   Matrix residuals(Index skipped = -1) const;
 
-  // Fits the Gaussian near the link's shape to `residuals(skipped)`, and writes its test into the
-  // link. The score's variance is the greater of the textbook one and that from blocks of rows.
+  // The Gaussian near `shape` that best takes the sender to `residuals`, lag by lag.
+  Peak sharpen(Index sender, const Shape& shape, const Matrix& residuals) const;
+  // Sharpens the link's shape on `residuals(skipped)`, and writes its test into the link. The
+  // score's variance is the greater of the textbook one and that from blocks of rows.
   void test(Link& link, const Matrix& residuals, Index skipped = -1) const;
 
   void add(const Link& link);
@@ -37,9 +40,11 @@ class InflowRegression {
   Regressors select_regressors(const Indices& places) const;
   // `sender` through the kernel of `shape`, less what the given humps explain of that.
   Vector arriving(const VectorView& sender, const Shape& shape, Index skipped) const;
-  // Whether the link's hump is clear of lag 0, or has a dip before it. `past` is the sender at the
-  // lags `seen`, and `z` weighs the receiver's series.
-  bool is_delayed(const Link& link, const Regressors& past, Range seen, const Vector& z) const;
+  // Lag x column: the standard scores of the residuals' correlations with the sender's innovations.
+  Matrix lagged_scores(Index sender, Range lags, const MatrixView& residuals) const;
+  // Whether the link's hump is clear of lag 0, or has a dip before it. `z` weighs the receiver's
+  // series.
+  bool is_delayed(const Link& link, const Vector& z) const;
   // Whether the `response` keeps its gain on the sender's own_part(), beyond chance and
   // forcing_background(). `whole` is all that arrives from the sender.
   bool carries_own_part(const Link& link, const Vector& whole, const Vector& response,

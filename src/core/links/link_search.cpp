@@ -51,6 +51,8 @@ bool add_hump(const Context& context, InflowRegression& regression, Inflows& inf
       scan(context.pyramid, senders, Pyramid(residuals, context.rules.longest_lag),
            context.rules.lags());
   Vector evidence(count(open));
+  const auto passes = [&](const Peaks& own) { return context.may_pass(own.delayed.log_p); };
+  const bool rivals = std::count_if(peaks.begin(), peaks.end(), passes) > 1;
   for (Index s = 0; s < count(open); ++s) {
     Link& link = inflows.links[open[s]];
     link.shape = peaks[s].any.shape;
@@ -58,7 +60,11 @@ bool add_hump(const Context& context, InflowRegression& regression, Inflows& inf
     // A lead that was there and goes once other links are given has come through them.
     if (link.status == Status::shared) link.status = Status::indirect;
     if (context.may_pass(link.log_p)) link.status = Status::shared;
-    evidence[s] = context.twin[link.from] >= 0 ? -kInfinity : -peaks[s].delayed.log_p;
+    // The scan blurs long delays most, which would favour a nearer sibling over the common sender.
+    const Peak delayed = rivals && passes(peaks[s])
+                             ? regression.sharpen(link.from, peaks[s].delayed.shape, residuals)
+                             : peaks[s].delayed;
+    evidence[s] = context.twin[link.from] >= 0 ? -kInfinity : -delayed.log_p;
     // A sender that is seen in a part of the rows shows that part of its link, smeared over the
     // rows between. Without allowing for both, a well-read zone upstream would take its place.
     if (context.may_pass(-evidence[s]))

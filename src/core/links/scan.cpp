@@ -69,7 +69,7 @@ std::vector<Peaks> scan(const Pyramid& nodes, const Indices& senders, const Pyra
   return peaks;
 }
 
-Shape refine(const MatrixView& scores, Range lags, Shape start) {
+Peak refine(const MatrixView& scores, Range lags, Shape start) {
   const auto log_p = [&](const Shape& shape) {
     const Range support = shape.support(lags);
     return hump_log_p(
@@ -93,7 +93,7 @@ Shape refine(const MatrixView& scores, Range lags, Shape start) {
     }
     if (least == before) step /= 2;
   }
-  return start;
+  return {start, least};
 }
 
 }  // namespace msgm

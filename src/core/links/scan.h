@@ -43,7 +43,7 @@ std::vector<Peaks> scan(const Pyramid& nodes, const Indices& senders, const Pyra
                         Range lags);
 
 // The Gaussian near `start` that best matches standard scores at each of `lags`: lag x series.
-Shape refine(const MatrixView& scores, Range lags, Shape start);
+Peak refine(const MatrixView& scores, Range lags, Shape start);
 
 }  // namespace msgm
 
