@@ -14,7 +14,7 @@ check_memory <- function(bytes, what, hint = NULL, call = rlang::caller_env()) {
 }
 
 fits_in_memory <- function(bytes) {
-  if (bytes < 2^24 && is.null(getOption("msgm.memory_limit")) || bytes <= available_memory()) {
+  if (bytes < 2^26 && is.null(getOption("msgm.memory_limit")) || bytes <= available_memory()) {
     return(TRUE)
   }
   gc()

@@ -154,9 +154,7 @@ first_unbounded <- function(values, readings) {
   if (!any(readings$bounded)) {
     return(NULL)
   }
-  first <- ifelse(readings$bounded, Inf, 0)
-  cells <- rev(which(values < 0)) - 1
-  columns <- cells %/% nrow(values) + 1
-  first[columns] <- pmin(first[columns], cells %% nrow(values) + 1)
+  first <- double(ncol(values))
+  for (site in which(readings$bounded)) first[site] <- min(which(values[, site] < 0), Inf)
   first
 }
