@@ -46,12 +46,17 @@ impute_gaps <- function(fit, newdata = NULL, xreg = NULL, se = FALSE, absent = F
   filled <- fill_record(fit, record, se)
   outside <- outside_spans(data)
   if (!check_flag(extrapolate)) filled$values[outside] <- NA
-  estimated <- is.na(data$values) & !is.na(filled$values)
+  estimated <- is.na(data$values)
+  if (anyNA(filled$values)) {
+    unfilled <- is.na(filled$values)
+    estimated[unfilled] <- outside[unfilled] <- FALSE
+    if (se) filled$se[unfilled] <- NA
+  }
   structure(
     as_input_rows(filled$values, data),
     filled = as_input_rows(estimated, data),
-    extrapolated = as_input_rows(outside & estimated, data),
-    se = if (se) as_input_rows(filled$se + 0 * filled$values, data),
+    extrapolated = as_input_rows(outside, data),
+    se = if (se) as_input_rows(filled$se, data),
     se_error = if (se) filled$se_error,
     time = data$time[data$rows], floor = ifelse(record$unbounded %||% 0 == Inf, 0, -Inf),
     class = c("msgm_filled", "matrix", "array")
@@ -70,9 +75,12 @@ fill_record <- function(fit, record, se, call = rlang::caller_env()) {
   levels <- with_cycles(replace(record$z, cells, smoothed$gaps), cycle_values(scaling, data))
   variances <- if (spread) replace(array(0, dim(levels)), cells, smoothed$gap_variances)
   rows <- seq_len(nrow(levels))
-  read <- !is.na(data$values)
-  values <- replace(from_levels(levels, scaling, record, rows, variances), read, data$values[read])
-  errors <- if (se) replace(errors_from_levels(levels, scaling, record, rows, variances), read, 0)
+  gaps <- which(is.na(data$values))
+  in_gaps <- function(readings, convert) {
+    replace(readings, gaps, convert(levels, scaling, record, rows, variances)[gaps])
+  }
+  values <- in_gaps(data$values, from_levels)
+  errors <- if (se) in_gaps(0 * data$values, errors_from_levels)
   if (censored) {
     cells <- cbind(data$limits$row, data$limits$column)
     values[cells] <- data$limits$value

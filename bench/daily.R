@@ -19,8 +19,9 @@ time_day <- function(rows) {
 }
 
 time_backtest <- function(h, fit, series) {
-  milliseconds(function() backtest(fit, series, h)) /
-    milliseconds(function() fitted(fit, series, h))
+  whole <- milliseconds(function() backtest(fit, series, h))
+  each <- vapply(seq_len(h), function(i) milliseconds(function() fitted(fit, series, i)), 0)
+  whole / c(each[h], sum(each))
 }
 
 rows <- c(4000, if (quick) 40000 else 400000)
@@ -36,9 +37,12 @@ print_table(
 
 network <- plain_network(275, 4000, 12)
 early <- msgm(network$series[1:3200, ], network$coords)
-ratios <- vapply(c(1, 10), time_backtest, 0, early, network$series)
+ratios <- vapply(c(1, 10), time_backtest, c(0, 0), early, network$series)
 print_heading("Backtests")
 print_table(
-  data.frame(h = c(1, 10), "backtest() over fitted()" = figure(ratios), check.names = FALSE),
+  data.frame(
+    h = c(1, 10), "over fitted() at h" = figure(ratios[1, ]),
+    "over fitted() at each step up to h" = figure(ratios[2, ]), check.names = FALSE
+  ),
   "275 sites by 4,000 steps, of which 800 are new to the fit. A backtest has all steps up to h."
 )

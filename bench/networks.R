@@ -5,7 +5,7 @@ source("bench/common.R")
 
 # Each method returns `zone`, a label for each site, and `links` between those labels.
 find_by_msgm <- function(network, ...) {
-  fit <- msgm::msgm(network$series, network$coords, ...)
+  fit <- suppressMessages(msgm::msgm(network$series, network$coords, ...))
   list(zone = msgm::zones(fit)$zone, links = msgm::global_graph(fit))
 }
 

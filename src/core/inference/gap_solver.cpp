@@ -7,7 +7,7 @@ namespace msgm {
 
 namespace {
 
-constexpr Index kCachedRows = 256;
+constexpr Index kBlockRows = 1024;  // shorter strips of each series are slower to fetch
 constexpr Index kCellsPerTask = 1 << 17;
 
 }  // namespace
@@ -93,9 +93,9 @@ Indices GapSolver::places(const Cells& cells) const {
   return found;
 }
 
-// The rows in focus, in blocks that fit the cache and have one set of equations.
+// The rows in focus, in blocks that have one set of equations.
 Ranges GapSolver::blocks() const {
-  const Index width = std::max(kCachedRows, 2 * problem_.system.lead);
+  const Index width = std::max(kBlockRows, 2 * problem_.system.lead);
   Ranges blocks;
   for (const auto [first, end] : problem_.system.split(focus_)) {
     for (Index row = first; row < end; row += width)
