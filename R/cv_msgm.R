@@ -7,8 +7,8 @@
 #' @details
 #' Nothing is computed from a held-out block: not the centring, the scaling, the calendar cycles,
 #' the starting zones or any automatic size. No lag reaches across its edges, in the fit or in the
-#' score. Within a fold, each candidate
-#' stops at ten times the `tolerance` of `control`, as forecast errors settle early.
+#' score. Within a fold, each candidate stops at ten times the `tolerance` of `control`, as forecast
+#' errors settle early.
 #'
 #' The forecast error is the root mean square of the `h`-step errors, each in its site's standard
 #' deviation. All candidates are scored on the same cells: the block's observed values after the
@@ -39,8 +39,8 @@
 #' @inheritParams msgm
 #' @param k,p,q Vectors of whole numbers to try, as in [msgm()]. `NA` or `NULL` chooses from each
 #'   fold's own data.
-#' @param ... Further arguments of [msgm()], the same for all candidates: `zones`, `xreg`, `network`
-#'   and `fdr`.
+#' @param ... Further arguments of [msgm()], the same for all candidates: `zones`, `xreg`,
+#'   `xreg_links`, `network`, `fdr` and `transform`.
 #' @param lambda A named list with a numeric vector to try for any of the weights in [msgm()], such
 #'   as `list(lambda2 = c(1, 4, NA))`. `NA` is the automatic weight.
 #' @param var_p,var_lambda Numeric vectors: the `p` and `lambda` of the [fit_var()] candidates. By

@@ -17,8 +17,10 @@
 #' `lambda` gives the best forecasts of up to 24 of the sites over the last fifth of the record.
 #'
 #' A gap is left out of its own site's equation, and as a regressor it holds its forecast from
-#' earlier rows. The estimate is not forced to be stable. Memory grows with `p` times the square of
-#' the sites, or for least squares the square of both, and a request that cannot fit is refused.
+#' earlier rows. The estimate is not forced to be stable, and a warning says when it is not.
+#'
+#' Memory grows with `p` times the square of the sites, or for least squares the square of both, and
+#' a request that cannot fit is refused.
 #'
 #' @param y The records: anything that [msgm_data()] takes.
 #' @param p A whole number up to 1000: the longest lag, in sampling steps.
@@ -28,9 +30,10 @@
 #' @param x,object A fit made by `fit_var()`.
 #' @param ... For `fitted()`, `residuals()` and `predict()`: `newdata`, `h` and `level`, as in
 #'   [fitted.msgm()] and [predict.msgm()].
-#' @return A list of class `msgm_var`, whose `lambda` is the weight used. `coef()` returns a list,
-#'   in the data's units: `A`, an array of receiving site by sending site by lag; `intercept`; and
-#'   `covariance`, that of the noise. They describe the records less any calendar cycles.
+#' @return A list of class `msgm_var`, whose `lambda` is the weight used, and whose spectral
+#'   `radius` is over 1 if it is unstable. `coef()` returns a list, in the data's units: `A`, an
+#'   array of receiving site by sending site by lag; `intercept`; and `covariance`, that of the
+#'   noise. They describe the records less any calendar cycles.
 #' @seealso [reconstruct()]
 #' @examples
 #' var <- fit_var(aquifer$series, p = 2)

@@ -85,6 +85,7 @@ error_sizes <- function(size) {
 plot_convergence <- function(fit) {
   trace <- fit$trace
   stages <- c(zones = "Zones and global links", joint = "With links between sites")
+  stages <- stages[names(stages) %in% trace$stage]
   trace$stage <- factor(trace$stage, names(stages), stages)
   joined <- trace[trace$stage %in% trace$stage[duplicated(trace$stage)], ]
   least_squares <- is_least_squares(fit$settings, fit$control)

@@ -31,8 +31,8 @@ cv_msgm(
 \item{k, p, q}{Vectors of whole numbers to try, as in \code{\link[=msgm]{msgm()}}. \code{NA} or \code{NULL} chooses from each
 fold's own data.}
 
-\item{...}{Further arguments of \code{\link[=msgm]{msgm()}}, the same for all candidates: \code{zones}, \code{xreg}, \code{network}
-and \code{fdr}.}
+\item{...}{Further arguments of \code{\link[=msgm]{msgm()}}, the same for all candidates: \code{zones}, \code{xreg},
+\code{xreg_links}, \code{network}, \code{fdr} and \code{transform}.}
 
 \item{lambda}{A named list with a numeric vector to try for any of the weights in \code{\link[=msgm]{msgm()}}, such
 as \code{list(lambda2 = c(1, 4, NA))}. \code{NA} is the automatic weight.}
@@ -72,8 +72,8 @@ scores it on that block (Appendix G). The candidates are every combination of \c
 \details{
 Nothing is computed from a held-out block: not the centring, the scaling, the calendar cycles,
 the starting zones or any automatic size. No lag reaches across its edges, in the fit or in the
-score. Within a fold, each candidate
-stops at ten times the \code{tolerance} of \code{control}, as forecast errors settle early.
+score. Within a fold, each candidate stops at ten times the \code{tolerance} of \code{control}, as forecast
+errors settle early.
 
 The forecast error is the root mean square of the \code{h}-step errors, each in its site's standard
 deviation. All candidates are scored on the same cells: the block's observed values after the

@@ -37,9 +37,10 @@ it from the data.}
 \code{\link[=fitted.msgm]{fitted.msgm()}} and \code{\link[=predict.msgm]{predict.msgm()}}.}
 }
 \value{
-A list of class \code{msgm_var}, whose \code{lambda} is the weight used. \code{coef()} returns a list,
-in the data's units: \code{A}, an array of receiving site by sending site by lag; \code{intercept}; and
-\code{covariance}, that of the noise. They describe the records less any calendar cycles.
+A list of class \code{msgm_var}, whose \code{lambda} is the weight used, and whose spectral
+\code{radius} is over 1 if it is unstable. \code{coef()} returns a list, in the data's units: \code{A}, an
+array of receiving site by sending site by lag; \code{intercept}; and \code{covariance}, that of the
+noise. They describe the records less any calendar cycles.
 }
 \description{
 Regresses each site on the last \code{p} values of every site, by least squares or with a group
@@ -58,8 +59,10 @@ deviation under the site's own lags alone. Later lags are thus shrunk more. The 
 \code{lambda} gives the best forecasts of up to 24 of the sites over the last fifth of the record.
 
 A gap is left out of its own site's equation, and as a regressor it holds its forecast from
-earlier rows. The estimate is not forced to be stable. Memory grows with \code{p} times the square of
-the sites, or for least squares the square of both, and a request that cannot fit is refused.
+earlier rows. The estimate is not forced to be stable, and a warning says when it is not.
+
+Memory grows with \code{p} times the square of the sites, or for least squares the square of both, and
+a request that cannot fit is refused.
 }
 \examples{
 var <- fit_var(aquifer$series, p = 2)
