@@ -104,7 +104,7 @@ map_labels <- function(fit, layout, inputs, arrows, aspect, extent) {
   start <- at(arrows$x, arrows$y)
   end <- at(arrows$xend, arrows$yend)
   timed <- which(Mod(end - start) > 0.02 & (arrows$resolved | nrow(arrows) <= 25))
-  zones <- if (fit$zoning != "site") id_text(fit$labels) else character()
+  zones <- if (fit$zoning != "site" && fit$k > 1) id_text(fit$labels) else character()
   centres <- at(layout$zones$x, layout$zones$y)[seq_along(zones)]
   few <- nrow(layout$sites) <= if (fit$zoning == "site") 35 else 20
   named <- rbind(
