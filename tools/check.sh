@@ -25,7 +25,7 @@ PROFILE
 export _R_CHECK_CRAN_INCOMING_=false _R_CHECK_CRAN_INCOMING_REMOTE_=false
 export _R_CHECK_SYSTEM_CLOCK_=false
 # R builds with debugging symbols, which are most of the library's size and would get a note.
-export _R_SHLIB_STRIP_=true
+export _R_SHLIB_STRIP_=true R_STRIP_SHARED_LIB="strip --strip-debug"
 R CMD build msgm
 R CMD check --as-cran --no-manual msgm_*.tar.gz
 grep -qx 'Status: OK' msgm.Rcheck/00check.log
