@@ -1,11 +1,12 @@
 #ifndef MSGM_CORE_BASE_TYPES_H
 #define MSGM_CORE_BASE_TYPES_H
 
-#include <Eigen/Core>
 #include <algorithm>
 #include <limits>
 #include <numeric>
 #include <vector>
+
+#include "core/base/eigen.h"
 
 namespace msgm {
 

@@ -118,7 +118,7 @@ std::vector<Likeness> Rises::compare(Index zone, const Indices& others) const {
                        .maxCoeff(&lag);
         if (score <= clearest(side, i)) continue;
         clearest(side, i) = score;
-        (side == 0 ? likeness.ahead : likeness.behind) = {block * as_real(lag), block / 2};
+        (side == 0 ? likeness.ahead : likeness.behind) = Shape{block * as_real(lag), block / 2};
       }
       in_reach[i] =
           root * (z.maxCoeff() - z.segment(kLags / 2, kLags + 2).maxCoeff()) < tuning::kRelated;
