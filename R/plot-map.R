@@ -134,14 +134,14 @@ map_labels <- function(fit, layout, inputs, arrows, aspect, extent) {
 map_label_layers <- function(labels, colours) {
   mapping <- ggplot2::aes(.data$x, .data$y, label = .data$label)
   zones <- labels[labels$kind == "zone", ]
+  times <- labels[labels$kind == "time", ]
   fills <- colours[zones$number]
   ink <- c("black", "white")[1 + (colSums(grDevices::col2rgb(fills) * c(0.3, 0.59, 0.11)) < 130)]
   list(
     ggplot2::geom_text(mapping, labels[labels$kind == "site", ], size = 2.5, colour = "grey35"),
-    label_layer(
-      labels[labels$kind == "time", ], size = 2.5, colour = plot_colours[["ink"]], label.size = NA,
-      padding = 0.06
-    ),
+    # A box without a border, in a way that ggplot2 3 and 4 both take.
+    label_layer(times, size = 2.5, colour = "white", padding = 0.06),
+    ggplot2::geom_text(mapping, times, size = 2.5, colour = plot_colours[["ink"]]),
     label_layer(zones, size = 3.2, fontface = "bold", colour = ink, fill = fills, padding = 0.2)
   )
 }

@@ -14,7 +14,9 @@ test_that("the map has each site in its place and each link pointing downstream"
   expect_equal(arrows[order(arrows$x), ], data.frame(x = c(5, 9), xend = c(0, 5)),
     tolerance = 0.05, ignore_attr = TRUE
   )
-  expect_identical(drawn(map, "GeomText", "label")$label, c(names(records)[-1], "2 map units"))
+  expect_identical(
+    drawn(map, "GeomText", "label")$label, c(names(records)[-1], "90 min", "60 min", "2 map units")
+  )
   expect_renders(map)
 })
 
