@@ -38,16 +38,8 @@ Rcpp::List cpp_fall_back(const Rcpp::NumericMatrix& y, const Rcpp::NumericMatrix
                 (shifts.size() == 0 || shifts.size() == forecasts.size()));
   const Rolling rolling = rolling_of(y, forecasts, first_origin, step);
   const MatrixView moved = view(shifts);
-  const Matrix shares = fall_back_shares(rolling, moved, view(z), view(changes));
-  Rcpp::NumericMatrix means = Rcpp::clone(forecasts);
-  for (int site = 0; site < means.ncol(); ++site) {
-    for (int run = 0; run < means.nrow(); ++run) {
-      if (shares(run, site) > 0)
-        means(run, site) +=
-            shares(run, site) * (anchor(rolling, moved, run, site) - means(run, site));
-    }
-  }
-  return ListBuilder().add("means", means).add("shares", to_matrix(shares)).list();
+  const auto [blended, shares] = fall_back(rolling, moved, view(z), view(changes));
+  return ListBuilder().add("means", to_matrix(blended)).add("shares", to_matrix(shares)).list();
 }
 
 // For each step of `forecasts`, the `lower` and `upper` limits in standard errors, from the origin

@@ -88,6 +88,17 @@ test_that("a new jump is believed once the next reading confirms it, and floods 
   expect_identical(nrow(msgm(floods)$spikes), 0L)
 })
 
+test_that("a level that has moved is kept through a short gap, and given up in a long one", {
+  set.seed(1)
+  y <- cbind(a = c(stats::filter(stats::rnorm(700), 0.5, "recursive")) + 15 * (1:700 > 500))
+  fit <- msgm(y[1:400, , drop = FALSE])
+  y[601:700] <- NA
+  ahead <- function(rows) predict(fit, newdata = y[1:rows, , drop = FALSE])$estimate
+  expect_lt(abs(ahead(602) - 15), 3)
+  expect_equal(ahead(602), fitted(fit, newdata = y)[603], tolerance = 1e-4)
+  expect_lt(abs(ahead(690)), 1)
+})
+
 test_that("forecasts fall back to persistence only when the level has moved", {
   set.seed(6)
   y <- replicate(4, slow_noise(1200, 1, 0.6))

@@ -11,14 +11,15 @@ namespace {
 constexpr Index kEnoughValues = 100'000;
 constexpr Index kLeastWindow = 50;
 
-}  // namespace
-
-Index review_window(Index sites, Index most) {
-  return std::clamp(kEnoughValues / sites, kLeastWindow, most);
+// From a forecast to its anchor, at this reading of the site.
+double way_to(double reading, const Rolling& rolling, const MatrixView& shifts, Index run,
+              Index site) {
+  return reading + (shifts.size() > 0 ? shifts(run, site) : 0) - rolling.forecasts(run, site);
 }
 
-Matrix fall_back_shares(const Rolling& rolling, const MatrixView& shifts, const MatrixView& z,
-                        const VectorView& changes) {
+// As if each site were read at each origin.
+Matrix shares_of(const Rolling& rolling, const MatrixView& shifts, const MatrixView& z,
+                 const VectorView& changes) {
   const Index runs = rolling.forecasts.rows();
   const Index sites = rolling.y.cols();
   const Index window = review_window(sites, tuning::kFallBackRows);
@@ -33,7 +34,8 @@ Matrix fall_back_shares(const Rolling& rolling, const MatrixView& shifts, const 
       const double error = rolling.error(known, site);
       terms.col(run).setZero();
       if (!std::isnan(error)) {
-        const double gap = anchor(rolling, shifts, known, site) - rolling.forecasts(known, site);
+        const double gap =
+            way_to(rolling.y(rolling.first_origin + known - 1, site), rolling, shifts, known, site);
         terms.col(run) << gap * gap, gap * error, error * error + tuning::kLeastNoise, 1;
       }
       sums += terms.col(run);
@@ -61,11 +63,38 @@ Matrix fall_back_shares(const Rolling& rolling, const MatrixView& shifts, const 
       const double change = origin < 2 ? 0 : std::abs(z(origin - 1, site) - z(origin - 2, site));
       if (change > tuning::kLargestShock * changes[site])
         kept *= tuning::kLargestShock * changes[site] / change;
-      score(run, site) =
-          origin < 1 || std::isnan(rolling.y(origin - 1, site)) ? 0 : most * (1 - kept);
+      score(run, site) = most * (1 - kept);
     }
   }
   return score;
+}
+
+}  // namespace
+
+Index review_window(Index sites, Index most) {
+  return std::clamp(kEnoughValues / sites, kLeastWindow, most);
+}
+
+FallenBack fall_back(const Rolling& rolling, const MatrixView& shifts, const MatrixView& z,
+                     const VectorView& changes) {
+  FallenBack result{rolling.forecasts, shares_of(rolling, shifts, z, changes)};
+  const Index first = rolling.first_origin;
+  for (Index site = 0; site < rolling.y.cols(); ++site) {
+    double reading = 0;
+    Index age = kLeastWindow;
+    for (Index origin = std::max<Index>(first - kLeastWindow, 0);
+         origin < first + result.means.rows(); ++origin, ++age) {
+      if (origin > 0 && !std::isnan(rolling.y(origin - 1, site)))
+        reading = rolling.y(origin - 1, site), age = 0;
+      if (origin < first) continue;
+      double& share = result.shares(origin - first, site);
+      share *= std::max(1 - as_real(age) / kLeastWindow, 0.0);
+      if (share > 0)
+        result.means(origin - first, site) +=
+            share * way_to(reading, rolling, shifts, origin - first, site);
+    }
+  }
+  return result;
 }
 
 }  // namespace msgm

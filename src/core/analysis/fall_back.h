@@ -23,23 +23,24 @@ struct Rolling {
   }
 };
 
-inline double anchor(const Rolling& rolling, const MatrixView& shifts, Index run, Index site) {
-  return rolling.y(rolling.first_origin + run - 1, site) +
-         (shifts.size() > 0 ? shifts(run, site) : 0);
-}
-
 // The origins whose errors a review reads: at most `most`, and fewer where many sites share it.
 Index review_window(Index sites, Index most);
 
-// The share of the way that each forecast should move to its anchor: the site's last reading, plus
-// any `shifts`, which are shaped like the forecasts or are empty.
+struct FallenBack {
+  Matrix means;
+  Matrix shares;
+};
+
+// Moves each forecast a share of the way to its anchor: the site's last reading, plus any `shifts`,
+// which are shaped like the forecasts or are empty.
 //
-// It is the slope of the latest known errors on (anchor - forecast), in the site and in all
+// The share is the slope of the latest known errors on (anchor - forecast), in the site and in all
 // sites together, less a margin for chance. So it is 0 while the model does as well as the anchor.
 // After a change in `z`, the record without its cycles, far beyond the root mean square `changes`,
-// the model is followed only as far as Huber's weight for that change.
-Matrix fall_back_shares(const Rolling& rolling, const MatrixView& shifts, const MatrixView& z,
-                        const VectorView& changes);
+// the model is followed only as far as Huber's weight for that change. In a gap the share fades
+// with the reading's age.
+FallenBack fall_back(const Rolling& rolling, const MatrixView& shifts, const MatrixView& z,
+                     const VectorView& changes);
 
 }  // namespace msgm
 
