@@ -18,7 +18,7 @@
 #' | `zone_covariance` | The covariance of the noise of zones and shared drivers |
 #' | `centre`, `scale` | What was subtracted from each site, and what it was then divided by |
 #' | `drivers` | With shared drivers: their kernels into the zones and themselves, shaped like `A` |
-#' | `responses` | With `xreg`: the `gain`, `mean` and `shape` of each gamma kernel |
+#' | `responses` | With `xreg`: the `gain`, `mean`, `shape` and `dead` time of each gamma kernel |
 #' | `soils` | With recharge: each store's `rain`, `evaporation`, `capacity` and `demand` |
 #' | `knee` | With a transform: `sqrt(y + knee)` or `asinh(y / knee)`; `NA` if a site has none |
 #' | `same_time` | If any: `from`, `to` and `weight` of one site's noise on another's in one step |
@@ -83,7 +83,8 @@ response_table <- function(fit) {
     data.frame(
       input = input_names(fit)[column("input")],
       site = rep(fit$data$sites, lengths(lapply(fit$responses, `[[`, "input"))),
-      gain = column("gain"), mean = column("mean"), shape = column("shape")
+      gain = column("gain"), mean = column("mean"), shape = column("shape"),
+      dead = column("dead")
     )
   }
 }

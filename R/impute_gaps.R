@@ -73,6 +73,7 @@ fill_record <- function(fit, record, se, call = rlang::caller_env()) {
   smoothed <- smooth_record(fit, record, spread, call)
   cells <- which(is.na(record$z))
   levels <- with_cycles(replace(record$z, cells, smoothed$gaps), cycle_values(scaling, data))
+  if (is_transformed(scaling$readings)) levels <- within_reach(levels, cells)
   variances <- if (spread) replace(array(0, dim(levels)), cells, smoothed$gap_variances)
   rows <- seq_len(nrow(levels))
   gaps <- which(is.na(data$values))
@@ -87,6 +88,16 @@ fill_record <- function(fit, record, se, call = rlang::caller_env()) {
     if (se) errors[cells] <- data$limits$se
   }
   list(values = values, se = errors, se_error = smoothed$variance_error)
+}
+
+# Undoing a transform magnifies an error without limit. So the `levels` of the `gaps` pass their
+# site's highest reading only as far as some site's reading does in that row.
+within_reach <- function(levels, gaps) {
+  read <- replace(levels, gaps, -Inf)
+  highest <- rep(apply(read, 2, max), each = nrow(read))
+  beyond <- which(levels > highest & highest > -Inf)
+  others <- apply(read[(beyond - 1) %% nrow(read) + 1, , drop = FALSE], 1, max)
+  replace(levels, beyond, pmin(levels[beyond], pmax(highest[beyond], others)))
 }
 
 # TRUE before each site's first reading and after its last. A non-detect is a reading.

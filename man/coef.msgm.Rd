@@ -23,7 +23,7 @@ loadings of 0 and a variance of \code{NA}.\tabular{ll}{
    \code{zone_covariance} \tab The covariance of the noise of zones and shared drivers \cr
    \code{centre}, \code{scale} \tab What was subtracted from each site, and what it was then divided by \cr
    \code{drivers} \tab With shared drivers: their kernels into the zones and themselves, shaped like \code{A} \cr
-   \code{responses} \tab With \code{xreg}: the \code{gain}, \code{mean} and \code{shape} of each gamma kernel \cr
+   \code{responses} \tab With \code{xreg}: the \code{gain}, \code{mean}, \code{shape} and \code{dead} time of each gamma kernel \cr
    \code{soils} \tab With recharge: each store's \code{rain}, \code{evaporation}, \code{capacity} and \code{demand} \cr
    \code{knee} \tab With a transform: \code{sqrt(y + knee)} or \code{asinh(y / knee)}; \code{NA} if a site has none \cr
    \code{same_time} \tab If any: \code{from}, \code{to} and \code{weight} of one site's noise on another's in one step \cr

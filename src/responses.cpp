@@ -14,6 +14,7 @@ Rcpp::List to_list(const SiteResponse& response) {
   list.column("input", parts, [](const Part& part) { return part.input + 1; })
       .column("mean", parts, [](const Part& part) { return part.gamma.mean; })
       .column("shape", parts, [](const Part& part) { return part.gamma.shape; })
+      .column("dead", parts, [](const Part& part) { return part.gamma.dead; })
       .column("gain", parts, [](const Part& part) { return part.gain; })
       .column("p_value", parts, [](const Part& part) { return part.p_value; })
       .add("start", to_vector(response.start))
@@ -40,14 +41,17 @@ SiteResponse response_from(const Rcpp::List& list, Index inputs) {
   const Vector input = vector_of(list, "input");
   const Vector mean = vector_of(list, "mean");
   const Vector shape = vector_of(list, "shape");
+  const Vector dead = vector_of(list, "dead");
   const Vector gain = vector_of(list, "gain");
+  require_whole(dead.size() == input.size() && (dead.array() >= 0 && dead.array() < 1e6).all());
   require_whole(
       mean.size() == input.size() && shape.size() == input.size() && gain.size() == input.size() &&
       response.covariance.cols() == GammaKernel::kTerms * input.size() &&
       response.covariance.rows() == response.covariance.cols() &&
       (mean.array() > 0 && mean.array() < 1e9 && shape.array() > 0.1 && shape.array() < 1e3).all());
   for (Index i = 0; i < input.size(); ++i)
-    response.parts.push_back({input_of(input[i]), {mean[i], shape[i]}, gain[i]});
+    response.parts.push_back(
+        {input_of(input[i]), {mean[i], shape[i], static_cast<Index>(dead[i])}, gain[i]});
   if (list.containsElementNamed("soil")) {
     const Vector soil = vector_of(list, "soil");
     require_whole(soil.size() == 5);

@@ -21,7 +21,7 @@ TEST_CASE("a kernel of any length convolves as its weights do") {
   constexpr Index kRows = 300;
   Draws draws(1);
   const Vector series = noise(kRows, 1, draws);
-  for (const Gamma gamma : {Gamma{0.3, 1}, Gamma{12, 0.6}, Gamma{40, 8}, Gamma{600, 1}}) {
+  for (const Gamma gamma : {Gamma{0.3, 1}, Gamma{12, 0.6}, Gamma{40, 8, 13}, Gamma{600, 1}}) {
     const GammaKernel kernel(gamma);
     const Matrix weights = kernel.weights();
     CHECK(weights.col(0).sum() == doctest::Approx(1));

@@ -33,5 +33,6 @@ test_that("kernels peak at the true delays, under the user's names", {
   expect_named(which.max(kernels["a^2 + b", "weir {x}", ]), "4")
   expect_named(which.max(kernels["mouth", "a^2 + b", ]), "6")
   forced <- coef(msgm(records[-2], p = 10, zones = "site", xreg = records[1:2]))
-  expect_equal(forced$responses$mean[forced$responses$site == "a^2 + b"][1], 4.5, tolerance = 0.1)
+  kernel <- forced$responses[forced$responses$site == "a^2 + b", ][1, ]
+  expect_equal(kernel$dead + kernel$mean, 4.25, tolerance = 0.1)
 })

@@ -8,7 +8,8 @@ test_that("effects equal a direct convolution with the reported pulse", {
   for (mean in c(0.1, 2.5, 40, 900)) {
     for (shape in c(0.4, 1, 30)) {
       response <- list(
-        input = 2, mean = mean, shape = shape, gain = -2, start = double(), covariance = diag(3),
+        input = 2, mean = mean, shape = shape, dead = 0, gain = -2, start = double(),
+        covariance = diag(3),
         persistence = 0
       )
       pulse <- cpp_pair_response(response, values, 2L)$pulse
@@ -28,7 +29,7 @@ test_that("effects equal a direct convolution with the reported pulse", {
 
 test_that("the errors of gains and delays are those of numerical derivatives", {
   response <- list(
-    input = 1, mean = 20, shape = 2, gain = 3, start = double(),
+    input = 1, mean = 20, shape = 2, dead = 4, gain = 3, start = double(),
     covariance = diag(c(0.04, 0.01, 0.09)), persistence = 0
   )
   pair <- function(...) {
@@ -273,5 +274,18 @@ test_that("the simulated well field and waterflood have the responses that they 
     found <- by_pair(input_graph(msgm(case$series, xreg = case$inputs), by = "site"), case$truth)
     expect_lt(median(abs(found$gain / case$truth$gain - 1)), 0.05)
     expect_lt(median(abs(found$delay / case$truth$delay - 1)), 0.06)
+  }
+})
+
+test_that("a response that starts late and at once keeps its sign, gain and delay", {
+  for (dead in c(2, 11, 60)) {
+    set.seed(dead)
+    rain <- stats::rexp(2200) * stats::rbinom(2200, 1, 0.3)
+    stored <- c(stats::filter(rain, 0.75, "recursive")) / 4
+    head <- 2 * stored[201:2200 - dead] + stats::arima.sim(list(ar = 0.9), 2000, sd = 0.05)
+    fit <- msgm(cbind(well = c(head)), xreg = cbind(rain = rain[201:2200]))
+    found <- input_graph(fit, by = "site")
+    expect_equal(c(found$gain, found$delay), c(2, dead + 3), tolerance = 0.03)
+    expect_equal(coef(fit)$responses$dead, dead)
   }
 })

@@ -140,3 +140,15 @@ test_that("non-detects are fitted as values below their limit, and filled below 
   expect_equal(coef(fit)$scale[[1]], coef(msgm(y))$scale[[1]], tolerance = 0.07)
   expect_false(any(attr(filled, "extrapolated")))
 })
+
+test_that("a logarithm does not blow up the fills of a rarely read site", {
+  for (seed in 1:30) {
+    set.seed(seed)
+    storms <- stats::rexp(100) * stats::rbinom(100, 1, 0.08)
+    recede <- function(rain) c(stats::filter(rain^2, 0.85, "recursive")) + 0.1
+    y <- replicate(12, recede(storms * stats::runif(100, 0.3, 2)))
+    y[1:100 %% 7 != 1, 1] <- NA
+    filled <- suppressMessages(impute_gaps(msgm(y, transform = "log")))
+    expect_lt(max(filled), 20 * max(y, na.rm = TRUE))
+  }
+})

@@ -57,6 +57,7 @@ GammaKernel::GammaKernel(const Gamma& gamma) : knots_{-1} {
     bends_.row(i) += slope;
     bends_.row(i + 1) -= slope;
   }
+  for (Index& knot : knots_) knot += gamma.dead;
 }
 
 Matrix GammaKernel::weights() const {

@@ -5,11 +5,12 @@
 
 namespace msgm {
 
-// The weight at lag l follows the gamma density of this mean and shape at l + 1/2. A shape of 1 is
-// one linear reservoir, and a greater one a cascade of them.
+// The weight at lag `dead` + l follows the gamma density of this mean and shape at l + 1/2. A shape
+// of 1 is one linear reservoir, and a greater one a cascade of them.
 struct Gamma {
   double mean = 1;
   double shape = 1;
+  Index dead = 0;  // the dead time, before which nothing arrives
 };
 
 // A series summed twice, after as many rows of zeros as it has. Convolving it with a piecewise

@@ -60,24 +60,56 @@ InputScan::InputScan(const Inputs& inputs, Range rows, const Workers& workers)
   });
 }
 
+Vector InputScan::correlations(Index input, const Indices& lags, const Vector& pulls) const {
+  Regressors past;
+  for (const Index lag : lags) past.push_back({inputs_.sums[input].first_row() + rows_.begin, lag});
+  return sum_products(past, {{pulls.data(), 0}}, {{0, rows_.size()}});
+}
+
+Eigen::ArrayXd InputScan::norms(Index input, const FirstOrder& noise) const {
+  const double spacing = as_real(usual_spacing(noise.runs()));
+  const double kept = std::pow(noise.persistence(), spacing);
+  const auto levels = levels_.col(input).array();
+  return (std::pow(1 - kept, 2) * levels +
+          kept * (spacing * spacing * changes_.col(input).array()).min(2 * levels) + 1e-300)
+      .sqrt();
+}
+
+Part InputScan::best_after_dead_time(const SiteRegression& regression, const Permit& permit) const {
+  const FirstOrder& noise = regression.noise().first_order;
+  const Index longest = std::min(tuning::kLongestDelay, rows_.end / tuning::kRowsPerLag);
+  const Index lags = 2 * longest;
+  const Vector twice =
+      correlations(permit.input, sequence(lags + 2), spread_back(regression.innovations(), noise));
+  // Second differences undo the double sums.
+  const Vector plain = twice.head(lags) - 2 * twice.segment(1, lags) + twice.tail(lags);
+  const Eigen::ArrayXd sizes = norms(permit.input, noise);
+  Part best{permit.input, {}};
+  double most = 0;
+  for (Index k = 0; k < count(bank_); ++k) {
+    if (bank_[k].shape != 1) continue;
+    const double stays = std::exp(-1 / bank_[k].mean);
+    double sum = 0;
+    for (Index dead = lags - 1; dead > 0; --dead) {
+      sum = stays * sum + (1 - stays) * plain[dead];
+      const double score = std::abs(sum) / sizes[k];
+      if (dead <= longest && sum * permit.sign >= 0 && score > most)
+        most = score, best.gamma = {bank_[k].mean, 1, dead};
+    }
+  }
+  best.gain = regression.score(best);
+  return best;
+}
+
 std::optional<Part> InputScan::best(const SiteRegression& regression,
                                     const Permits& permits) const {
   const FirstOrder& noise = regression.noise().first_order;
   const Vector pulls = spread_back(regression.innovations(), noise);
-  const double spacing = as_real(usual_spacing(noise.runs()));
-  const double kept = std::pow(noise.persistence(), spacing);
   Parts parts;
   Vector rough(count(permits));
   for (const auto [input, sign] : permits) {
-    Regressors past;
-    for (const Index lag : lags_)
-      past.push_back({inputs_.sums[input].first_row() + rows_.begin, lag});
-    const auto levels = levels_.col(input).array();
     const Eigen::ArrayXd scores =
-        cross(bends_, sum_products(past, {{pulls.data(), 0}}, {{0, rows_.size()}})).array() /
-        (std::pow(1 - kept, 2) * levels +
-         kept * (spacing * spacing * changes_.col(input).array()).min(2 * levels) + 1e-300)
-            .sqrt();
+        cross(bends_, correlations(input, lags_, pulls)).array() / norms(input, noise);
     Index k = 0;
     rough[count(parts)] = sign == 0 ? scores.abs().maxCoeff(&k) : (sign * scores).maxCoeff(&k);
     parts.push_back({input, bank_[k]});

@@ -21,8 +21,15 @@ class InputScan {
 
   // Its gain is its standard score. None if no part has the sign that is permitted.
   std::optional<Part> best(const SiteRegression& regression, const Permits& permits) const;
+  // The same for one input, among the bank's single reservoirs after each dead time.
+  Part best_after_dead_time(const SiteRegression& regression, const Permit& permit) const;
 
  private:
+  // Of the input's double sums at `lags` with the `pulls`.
+  Vector correlations(Index input, const Indices& lags, const Vector& pulls) const;
+  // Of the input through each kernel of the bank, whitened.
+  Eigen::ArrayXd norms(Index input, const FirstOrder& noise) const;
+
   const Inputs& inputs_;
   Range rows_;
   std::vector<Gamma> bank_;

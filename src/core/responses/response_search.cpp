@@ -12,6 +12,7 @@ namespace msgm {
 namespace {
 
 constexpr Index kMostParts = 24;
+constexpr double kPromising = 0.9;  // of a fitted kernel's score, for a rough one to be fitted too
 
 // Rice's bound for the best of a family of kernels, from the fall in deviance.
 double p_value_of(double fall) {
@@ -30,6 +31,7 @@ class SiteSearch {
 
   SiteResponse run(bool recharge) {
     add_parts(1);
+    for (const Permit& permit : permits_) try_dead_time(permit);
     add_parts(2);
     if (recharge) try_soil();
     SiteResponse response = regression_.response();
@@ -46,7 +48,8 @@ class SiteSearch {
     return parts;
   }
 
-  // For a second part or a soil store: the Bayesian information criterion at three parameters.
+  // For a dead time, a second part or a soil store: the Bayesian information criterion at three
+  // parameters.
   double extension_level() const { return p_value_of(3 * std::log(regression_.observed())); }
 
   // Whether every gain has its permitted sign, and that of its input's other parts.
@@ -94,6 +97,28 @@ class SiteSearch {
       if (nth == 1) p_values_[part->input] = p_value;
       drop_inputs();
     }
+  }
+
+  // No gamma kernel can start at once and late, and the one that comes nearest may even have the
+  // wrong sign.
+  void try_dead_time(const Permit& permit) {
+    Parts parts = regression_.parts();
+    const auto own = std::find_if(parts.begin(), parts.end(),
+                                  [&](const Part& part) { return part.input == permit.input; });
+    if (own == parts.end()) return;
+    const Part prompt = *own;
+    parts.erase(own);
+    SiteRegression trial = regression_;
+    trial.take(parts, soil_);
+    parts.push_back(scan_.best_after_dead_time(trial, permit));
+    if (std::abs(parts.back().gain) < kPromising * std::abs(trial.score(prompt))) return;
+    trial.take(parts, soil_);
+    trial.refine();
+    if (p_value_of(regression_.deviance() - trial.deviance()) > extension_level() ||
+        !signs_hold(trial.parts(), permit.input))
+      return;
+    regression_ = std::move(trial);
+    drop_inputs();
   }
 
   // Drops the inputs that the others have come to explain, and the parts with a wrong sign.

@@ -75,7 +75,8 @@ void SiteRegression::write_part(Index part) {
 // The start lasts as long as the slowest response, but is not left to take up a trend.
 void SiteRegression::rebuild() {
   double slowest = 0;
-  for (const Part& part : parts_) slowest = std::max(slowest, part.gamma.mean);
+  for (const Part& part : parts_)
+    slowest = std::max(slowest, as_real(part.gamma.dead) + part.gamma.mean);
   slowest = std::min(2 * slowest, as_real(rows_.end) / tuning::kRowsPerLag);
   starts_ =
       parts_.empty() ? 0 : 1 + static_cast<Index>(std::log(std::max(slowest, 1.0)) / std::log(3));
@@ -164,7 +165,7 @@ void SiteRegression::descend() {
           (logs * std::min(1.0, kLongestStep / logs.abs().maxCoeff())).exp();
       Gamma& gamma = parts_[part].gamma;
       gamma = {std::clamp(gamma.mean * factors[0], kShortestMean, as_real(rows_.end) / 2),
-               std::clamp(gamma.shape * factors[1], kLeastShape, kMostShape)};
+               std::clamp(gamma.shape * factors[1], kLeastShape, kMostShape), gamma.dead};
       write_part(part);
     }
     solve_gains();
@@ -197,6 +198,7 @@ void SiteRegression::take(Parts parts, const std::optional<Soil>& soil) {
   soil_ = soil;
   sources_ = Sources(*inputs_, soil);
   rebuild();
+  innovations_ = residual(white_);
 }
 
 double SiteRegression::score(const Part& part) const {
