@@ -1,8 +1,8 @@
 # The sites' responses to known inputs. src/core/responses/response.h has their equation.
 #
 # A fit's `responses` has a list for each of the data's sites. Its `input`, `mean`, `shape`, `dead`,
-# `gain` and `p_value` have a value for each gamma kernel. `start`, `covariance`, `persistence` and any
-# `soil` are as in the core.
+# `gain` and `p_value` have a value for each gamma kernel. `start`, `covariance`, `persistence` and
+# any `soil` are as in the core.
 
 fit_inputs <- function(xreg, data, call) {
   inputs <- input_table(xreg, data, reach = 2 * length(data$time), call = call)

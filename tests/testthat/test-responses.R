@@ -9,8 +9,7 @@ test_that("effects equal a direct convolution with the reported pulse", {
     for (shape in c(0.4, 1, 30)) {
       response <- list(
         input = 2, mean = mean, shape = shape, dead = 0, gain = -2, start = double(),
-        covariance = diag(3),
-        persistence = 0
+        covariance = diag(3), persistence = 0
       )
       pulse <- cpp_pair_response(response, values, 2L)$pulse
       expect_equal(sum(pulse), -2)
