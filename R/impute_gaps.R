@@ -5,7 +5,8 @@
 #' value need nothing special.
 #'
 #' The means allow for the fit's `transform`, and a site that is bounded by 0 is not filled below
-#' it. A non-detect is filled with its mean below its limit.
+#' it. A transformed site's fills are damped above its highest reading, so the peak of a record
+#' flood may be too low. A non-detect is filled with its mean below its limit.
 #'
 #' Before a site's first value or after its last, nothing shows that it existed. Those fills are
 #' marked, and `extrapolate = FALSE` leaves them out.
@@ -90,14 +91,16 @@ fill_record <- function(fit, record, se, call = rlang::caller_env()) {
   list(values = values, se = errors, se_error = smoothed$variance_error)
 }
 
-# Undoing a transform magnifies an error without limit. So the `levels` of the `gaps` pass their
-# site's highest reading only as far as some site's reading does in that row.
+# Undoing a transform magnifies an error without limit, and nothing shows that the weights hold
+# above a site's highest reading. So the `levels` of the `gaps` go only half as far above it, and at
+# most half the way to the highest level that any site reads in that row.
 within_reach <- function(levels, gaps) {
   read <- replace(levels, gaps, -Inf)
   highest <- rep(apply(read, 2, max), each = nrow(read))
   beyond <- which(levels > highest & highest > -Inf)
   others <- apply(read[(beyond - 1) %% nrow(read) + 1, , drop = FALSE], 1, max)
-  replace(levels, beyond, pmin(levels[beyond], pmax(highest[beyond], others)))
+  excess <- pmax(pmin(levels[beyond], others) - highest[beyond], 0)
+  replace(levels, beyond, highest[beyond] + excess / 2)
 }
 
 # TRUE before each site's first reading and after its last. A non-detect is a reading.

@@ -47,7 +47,8 @@ value need nothing special.
 }
 \details{
 The means allow for the fit's \code{transform}, and a site that is bounded by 0 is not filled below
-it. A non-detect is filled with its mean below its limit.
+it. A transformed site's fills are damped above its highest reading, so the peak of a record
+flood may be too low. A non-detect is filled with its mean below its limit.
 
 Before a site's first value or after its last, nothing shows that it existed. Those fills are
 marked, and \code{extrapolate = FALSE} leaves them out.

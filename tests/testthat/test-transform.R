@@ -152,3 +152,9 @@ test_that("a logarithm does not blow up the fills of a rarely read site", {
     expect_lt(max(filled), 20 * max(y, na.rm = TRUE))
   }
 })
+
+test_that("fills above a site's highest reading go half as far, and only where others are high", {
+  own <- c(1, 2, 1.5, 3, 9, 3)
+  levels <- cbind(own, other = c(0, 0, 5, 5, 4, 1))
+  expect_equal(within_reach(levels, 3:6), replace(levels, 4:6, c(2.5, 3, 2)))
+})
