@@ -66,7 +66,7 @@ progress_ticker <- function(shown, frame = rlang::caller_env()) {
 
 new_fit <- function(core, record, zoning, settings, control) {
   zone <- if (control$estimator == "paper") main_zones(core$model$loadings, zoning) else zoning$zone
-  rank <- zoning$rank %||% order(order(-tabulate(zone, zoning$k)))
+  rank <- zoning$rank %||% order(order(-tabulate(zone, zoning$k), match(seq_len(zoning$k), zone)))
   model <- renumber_model(core$model, rank)
   if (!is.null(record$left)) model <- quieten_model(model, record$left, control$threads)
   iteration <- seq_along(core$objective)

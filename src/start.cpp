@@ -5,8 +5,8 @@
 
 namespace {
 
-const char* name_of(msgm::start::CountRule rule) {
-  using Rule = msgm::start::CountRule;
+const char* name_of(msgm::CountRule rule) {
+  using Rule = msgm::CountRule;
   switch (rule) {
     case Rule::kUnrelated:
       return "unrelated";
@@ -26,8 +26,8 @@ const char* name_of(msgm::start::CountRule rule) {
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_start_zones(const Rcpp::NumericMatrix& z, int k, bool random, int seed,
                            int threads) {
-  const msgm::start::Zoning found = msgm::start::find_zones(
-      msgm::view(z), {k, random, static_cast<std::uint64_t>(seed)}, msgm::r_workers(threads));
+  const msgm::Zoning found =
+      msgm::find_zones(msgm::view(z), k, random, msgm::Draws(seed), msgm::r_workers(threads));
   return Rcpp::List::create(Rcpp::Named("zone") = msgm::to_positions(found.zone),
                             Rcpp::Named("initial") = msgm::to_positions(found.initial),
                             Rcpp::Named("k") = static_cast<int>(found.count.zones),

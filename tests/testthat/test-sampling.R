@@ -33,6 +33,15 @@ test_that("sites read in turn, or all on every second step, are filled better th
   }
 })
 
+test_that("sites read in turn keep their zones, though two basins have one source", {
+  y <- aquifer_values()
+  for (every in 2:3) {
+    fit <- msgm(replace(y, (row(y) + col(y)) %% every != 0, NA), aquifer$sites)
+    expect_identical(nrow(unique(na.omit(cbind(zones(fit)$zone, aquifer$zones$zone)))), 5L)
+    expect_identical(fit$k, 5L)
+  }
+})
+
 test_that("a path through a rarely read zone is not taken for a direct link", {
   found <- sapply(1:8, function(seed) {
     set.seed(seed)

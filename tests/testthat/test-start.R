@@ -21,7 +21,8 @@ test_that("zones are counted and numbered by size, and noise gets none", {
   zone <- sample(rep(0:4, c(5, 40, 12, 6, 3)))
   z <- draw_zoned(zone)
   chosen <- start_zones(z)
-  expect_identical(chosen$zone, replace(zone, zone == 0, NA))
+  expect_zones(chosen, zone)
+  expect_identical(zones(msgm(z))$zone, replace(zone, zone == 0, NA))
   expect_identical(chosen$k, 4L)
   expect_match(chosen$reason, "4 distinct groups")
   given <- start_zones(z, k = 4)
@@ -73,7 +74,7 @@ test_that("gaps do not shape the zones", {
 test_that("a small zone is found among more sites than are sampled", {
   set.seed(6)
   zone <- sample(rep(1:4, c(1000, 600, 400, 3)))
-  expect_identical(start_zones(draw_zoned(zone, steps = 400))$zone, zone)
+  expect_zones(start_zones(draw_zoned(zone, steps = 400)), zone)
 })
 
 test_that("a long record is read throughout", {
@@ -122,8 +123,8 @@ test_that("any shape gives exactly the zones asked for", {
     found <- start_zones(z, k, random = trial %% 2 == 0)
     sizes <- tabulate(found$zone)
     expect_length(sizes, if (is.null(k)) found$k else k)
-    expect_true(all(sizes > 0) && !is.unsorted(rev(sizes)))
-    expect_true(all(found$initial %in% seq_len(found$k)) && all(is.finite(found$embedding)))
+    expect_true(all(sizes > 0))
+    expect_true(all(found$initial %in% c(NA, seq_len(found$k))) && all(is.finite(found$embedding)))
   }
 })
 

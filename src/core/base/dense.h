@@ -42,6 +42,11 @@ Matrix select(const MatrixView& matrix, const Indices& rows, const Indices& colu
 Matrix select(const MatrixView& matrix, const Indices& rows);
 Matrix select_columns(const MatrixView& matrix, const Indices& columns);
 
+// One over each column's length, which is finite for a column of zeros.
+inline Vector inverse_norms(const MatrixView& matrix) {
+  return (matrix.colwise().norm().array() + 1e-100).inverse();
+}
+
 // The places of `values` from the greatest down, with ties as they come.
 Indices falling_order(const VectorView& values);
 

@@ -100,9 +100,8 @@ constexpr double kClearDelay = 3;
 constexpr double kDeadTime = 0.5;
 // The series of other zones that are taken out of a sender, to leave its own part.
 constexpr Index kProxies = 12;
-// On that part a link keeps this share of its gain, and is so many standard deviations clear of
-// chance and of the correlation that uneven rain leaves, which scales with kBackground.
-constexpr double kGainKept = 0.5;
+// On that part a link is so many standard deviations clear of chance and of the correlation that
+// uneven rain leaves, which scales with kBackground.
 constexpr double kOwnEvidence = 2.5;
 constexpr double kBackground = 0.053;
 // The standard score that a link keeps in the transfer function, as the best of many tried.

@@ -38,6 +38,13 @@ GroupSolver::Solution NeighbourRegression::solve(double threshold, const Vector&
              kSolverTolerance * variance);
 }
 
+Vector NeighbourRegression::select(double threshold, double variance) const {
+  Vector contrast = Vector::Ones(score_.size() + 1);
+  contrast.head(score_.size()) =
+      -solve(threshold * std::sqrt(variance), Vector::Zero(score_.size()), variance).coefficients;
+  return contrast;
+}
+
 double NeighbourRegression::automatic_threshold(double variance) const {
   const double sure = tuning::kSureNeighbour * std::sqrt(variance);
   const auto unsure =

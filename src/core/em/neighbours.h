@@ -15,6 +15,9 @@ class NeighbourRegression {
   NeighbourRegression(const Matrix& gram, Index lags);
 
   GroupSolver::Solution solve(double threshold, const Vector& start, double variance) const;
+  // From 0, at a `threshold` in standard errors. Returns the weights of the groups and the target
+  // that leave the residual.
+  Vector select(double threshold, double variance) const;
 
   // A threshold in standard errors, for a target with this `variance`. Where few neighbours stand
   // out it admits only sure ones. The more do, the lower it is, as many weak links then forecast

@@ -28,25 +28,6 @@ Ranges spread_sample(const Ranges& rows, Index most) {
   return sample;
 }
 
-Matrix site_residuals(const Model& model, const MatrixView& y, const Signals& signals,
-                      const Ranges& rows, const Workers& workers) {
-  Matrix residuals(total_size(rows), model.sites());
-  workers.for_each(model.sites(), [&](Index site) {
-    Equation loadings;
-    for (Index k = 0; k < model.zones(); ++k) {
-      if (model.loadings(site, k) != 0) loadings.push_back({k, 0, model.loadings(site, k)});
-    }
-    double* out = residuals.col(site).data();
-    pack(y.col(site).data(), rows, out);
-    for (const Range& range : rows) {
-      add_terms(model.local[site], y, range, -1, out);
-      add_terms(loadings, signals.means, range, -1, out);
-      out += range.size();
-    }
-  });
-  return residuals;
-}
-
 }  // namespace
 
 void correlate_zones(Model& model, Index zones, const NodeMoments& moments, bool damped) {
@@ -69,7 +50,11 @@ void correlate_sites(Model& model, const Panel& panel, const Record& record, con
                      const std::vector<Indices>& neighbours, bool damped, const Workers& workers) {
   const Ranges rows =
       spread_sample(record.rows(), std::min(kMostValues / model.sites(), kEnoughRows));
-  const Matrix residuals = site_residuals(model, record.values(), signals, rows, workers);
+  Matrix residuals = record.residuals(model.local, sequence(model.sites()), rows);
+  Matrix means(residuals.rows(), model.zones());
+  for (Index k = 0; k < model.zones(); ++k)
+    pack(signals.means.col(k).data(), rows, means.col(k).data());
+  add_outer(means, -model.loadings, residuals);
   std::vector<Indices> cliques(model.sites());
   for (Index site = 0; site < model.sites(); ++site) {
     cliques[site] = {site};
@@ -99,12 +84,7 @@ void correlate_sites(Model& model, const Panel& panel, const Record& record, con
     if (damped) model.site_noise[site] = std::max(model.site_noise[site], variance);
     if (sources == 0 || !(variance > 0)) return;
     const NeighbourRegression regression(gram, 1);
-    Vector contrast(sources + 1);
-    contrast << -regression
-                     .solve(regression.automatic_threshold(variance) * std::sqrt(variance),
-                            Vector::Zero(sources), variance)
-                     .coefficients,
-        1;
+    const Vector contrast = regression.select(regression.automatic_threshold(variance), variance);
     for (Index j = 0; j < sources; ++j) {
       if (contrast[j] != 0) model.same_time[site].push_back({columns[j], 0, -contrast[j]});
     }

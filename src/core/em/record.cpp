@@ -1,44 +1,32 @@
 #include "core/em/record.h"
 
-#include <algorithm>
-#include <utility>
+#include <cmath>
 
 #include "core/series/gaps.h"
 
 namespace msgm {
 
-namespace {
-
-constexpr Index kSitesPerTask = 16;
-
-}  // namespace
-
-Record::Record(const MatrixView& y, Matrix filled, const Ranges& segments, Index local_lags,
-               bool every_row)
-    : y_(y), filled_(std::move(filled)), local_lags_(local_lags), gaps_(y.cols()) {
-  for (const Range& segment : segments) {
-    if (segment.size() > local_lags) rows_.push_back({segment.begin + local_lags, segment.end});
+Record::Record(const MatrixView& y, const Ranges& segments, Index local_lags, bool every_row)
+    : y_(y), local_lags_(local_lags), gaps_(y.cols()) {
+  for (const auto [first, end] : segments) {
+    if (end - first > local_lags) rows_.push_back({first + local_lags, end});
+    if (std::isnan(y.middleRows(first, end - first).sum())) filled_.resize(y.rows(), y.cols());
   }
-  for (Index site = 0; has_gaps() && !every_row && site < y.cols(); ++site) {
+  for (Index site = 0; has_gaps() && !every_row && site < y.cols(); ++site)
     gaps_[site] = rows_where(y.col(site), rows_, true);
-  }
-  excluded_ = gaps_;
 }
 
-void Record::leave_out_gaps(Index reach) {
-  excluded_ = gaps_;
-  for (Index site = 0; reach > 0 && site < y_.cols(); ++site) {
-    Ranges wider;
-    auto within = rows_.begin();
-    for (const Range& gap : gaps_[site]) {
-      while (within->end < gap.end) ++within;
-      if (wider.empty() || wider.back().end < gap.begin) wider.push_back(gap);
-      wider.back().end =
-          std::max(wider.back().end, std::min(gap.end + (gap.size() > 1 ? reach : 0), within->end));
+Matrix Record::residuals(const LagGraph& local, const Indices& sites, const Ranges& rows) const {
+  Matrix left(total_size(rows), count(sites));
+  double* out = left.data();
+  for (const Index site : sites) {
+    pack(values().col(site).data(), rows, out);
+    for (const Range& range : rows) {
+      add_terms(local[site], values(), range, -1, out);
+      out += range.size();
     }
-    if (2 * as_real(total_size(rows_) - total_size(wider)) >= usable(site))
-      excluded_[site] = std::move(wider);
   }
+  return left;
 }
 
 void Record::cover(const std::vector<Indices>& neighbours, const Workers& workers) {
@@ -52,13 +40,12 @@ SiteGrams::SiteGrams(const Record& record, const MatrixView& others, const Worke
     : record_(record),
       others_(others),
       with_others_(record.y_.cols() * (record.local_lags_ + 1), others.cols()) {
-  Regressors right;
-  append_lags(right, others, sequence(others.cols()), {0, 1});
+  constexpr Index kSitesPerTask = 16;
+  const Regressors right = lags_of(others);
   among_others_ = sum_products(right, right, record.rows_);
   workers.for_blocks(record.y_.cols(), kSitesPerTask, [&](Range block) {
-    Regressors left;
-    append_lags(left, record.values(), sequence(block.size(), block.begin),
-                {0, record.local_lags_ + 1});
+    const Regressors left =
+        lags_of(record.values().middleCols(block.begin, block.size()), {0, record.local_lags_ + 1});
     with_others_.middleRows(block.begin * (record.local_lags_ + 1), count(left)) =
         sum_products(left, right, record.rows_);
   });
@@ -72,7 +59,7 @@ Matrix SiteGrams::of(Index site, const Indices& neighbours, const Indices& chose
   append_lags(regressors, record_.values(), clique, {1, lags + 1});
   append_lags(regressors, others_, chosen, {0, 1});
   append_lags(regressors, record_.values(), {site}, {0, 1});
-  const Ranges& excluded = record_.excluded_[site];
+  const Ranges& excluded = record_.gaps_[site];
   if (record_.usable(site) < as_real(total_size(excluded))) {
     return gathered_products(regressors, without(record_.rows_, excluded));
   }

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "core/series/lag_graph.h"
 #include "core/series/lagged_products.h"
 #include "core/series/panel.h"
 
@@ -12,27 +13,22 @@ namespace msgm {
 // equation is fitted on.
 class Record {
  public:
-  // `filled` is `y` without gaps, or is empty if the segments have none. Unless `every_row`, a
-  // site's equation leaves out the rows where the site is not observed.
-  Record(const MatrixView& y, Matrix filled, const Ranges& segments, Index local_lags,
-         bool every_row);
+  // Unless `every_row`, a site's equation leaves out the rows where the site is not observed.
+  Record(const MatrixView& y, const Ranges& segments, Index local_lags, bool every_row);
 
   bool has_gaps() const { return filled_.size() > 0; }
   MatrixView values() const { return has_gaps() ? MatrixView(filled_) : y_; }
-  // To write new values into the gaps, which undoes cover().
+  // To write values into the gaps, which undoes cover(). It is empty if the segments have none.
   Matrix& filled() {
     products_.reset();
     return filled_;
   }
   Index local_lags() const { return local_lags_; }
   const Ranges& rows() const { return rows_; }  // those with a full local past
-  double usable(Index site) const {
-    return as_real(total_size(rows_) - total_size(excluded_[site]));
-  }
+  double usable(Index site) const { return as_real(total_size(rows_) - total_size(gaps_[site])); }
 
-  // Also leaves out the `reach` rows after each of a site's gaps of several rows, if half of its
-  // rows remain.
-  void leave_out_gaps(Index reach);
+  // What their `local` equations leave of some sites, with the `rows` end to end.
+  Matrix residuals(const LagGraph& local, const Indices& sites, const Ranges& rows) const;
 
   // Sums the lagged products of each site with its `neighbours`, for SiteGrams.
   void cover(const std::vector<Indices>& neighbours, const Workers& workers);
@@ -46,7 +42,6 @@ class Record {
   Index local_lags_;
   Ranges rows_;
   std::vector<Ranges> gaps_;
-  std::vector<Ranges> excluded_;
   std::optional<LaggedProducts> products_;
 };
 

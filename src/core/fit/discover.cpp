@@ -69,8 +69,7 @@ void measure_travel_times(const NodeSeries& series, const Plan& plan, Links& lin
 Structure discover(const Panel& panel, const Plan& plan, const Workers& workers) {
   const Options& options = plan.options;
   const NodeSeries series = series_of(panel, plan, workers);
-  SearchRules rules{plan.global_lags, options.fdr, options.within_step};
-  rules.hypotheses = options.zones * (options.zones - 1);
+  SearchRules rules{plan.link_lags(), options.fdr, options.zones * (options.zones - 1)};
   Drainage drainage;
   if (options.forest || options.known_links) {
     const Gauges gauges{series.levels, zone_means(panel.positions, options),
@@ -92,7 +91,7 @@ Structure discover(const Panel& panel, const Plan& plan, const Workers& workers)
   for (Index zone = 0; zone < options.zones; ++zone)
     rows += series.observed(zone) / as_real(options.zones);
   return {std::move(search.links), find_drivers(search.residuals, rows, options.drivers),
-          series.clipped, std::move(search.twin)};
+          series.clipped, rules.imposed ? Indices(options.zones, -1) : series.twin};
 }
 
 Structure describe(const Panel& panel, const Plan& plan, Links links, const Workers& workers) {

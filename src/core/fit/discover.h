@@ -12,7 +12,7 @@ struct Structure {
   Links links;  // for every candidate pair of zones
   std::vector<Driver> drivers;
   Vector clipped;  // see NodeSeries
-  Indices twin;    // see Search
+  Indices twin;    // see NodeSeries
 };
 
 // Tests the links, and measures the travel times of those kept.

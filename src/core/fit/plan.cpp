@@ -25,12 +25,9 @@ Vector order_criteria(const Panel& panel, Indices sites, Index most) {
   const Index first = observed_runs(panel.y.col(sites[0])).front().begin;
   const Matrix y = select_columns(
       panel.y.middleRows(first, std::min(kSampleRows, panel.y.rows() - first)), sites);
-  Matrix filled = y;
-  for (Index j = 0; j < y.cols(); ++j) {
-    if (std::isnan(y.col(j).sum()))
-      filled.col(j) = carry_forward(y.col(j), FirstOrder(y.col(j)).persistence());
-  }
-  Record record(y, filled, {{0, y.rows()}}, most, false);
+  Record record(y, {{0, y.rows()}}, most, false);
+  for (Index j = 0; record.has_gaps() && j < y.cols(); ++j)
+    record.filled().col(j) = forecast_gaps(y.col(j));
   const Indices neighbours = sequence(y.cols() - 1, 1);
   record.cover({neighbours}, {});
   Indices by_lag;

@@ -52,6 +52,8 @@ struct Plan {
   Index memory = 1;       // the longest lag of a zone's own past
   bool observed = false;  // each zone is one site, and nothing is hidden but the gaps
   double bytes = 0;       // for the search for links; the model's depend on what it finds
+
+  Range link_lags() const { return {options.within_step ? 0 : 1, global_lags + 1}; }
 };
 
 Plan plan(const Panel& panel, const Options& options, const Workers& workers);

@@ -14,170 +14,85 @@ namespace msgm {
 
 namespace {
 
-bool has_gaps(const Panel& panel) {
-  return std::any_of(panel.segments.begin(), panel.segments.end(), [&](Range rows) {
-    return std::isnan(panel.y.middleRows(rows.begin, rows.size()).sum());
-  });
+// Solves a site's regression, as in SiteGrams, with its own lags and the `others` regressed out. A
+// `threshold` that is NaN is chosen.
+Equation regress(Index site, const Matrix& gram, const Indices& neighbours, Index lags, double rows,
+                 const Options& options, double& threshold) {
+  const Index size = lags * count(neighbours);
+  Indices fixed = sequence(gram.rows() - 1);
+  Indices rest = sequence(size + 1, lags);
+  fixed.erase(fixed.begin() + lags, fixed.begin() + lags + size);
+  rest.back() = gram.rows() - 1;
+  const double squares = Partialled(gram, fixed, {rest.back()}).gram(0, 0);
+  const double variance =
+      std::max(squares / std::max(rows - as_real(count(fixed)), 1.0), tuning::kLeastNoise);
+  Vector ridge = Vector::Zero(count(fixed));
+  ridge.head(lags) = variance * own_lag_ridge(lags);
+  const Partialled part(gram, fixed, rest, ridge);
+  const NeighbourRegression regression(part.gram, lags);
+  if (std::isnan(threshold) && options.lambda2)
+    threshold = *options.lambda2 / 2 / (options.lambda0 ? std::sqrt(variance) : 1);
+  if (std::isnan(threshold)) threshold = regression.automatic_threshold(variance);
+  const Vector contrast = regression.select(threshold, variance);
+  return local_equation(site, product(part.slopes, contrast).topRows(lags), neighbours,
+                        -contrast.head(size));
 }
 
-// A gap gets its forecast from the past alone. One that also saw the next value would make that
-// value look predictable.
-Vector forecast_gaps(const VectorView& series) {
-  return carry_forward(series, FirstOrder(series).persistence());
-}
-
-// For each zone, its level a row earlier and that level's forecast of the present one.
-struct Levels {
-  Levels(const Panel& panel, const Plan& plan, Matrix& filled, const Workers& workers)
-      : foretold(Matrix::Zero(panel.y.rows(), plan.observed ? 0 : 2 * plan.options.zones)),
-        slopes(Vector::Zero(panel.y.cols())),
-        informed(plan.options.zones) {
-    const Index size = panel.y.rows();
-    const std::vector<Indices> members = members_of(plan.options.labels, plan.options.zones);
-    workers.for_each(count(members), [&](Index zone) {
-      const CommonLevel common(panel.y, members[zone]);
-      const Ranges runs = observed_runs(common.level);
-      if (total_size(runs) < total_size(panel.segments)) informed[zone] = indicator(runs, size);
-      const Vector level = total_size(runs) < size ? forecast_gaps(common.level) : common.level;
-      for (Index i = 0; i < count(members[zone]); ++i) {
-        const Index site = members[zone][i];
-        slopes[site] = common.slopes[i];
-        if (filled.size() > 0)
-          filled.col(site) =
-              slopes[site] * level + forecast_gaps(panel.y.col(site) - slopes[site] * level);
-      }
-      if (plan.observed) return;
-      const Autoregression past(level, widening_lags(tuning::kSingleLags, plan.memory),
-                                indicator(runs, size));
-      foretold.col(2 * zone).tail(size - 1) = level.head(size - 1);
-      foretold.col(2 * zone + 1) = level - past.residuals(level);
-    });
-    for (Index site = 0; site < filled.cols(); ++site) {
-      if (plan.options.labels[site] < 0) filled.col(site) = forecast_gaps(panel.y.col(site));
-    }
-  }
-
-  Matrix foretold;
-  Vector slopes;
-  std::vector<Vector> informed;
-};
-
-// A site's regression, as in SiteGrams, with its own lags and the other series regressed out.
-struct OwnPart {
-  OwnPart(const Matrix& gram, Index lags, Index others, double rows)
-      : lags(lags), part(partial(gram, others, rows)), neighbours(part.gram, lags) {}
-
-  Equation solve(Index site, const Indices& candidates, double threshold) const {
-    const Index size = lags * count(candidates);
-    Vector contrast(size + 1);
-    contrast << -neighbours.solve(threshold * std::sqrt(variance), Vector::Zero(size), variance)
-                     .coefficients,
-        1;
-    return local_equation(site, product(part.slopes, contrast).topRows(lags), candidates,
-                          -contrast.head(size));
-  }
-
-  Partialled partial(const Matrix& gram, Index others, double rows) {
-    const Index size = gram.rows() - 1 - lags - others;
-    Indices fixed = sequence(lags);
-    for (const Index place : sequence(others, lags + size)) fixed.push_back(place);
-    Indices rest = sequence(size, lags);
-    rest.push_back(gram.rows() - 1);
-    const double squares = Partialled(gram, fixed, {rest.back()}).gram(0, 0);
-    variance = std::max(squares / std::max(rows - as_real(count(fixed)), 1.0), tuning::kLeastNoise);
-    Vector ridge = Vector::Zero(count(fixed));
-    ridge.head(lags) = variance * own_lag_ridge(lags);
-    return {gram, fixed, rest, ridge};
-  }
-
-  Index lags;
-  double variance = 0;  // set by partial()
-  Partialled part;
-  NeighbourRegression neighbours;
-};
-
-// Returns the site's equation fitted beside what its zone foretells, and writes that fitted alone.
+// Returns the site's equation fitted beside its zone's last level, and writes that fitted alone.
 Equation select_neighbours(Index site, const Plan& plan, const SiteGrams& grams, Indices candidates,
                            SiteStart& start) {
   const Index lags = plan.local_lags;
   const Index zone = plan.options.labels[site];
-  const Indices foretold = zone < 0 ? Indices{} : sequence(2, 2 * zone);
   const double rows = start.record.usable(site);
   // A rarely read site affords few neighbours.
   candidates.resize(lags == 0 ? 0
                               : std::min(count(candidates),
                                          static_cast<Index>(rows) / (tuning::kRowsPerLag * lags)));
-  const Matrix gram = grams.of(site, candidates, foretold);
-  const OwnPart beside(gram, lags, count(foretold), rows);
-  double& threshold = start.thresholds[site];
-  if (!candidates.empty()) {
-    const double unit = plan.options.lambda0 ? std::sqrt(beside.variance) : 1;
-    threshold = plan.options.lambda2 ? *plan.options.lambda2 / 2 / unit
-                                     : beside.neighbours.automatic_threshold(beside.variance);
+  double& threshold = start.thresholds[site] = NAN;
+  const Equation beside = regress(site, grams.of(site, candidates, Indices(zone < 0 ? 0 : 1, zone)),
+                                  candidates, lags, rows, plan.options, threshold);
+  Indices& kept = start.neighbours[site];
+  for (const Term& term : beside) {
+    if (term.from != site && (kept.empty() || kept.back() != term.from)) kept.push_back(term.from);
   }
-  const Equation equation = beside.solve(site, candidates, threshold);
-  Indices kept = sequence(lags);
-  for (Index n = 0; n < count(candidates); ++n) {
-    if (std::none_of(equation.begin(), equation.end(),
-                     [&](const Term& term) { return term.from == candidates[n]; }))
-      continue;
-    start.neighbours[site].push_back(candidates[n]);
-    for (const Index place : sequence(lags, (n + 1) * lags)) kept.push_back(place);
-  }
-  kept.push_back(gram.rows() - 1);
-  start.model.local[site] = OwnPart(select(gram, kept, kept), lags, 0, rows)
-                                .solve(site, start.neighbours[site], threshold);
-  return equation;
+  start.model.local[site] =
+      regress(site, grams.of(site, kept, {}), kept, lags, rows, plan.options, threshold);
+  return beside;
 }
 
 // The common part of what the `local` equations leave at some sites.
 struct Factor {
   Factor(const Record& record, const LagGraph& local, const Indices& sites, const Vector& slopes) {
-    const MatrixView y = record.values();
-    Matrix left = Matrix::Zero(y.rows(), count(sites));
-    for (Index i = 0; i < count(sites); ++i) {
-      for (const Range& rows : record.rows()) {
-        left.col(i).segment(rows.begin, rows.size()) =
-            y.col(sites[i]).segment(rows.begin, rows.size());
-        add_terms(local[sites[i]], y, rows, -1, &left(rows.begin, i));
-      }
-    }
-    const double rows = std::max(as_real(total_size(record.rows())), 1.0);
-    signal = product(left, select(slopes, sites));
-    signal *= std::sqrt(rows / (signal.squaredNorm() + 1e-300));
+    const Matrix left = record.residuals(local, sites, record.rows());
+    const double rows = std::max(as_real(left.rows()), 1.0);
+    signal = std::sqrt(rows) * product(left, select(slopes, sites)).col(0).normalized();
     loadings = (cross(left, signal) / rows).cwiseMax(-1).cwiseMin(1);
     variances = (left.colwise().squaredNorm() / rows).cwiseMax(tuning::kLeastNoise);
-  }
-
-  // -2 log likelihood of a row, less a constant: that of the contrasts between the sites, and that
-  // of the signal given its past.
-  double deviance() const {
     const Eigen::ArrayXd noise =
         (variances - loadings.cwiseAbs2()).cwiseMax(tuning::kStartNoise * variances);
-    const Autoregression past(signal, widening_lags(tuning::kSingleLags, tuning::kSingleLags),
-                              Vector());
-    return noise.log().sum() + std::log((loadings.array().square() / noise).sum() *
-                                            past.residuals(signal).squaredNorm() +
-                                        1e-300);
+    const Vector fresh = Autoregression(signal, tuning::kSingleLags, Vector()).residuals(signal);
+    deviance = noise.log().sum() +
+               std::log((loadings.array().square() / noise).sum() * fresh.squaredNorm() + 1e-300);
   }
 
   Vector signal;
   Vector loadings;
   Vector variances;
+  // -2 log likelihood of a row, less a constant: that of the contrasts between the sites, and that
+  // of the signal given its past.
+  double deviance = 0;
 };
 
 // The signal of one zone, or of none for the sites without one, and their loadings and variances.
-void start_signal(Index zone, const Indices& sites, const Vector& slopes, LagGraph& beside,
+void start_signal(Index zone, const Indices& sites, const Vector& slopes, const LagGraph& beside,
                   SiteStart& start) {
-  Factor factor(start.record, start.model.local, sites, slopes);
-  if (zone >= 0 && count(sites) > 1) {
-    if (Factor other(start.record, beside, sites, slopes); other.deviance() < factor.deviance()) {
-      factor = std::move(other);
-      for (const Index site : sites) start.model.local[site] = std::move(beside[site]);
-    }
-  }
-  if (zone >= 0) start.signals.col(zone) = factor.signal;
+  const Factor alone(start.record, start.model.local, sites, slopes);
+  const Factor other(start.record, beside, sites, slopes);
+  const bool moves = zone >= 0 && count(sites) > 1 && other.deviance < alone.deviance;
+  const Factor& factor = moves ? other : alone;
+  if (zone >= 0) unpack(factor.signal.data(), start.record.rows(), start.signals.col(zone).data());
   for (Index i = 0; i < count(sites); ++i) {
+    if (moves) start.model.local[sites[i]] = beside[sites[i]];
     if (zone >= 0) start.model.loadings(sites[i], zone) = factor.loadings[i];
     start.variances[sites[i]] = factor.variances[i];
     start.model.site_noise[sites[i]] = factor.variances[i] - std::pow(factor.loadings[i], 2);
@@ -188,47 +103,60 @@ void start_signal(Index zone, const Indices& sites, const Vector& slopes, LagGra
 
 SiteStart::SiteStart(const Panel& panel, const Plan& plan, const std::vector<Indices>& candidates,
                      const Workers& workers)
-    : record(panel.y, has_gaps(panel) ? Matrix(panel.y.rows(), panel.y.cols()) : Matrix(),
-             panel.segments, plan.observed ? 0 : plan.local_lags, plan.options.lambda0.has_value()),
-      signals(panel.y.rows(), plan.options.zones),
+    : record(panel.y, panel.segments, plan.observed ? 0 : plan.local_lags,
+             plan.options.lambda0.has_value()),
+      signals(Matrix::Zero(panel.y.rows(), plan.options.zones)),
+      informed(plan.options.zones),
       neighbours(panel.y.cols()),
-      thresholds(Vector::Constant(panel.y.cols(), tuning::kSureNeighbour)),
+      thresholds(Vector::Zero(panel.y.cols())),
       variances(Vector::Ones(panel.y.cols())) {
   const Index sites = panel.y.cols();
-  const Options& options = plan.options;
-  Levels levels(panel, plan, record.filled(), workers);
-  informed = std::move(levels.informed);
+  const Index size = panel.y.rows();
+  std::vector<Indices> members = members_of(plan.options.labels, plan.options.zones);
+  Indices& loose = members.emplace_back();
+  for (Index site = 0; site < sites; ++site) {
+    if (plan.options.labels[site] < 0) loose.push_back(site);
+  }
+  const auto zone_of = [&](Index group) { return group < plan.options.zones ? group : -1; };
+  Vector slopes = Vector::Zero(sites);
+  Matrix& filled = record.filled();
+  // For now the signals are the zones' levels a row earlier.
+  workers.for_each(count(members), [&](Index group) {
+    Vector level = Vector::Zero(size);
+    if (zone_of(group) >= 0) {
+      const CommonLevel common(panel.y, members[group]);
+      for (Index i = 0; i < count(members[group]); ++i)
+        slopes[members[group][i]] = common.slopes[i];
+      if (presence(common.level).sum() < as_real(total_size(panel.segments)))
+        informed[group] = presence(common.level);
+      level = forecast_gaps(common.level);
+      signals.col(group).tail(size - 1) = level.head(size - 1);
+    }
+    for (const Index site : record.has_gaps() ? members[group] : Indices())
+      filled.col(site) =
+          slopes[site] * level + forecast_gaps(panel.y.col(site) - slopes[site] * level);
+  });
   model.local.resize(sites);
   model.same_time.resize(sites);
-  model.loadings.setZero(sites, options.zones);
+  model.loadings.setZero(sites, plan.options.zones);
   model.site_noise.setZero(sites);
   model.local_lags = record.local_lags();
   model.persistence = lag_one_correlations(record.values(), workers);
-  if (plan.observed) {
-    for (Index site = 0; site < sites; ++site) {
-      model.loadings(site, options.labels[site]) = 1;
-      signals.col(options.labels[site]) = record.values().col(site);
-    }
-    return;
+  for (Index site = 0; plan.observed && site < sites; ++site) {
+    model.loadings(site, plan.options.labels[site]) = 1;
+    signals.col(plan.options.labels[site]) = record.values().col(site);
   }
+  if (plan.observed) return;
 
-  // The first fills are rough, and in a smooth series their errors would be all that is fitted.
-  record.leave_out_gaps(plan.local_lags);
   record.cover(candidates, workers);
   LagGraph beside(sites);
-  {
-    const Matrix foretold = std::move(levels.foretold);
-    const SiteGrams grams(record, foretold, workers);
-    workers.for_each(sites, [&](Index site) {
-      beside[site] = select_neighbours(site, plan, grams, candidates[site], *this);
-    });
-  }
-  record.leave_out_gaps(0);
-  Indices shifted = options.labels;
-  for (Index& label : shifted) ++label;
-  const std::vector<Indices> members = members_of(shifted, options.zones + 1);
+  const SiteGrams grams(record, signals, workers);
+  workers.for_each(sites, [&](Index site) {
+    beside[site] = select_neighbours(site, plan, grams, candidates[site], *this);
+  });
+  signals.setZero();
   workers.for_each(count(members), [&](Index group) {
-    start_signal(group - 1, members[group], levels.slopes, beside, *this);
+    start_signal(zone_of(group), members[group], slopes, beside, *this);
   });
 }
 

@@ -8,7 +8,7 @@ namespace msgm {
 
 // The sites' side of the loop's start.
 //
-// Each site is regressed on its own lags, on what its zone's level foretells, and with a group
+// Each site is regressed on its own lags, on its zone's level a row earlier, and with a group
 // penalty on its `candidates`' lags. This selects its neighbours. The present values of the zone
 // are left out, for they would absorb the lead of one site over the rest. A zone's first signal is
 // then the common part of what the local lags leave, scaled to unit variance.

@@ -104,17 +104,13 @@ Kernel own_kernel(Index zone, const Plan& plan, const NodeMoments& moments, cons
   return kernel;
 }
 
-Range support_of(const Link& link, const Plan& plan) {
-  return link.shape.support({plan.options.within_step ? 0 : 1, plan.global_lags + 1});
-}
-
 // The automatic weight pulls the link's own Gaussian in by a part of its standard error, and any
 // departure from it by more.
 Kernel link_kernel(const Link& link, const Plan& plan, const NodeMoments& moments,
                    const Vector& rows, double variance, const Model& model) {
   const Options& options = plan.options;
-  Kernel kernel =
-      shaped_kernel(link.from, link.to, support_of(link, plan), link.shape.spacing(), link.shape);
+  Kernel kernel = shaped_kernel(link.from, link.to, link.shape.support(plan.link_lags()),
+                                link.shape.spacing(), link.shape);
   kernel.bounds = options.bounds;
   if (link.shown) kernel.bounds.lower = std::min(tuning::kLeastWeight, options.bounds.upper);
   const Vector gaussian = link.shape.over(kernel.lags);
@@ -172,7 +168,8 @@ Trained train(const Panel& panel, const Plan& plan, const Structure& structure,
   for (const Link& link : structure.links) {
     if (link.status != Link::Status::kept) continue;
     links.push_back(link);
-    depths[link.from] = std::max(depths[link.from], as_real(support_of(link, plan).end - 1));
+    depths[link.from] =
+        std::max(depths[link.from], as_real(link.shape.support(plan.link_lags()).end - 1));
   }
   session.reserve(training_bytes(panel, plan, depths.sum(), 300, workers.threads));
 

@@ -9,6 +9,7 @@
 #include "core/base/tuning.h"
 #include "core/links/drainage_search.h"
 #include "core/links/rises.h"
+#include "core/series/robust.h"
 
 namespace msgm {
 namespace {
@@ -27,9 +28,7 @@ Array relative_distances(const Matrix& positions) {
       spacings.push_back((distance.col(zone) > 0).select(distance.col(zone), kInfinity).minCoeff());
   }
   if (spacings.empty()) return Array::Constant(zones, zones, std::sqrt(as_real(zones)) / 2);
-  const auto middle = spacings.begin() + count(spacings) / 2;
-  std::nth_element(spacings.begin(), middle, spacings.end());
-  return distance / *middle;
+  return distance / quantile(spacings, 0.5);
 }
 
 // How much longer the shortest way through a third zone is, as a log ratio. It is 0 if one lies
@@ -192,23 +191,22 @@ Drainage find_drainage(const Gauges& gauges, const std::optional<std::vector<Ind
       if (!pairs.likeness[a][b].related) odds(a, b) = std::min(odds(a, b), -1.0);
     }
   }
-  const drainage::InflowScore score = [&](Index zone, const Indices& inflows) {
+  const InflowScore score = [&](Index zone, const Indices& inflows) {
     double total = growth ? 0 : -tuning::kConfluence * as_real(count(inflows) - 1);
     for (const Index from : inflows) total += std::max(odds(from, zone), -50.0);
     if (growth && gauges.positions.cols() > 0)
       total += joining_odds(distance, *growth, zone, inflows);
     return total;
   };
-  const drainage::Downstream downstream =
-      drainage::search_forest(odds.max(odds.transpose()).max(-50), score, workers);
+  const Downstream downstream = search_forest(found.evidence, score);
   std::vector<bool> flows(zones, false);
   for (Index from = 0; from < zones; ++from) {
-    if (downstream[from] != drainage::kNowhere && pairs.likeness[from][downstream[from]].leads)
-      flows[drainage::outlet_of(downstream, from)] = true;
+    if (downstream[from] != -1 && pairs.likeness[from][downstream[from]].leads)
+      flows[outlet_of(downstream, from)] = true;
   }
   for (Index from = 0; from < zones; ++from) {
     const Index to = downstream[from];
-    if (to == drainage::kNowhere || !flows[drainage::outlet_of(downstream, from)]) continue;
+    if (to == -1 || !flows[outlet_of(downstream, from)]) continue;
     found.links.push_back(link_of(from, to, pairs.likeness[from][to], found.evidence(from, to)));
   }
   return found;

@@ -3,24 +3,22 @@
 
 #include <functional>
 
-#include "core/base/parallel.h"
 #include "core/base/types.h"
 
-namespace msgm::drainage {
+namespace msgm {
 
-// For each zone, the zone it drains into.
+// For each zone, the zone it drains into, or -1 at an outlet.
 using Downstream = Indices;
-constexpr Index kNowhere = -1;
 
-// The worth of a set of zones, in rising order, draining straight into `zone`.
+// The worth of a set of zones draining straight into `zone`.
 using InflowScore = std::function<double(Index zone, const Indices& inflows)>;
 
-// A forest with a locally greatest sum of scores. `affinity` is symmetric: its maximum spanning
-// tree is the start, and each zone's greatest entries are the zones it may move to.
-Downstream search_forest(const Matrix& affinity, const InflowScore& score, const Workers& workers);
+// A forest with a locally greatest sum of scores. It starts with the links that have most
+// `evidence` (from x to) and close no cycle.
+Downstream search_forest(const Matrix& evidence, const InflowScore& score);
 
 Index outlet_of(const Downstream& downstream, Index zone);
 
-}  // namespace msgm::drainage
+}  // namespace msgm
 
 #endif

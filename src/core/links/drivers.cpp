@@ -14,7 +14,7 @@ std::vector<Driver> find_drivers(const Matrix& residuals, double rows,
   // A factor needs three zones to be told from their own noise.
   const Index most = wanted.value_or(std::min({(zones + 1) / 3, tuning::kMostDrivers, zones - 1}));
   if (most == 0) return {};
-  const Vector scale = (residuals.colwise().norm().array() + 1e-100).inverse();
+  const Vector scale = inverse_norms(residuals);
   const auto correlations_at = [&](Index lag) {
     const Index size = residuals.rows() - lag;
     Matrix values = scale.asDiagonal() *

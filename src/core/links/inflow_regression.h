@@ -1,66 +1,60 @@
 #ifndef MSGM_CORE_LINKS_INFLOW_REGRESSION_H
 #define MSGM_CORE_LINKS_INFLOW_REGRESSION_H
 
+#include <deque>
+
 #include "core/links/link.h"
-#include "core/links/scan.h"
-#include "core/links/shared_forcing.h"
+#include "core/links/node_series.h"
 #include "core/series/lagged_products.h"
 
 namespace msgm {
 
 // One receiver's innovations and patterns, regressed on humps: a sender's innovations around one
-// delay. The other zones' present and slow past stand for shared forcing, unless links may act
-// `within_step`, when only their slow past does. Each hump is tested as a Gaussian, and is given to
-// the others as a free kernel on all the sender's series, so that what it carries leaves no trace
-// to pass for another link.
+// delay. The other zones' present and slow past stand for shared forcing, unless `lags` start at 0,
+// when only their slow past does. Each hump is tested as a Gaussian, and is given to the others as
+// a free kernel on all the sender's series, so that what it carries leaves no trace to pass for
+// another link.
 class InflowRegression {
  public:
-  InflowRegression(const NodeSeries& series, const Pyramid& pyramid, const Indices& twin,
-                   Index receiver, Range lags, bool within_step);
+  static constexpr Index kForcing = -2;  // stands for a sender
 
-  // Of the receiver, given the humps but the one `skipped`.
+  InflowRegression(const NodeSeries& series, Index receiver, Range lags);
+
+  // Of the receiver, given every sender but the one `skipped`.
   Matrix residuals(Index skipped = -1) const;
 
   // The Gaussian near `shape` that best takes the sender to `residuals`, lag by lag.
   Peak sharpen(Index sender, const Shape& shape, const Matrix& residuals) const;
-  // Sharpens the link's shape on `residuals(skipped)`, and writes its test into the link. The
-  // score's variance is the greater of the textbook one and that from blocks of rows.
-  void test(Link& link, const Matrix& residuals, Index skipped = -1) const;
+  // Sharpens the link's shape on `residuals(link.from)`, and writes its test into the link. Unless
+  // it is `imposed`, it must also show on the sender's own_part(), beyond chance and
+  // forcing_background().
+  void test(Link& link, const Matrix& residuals, bool imposed) const;
 
   void add(const Link& link);
-  void remove(Index hump);
+  void remove(const Link& link) {
+    std::replace(senders_.begin(), senders_.end(), link.from, receiver_);
+  }
 
  private:
-  struct Hump {
-    Matrix smoothed;  // the sender's series under a triangular kernel
-    Indices places;   // among the regressors
-  };
-
-  Indices given(Index skipped) const;
-  Regressors select_regressors(const Indices& places) const;
-  // `sender` through the kernel of `shape`, less what the given humps explain of that.
-  Vector arriving(const VectorView& sender, const Shape& shape, Index skipped) const;
+  void extend(const Regressors& fresh, Index sender);
+  // What the senders but one leave of `values`, which have these `products` with the regressors.
+  Matrix left_of(Matrix values, const MatrixView& products, Index skipped) const;
+  // `sender` through the link's Gaussian, less what the other senders explain of that.
+  Vector arriving(const VectorView& sender, const Link& link) const;
   // Lag x column: the standard scores of the residuals' correlations with the sender's innovations.
   Matrix lagged_scores(Index sender, Range lags, const MatrixView& residuals) const;
   // Whether the link's hump is clear of lag 0, or has a dip before it. `z` weighs the receiver's
   // series.
   bool is_delayed(const Link& link, const Vector& z) const;
-  // Whether the `response` keeps its gain on the sender's own_part(), beyond chance and
-  // forcing_background(). `whole` is all that arrives from the sender.
-  bool carries_own_part(const Link& link, const Vector& whole, const Vector& response,
-                        double observed, Index skipped) const;
 
   const NodeSeries& series_;
-  const Pyramid& pyramid_;
-  const Indices& twin_;
   Index receiver_;
   Range lags_;
   Vector mask_;
-  Vector others_;          // the sum of the other zones' innovations
-  Indices forcing_;        // the places of the regressors that stand for shared forcing
-  Regressors regressors_;  // the receiver's series, those for forcing, and then the humps'
+  std::deque<Matrix> stored_;  // the series that only the regressors refer to
+  Regressors regressors_;
+  Indices senders_;  // of each regressor; the receiver's own are never given
   Matrix gram_;
-  std::vector<Hump> humps_;
 };
 
 }  // namespace msgm

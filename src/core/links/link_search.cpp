@@ -13,166 +13,99 @@ namespace {
 
 using Status = Link::Status;
 
-struct Context {
-  const NodeSeries& series;
-  const SearchRules& rules;
-  const Pyramid& pyramid;
-  const Indices& twin;
+// About the level at which the procedure would stop, were there a few links into each zone.
+double entry_level(const NodeSeries& series, const SearchRules& rules) {
+  return std::log(rules.fdr *
+                  std::min(as_real(tuning::kFewLinks) / as_real(series.zones - 1), 1.0));
+}
 
-  InflowRegression regression(Index zone) const {
-    return {series, pyramid, twin, zone, rules.lags(), rules.within_step};
-  }
-  // About the level at which the procedure would stop, were there a few links into each zone.
-  bool may_pass(double log_p) const {
-    return log_p < std::log(rules.fdr *
-                            std::min(as_real(tuning::kFewLinks) / as_real(series.zones - 1), 1.0));
-  }
-};
-
-// Every candidate into one zone. The humps are those that joined its regression, in that order.
-struct Inflows {
-  Links links;
-  Indices humps;
-};
-
-// Takes the senders by falling evidence, and adds the first that shows transport. A lead without a
-// dead time, or one that fails on the sender's own part, is marked as shared.
-bool add_hump(const Context& context, InflowRegression& regression, Inflows& inflows) {
-  Indices open;
-  Indices senders;
-  for (Index place = 0; place < count(inflows.links); ++place) {
-    if (inflows.links[place].status == Status::kept) continue;
-    open.push_back(place);
-    senders.push_back(inflows.links[place].from);
-  }
-  if (open.empty()) return false;
+// Takes the senders of `links` by falling evidence, and returns the first that shows transport. A
+// lead without a dead time, or one that fails on the sender's own part, is marked as shared.
+Link* next_hump(const NodeSeries& series, const SearchRules& rules,
+                const InflowRegression& regression, Links& links) {
+  const double level = entry_level(series, rules);
   const Matrix residuals = regression.residuals();
-  const std::vector<Peaks> peaks =
-      scan(context.pyramid, senders, Pyramid(residuals, context.rules.longest_lag),
-           context.rules.lags());
-  Vector evidence(count(open));
-  const auto passes = [&](const Peaks& own) { return context.may_pass(own.delayed.log_p); };
-  const bool rivals = std::count_if(peaks.begin(), peaks.end(), passes) > 1;
-  for (Index s = 0; s < count(open); ++s) {
-    Link& link = inflows.links[open[s]];
-    link.shape = peaks[s].any.shape;
-    link.log_p = peaks[s].any.log_p;
+  const std::vector<Peak> peaks = scan(series.pyramid, {residuals, rules.lags.end - 1}, rules.lags);
+  Vector evidence = Vector::Constant(count(links), -kInfinity);
+  for (Index l = 0; l < count(links); ++l) {
+    Link& link = links[l];
+    if (link.status == Status::kept) continue;
+    const auto [shape, log_p] = peaks[link.from];
+    link.shape = shape;
+    link.log_p = log_p;
     // A lead that was there and goes once other links are given has come through them.
     if (link.status == Status::shared) link.status = Status::indirect;
-    if (context.may_pass(link.log_p)) link.status = Status::shared;
+    if (log_p < level) link.status = Status::shared;
+    if (series.twin[link.from] >= 0) continue;
     // The scan blurs long delays most, which would favour a nearer sibling over the common sender.
-    const Peak delayed = rivals && passes(peaks[s])
-                             ? regression.sharpen(link.from, peaks[s].delayed.shape, residuals)
-                             : peaks[s].delayed;
-    evidence[s] = context.twin[link.from] >= 0 ? -kInfinity : -delayed.log_p;
     // A sender that is seen in a part of the rows shows that part of its link, smeared over the
     // rows between. Without allowing for both, a well-read zone upstream would take its place.
-    if (context.may_pass(-evidence[s]))
-      evidence[s] *= std::pow(as_real(residuals.rows()) / context.series.observed(link.from), 2);
+    evidence[l] = log_p >= level
+                      ? -log_p
+                      : -regression.sharpen(link.from, shape, residuals).log_p *
+                            std::pow(as_real(residuals.rows()) / series.observed(link.from), 2);
   }
   Indices order = falling_order(evidence);
-  order.resize(
-      count(inflows.humps) < tuning::kMostHumps ? std::min(count(order), tuning::kMostHumps) : 0);
-  for (const Index s : order) {
-    if (std::isinf(evidence[s])) break;
-    Link& link = inflows.links[open[s]];
-    Link hump = link;
-    hump.shape = peaks[s].delayed.shape;
-    regression.test(hump, residuals);
-    if (!context.may_pass(hump.log_p)) {
-      // Bursts can make the scan's evidence too strong. Where it was weak as well, so is the rest.
-      if (!context.may_pass(-evidence[s])) break;
-      if (peaks[s].any.log_p == peaks[s].delayed.log_p)
-        link = hump, link.status = Status::insignificant;
-      continue;
-    }
-    link = hump;
-    link.status = hump.shown ? Status::kept : Status::shared;
-    if (!hump.shown) continue;
-    regression.add(hump);
-    inflows.humps.push_back(open[s]);
-    return true;
+  order.resize(std::min(count(order), tuning::kMostHumps));
+  for (const Index l : order) {
+    if (std::isinf(evidence[l])) break;
+    Link& link = links[l];
+    regression.test(link, residuals, false);
+    if (link.log_p < level) link.status = link.shown ? Status::kept : Status::shared;
+    if (link.status == Status::kept) return &link;
+    if (link.log_p < level) continue;
+    // Bursts can make the scan's evidence too strong. Where it was weak as well, so is the rest.
+    if (link.status != Status::shared) break;
+    link.status = Status::insignificant;
   }
-  return false;
+  return nullptr;
 }
 
-Inflows search_forwards(const Context& context, Index zone) {
-  InflowRegression regression = context.regression(zone);
-  Inflows inflows;
-  if (!context.rules.imposed) {
-    for (Index from = 0; from < context.series.zones; ++from) {
-      if (from != zone) inflows.links.push_back({from, zone});
-    }
-    while (add_hump(context, regression, inflows)) {
-    }
-    return inflows;
+// Every candidate into one `zone`. Writes what its humps leave of its innovations.
+Links search_inflows(const NodeSeries& series, const SearchRules& rules, Index zone,
+                     Eigen::Ref<Vector> left) {
+  InflowRegression regression(series, zone, rules.lags);
+  Links links;
+  std::vector<Link*> humps;
+  if (rules.imposed) {
+    std::copy_if(rules.imposed->begin(), rules.imposed->end(), std::back_inserter(links),
+                 [&](const Link& link) { return link.to == zone; });
   }
-  for (Link link : *context.rules.imposed) {
-    if (link.to != zone) continue;
-    regression.test(link, regression.residuals());
-    regression.add(link);
-    inflows.humps.push_back(count(inflows.links));
-    inflows.links.push_back(link);
+  for (Index from = 0; !rules.imposed && from < series.zones; ++from) {
+    if (from != zone) links.push_back({from, zone});
   }
-  return inflows;
-}
-
-// Tests each hump given the others, the last first, and drops those that no longer hold.
-void search_backwards(const Context& context, Index zone, Inflows& inflows) {
-  InflowRegression regression = context.regression(zone);
-  std::vector<Link*> active;
-  for (const Index place : inflows.humps) {
-    Link& hump = inflows.links[place];
-    if (hump.status != Status::kept) continue;
-    regression.add(hump);
-    active.push_back(&hump);
+  while (count(humps) <
+         (rules.imposed ? count(links) : std::min(count(links), tuning::kMostHumps))) {
+    Link* hump = rules.imposed ? &links[humps.size()] : next_hump(series, rules, regression, links);
+    if (hump == nullptr) break;
+    if (rules.imposed) regression.test(*hump, regression.residuals(), true);
+    regression.add(*humps.emplace_back(hump));
   }
-  for (Index h = count(active) - 1; h >= 0 && count(inflows.humps) > 1; --h) {
-    Link& hump = *active[h];
-    regression.test(hump, regression.residuals(h), h);
-    if (context.rules.imposed || context.may_pass(hump.log_p)) continue;
+  // Each is tested given the others, the last first.
+  for (Index h = count(humps) - 1; h >= 0 && count(humps) > 1; --h) {
+    Link& hump = *humps[h];
+    regression.test(hump, regression.residuals(hump.from), rules.imposed.has_value());
+    if (rules.imposed || hump.log_p < entry_level(series, rules)) continue;
     hump.status = Status::indirect;
-    regression.remove(h);
+    regression.remove(hump);
   }
+  // What the zones share at one time must stay, for the drivers.
+  left = regression.residuals(InflowRegression::kForcing).col(0);
+  return links;
 }
 
 }  // namespace
 
 Search search_links(const NodeSeries& series, const SearchRules& rules, const Workers& workers) {
-  Search search{{}, Matrix(series.levels.rows(), series.zones), Indices(series.zones, -1)};
-  for (Index zone = 0; zone < series.zones; ++zone) {
-    search.residuals.col(zone) =
-        series.innovations[zone].col(0).segment(series.lead, series.levels.rows());
-  }
-  const Pyramid pyramid(search.residuals, rules.longest_lag);
-  if (!rules.imposed) search.twin = find_twins(series, pyramid, workers);
-  const Context context{series, rules, pyramid, search.twin};
-
-  std::vector<Inflows> inflows(series.zones);
-  workers.for_each(series.zones,
-                   [&](Index zone) { inflows[zone] = search_forwards(context, zone); });
-  std::vector<Link*> humps;
-  for (Inflows& into : inflows) {
-    for (Link& link : into.links) {
-      if (link.status == Status::kept || link.status == Status::shared) humps.push_back(&link);
-    }
-  }
-  if (!rules.imposed) mark_echoes(humps, series);
-  workers.for_each(series.zones,
-                   [&](Index zone) { search_backwards(context, zone, inflows[zone]); });
-  for (const Inflows& into : inflows) {
-    search.links.insert(search.links.end(), into.links.begin(), into.links.end());
-  }
-  control_discoveries(search.links, rules);
-
+  Search search{{}, Matrix(series.levels.rows(), series.zones)};
+  std::vector<Links> inflows(series.zones);
   workers.for_each(series.zones, [&](Index zone) {
-    // What the zones share at one time must stay in these residuals, for the drivers.
-    InflowRegression regression(series, pyramid, search.twin, zone, rules.lags(), true);
-    for (const Link& link : search.links) {
-      if (link.to == zone && link.status == Status::kept) regression.add(link);
-    }
-    search.residuals.col(zone) = regression.residuals().col(0);
+    inflows[zone] = search_inflows(series, rules, zone, search.residuals.col(zone));
   });
+  for (const Links& into : inflows)
+    search.links.insert(search.links.end(), into.begin(), into.end());
+  if (!rules.imposed) mark_echoes(search.links, series);
+  control_discoveries(search.links, rules);
   return search;
 }
 

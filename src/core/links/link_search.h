@@ -9,21 +9,17 @@
 namespace msgm {
 
 struct SearchRules {
-  Index longest_lag = 1;
+  Range lags;  // from 0 if a link may act within a step
   double fdr = 0.05;
-  bool within_step = false;  // whether a link between zones may act at lag 0
-  Index hypotheses = 0;      // the pairs of zones among which the links are chosen
+  Index hypotheses = 0;  // the pairs of zones among which the links are chosen
   // Links that are in the graph whatever their tests say, each with a shape to start from. No
   // others are sought between zones.
   std::optional<Links> imposed{};
-
-  Range lags() const { return {within_step ? 0 : 1, longest_lag + 1}; }
 };
 
 struct Search {
   Links links;       // every candidate pair
-  Matrix residuals;  // each zone's innovations, less what its kept links bring
-  Indices twin;      // for each zone, an earlier one that it cannot be told from, or -1
+  Matrix residuals;  // each zone's innovations, less what its links bring
 };
 
 // Adds humps to each zone one at a time, and then tests each given the rest. Links that pass

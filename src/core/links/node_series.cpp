@@ -14,44 +14,32 @@ namespace msgm {
 
 namespace {
 
-// The level, and then the sites' deviations from it along the leading eigenvectors of their
-// covariance at lag 1, to which sensor noise adds nothing.
-Matrix with_patterns(const MatrixView& y, const Indices& sites, const CommonLevel& common,
-                     double persistence) {
+// The sites' deviations from their level along the leading eigenvectors of their covariance at lag
+// 1, to which sensor noise adds nothing. Returns what is left of those given the present level and
+// the past of them all.
+Matrix pattern_innovations(const MatrixView& y, const Indices& sites, const CommonLevel& common,
+                           double persistence, const Vector& mask) {
   const Index size = std::min(count(sites), tuning::kPatternSites);
+  const Index patterns = std::min(tuning::kPatterns, size - 1);
+  Matrix left = Matrix::Zero(y.rows(), patterns);
+  if (patterns == 0) return left;
   Matrix deviations(y.rows(), size);
   for (Index m = 0; m < size; ++m) {
     const Index i = m * count(sites) / size;
-    deviations.col(m) = y.col(sites[i]) - common.slopes[i] * common.level;
-    if (std::isnan(deviations.col(m).sum()))
-      deviations.col(m) = carry_forward(deviations.col(m), persistence);
+    deviations.col(m) =
+        carry_forward(y.col(sites[i]) - common.slopes[i] * common.level, persistence);
   }
   const Matrix lagged =
       cross(deviations.topRows(y.rows() - 1), deviations.bottomRows(y.rows() - 1));
-  const Index patterns = std::min(tuning::kPatterns, size - 1);
-  Matrix series = Matrix::Zero(y.rows(), 1 + patterns);
-  series.col(0) = carry_forward(common.level, persistence);
-  add_product(deviations, symmetric_eigen(lagged + lagged.transpose()).vectors.leftCols(patterns),
-              series.rightCols(patterns));
-  return series;
-}
-
-// The patterns' residuals given the zone's present level and the past of all its `series`.
-Matrix pattern_innovations(const Matrix& series, const Vector& mask) {
-  const Index patterns = series.cols() - 1;
-  const Range rows{std::min(tuning::kSingleLags, series.rows()), series.rows()};
-  Regressors regressors;
-  append_lags(regressors, series, {0}, {0, 1});
-  append_lags(regressors, series, sequence(series.cols()), {1, rows.begin + 1});
-  const Index given = count(regressors);
-  append_lags(regressors, series, sequence(patterns, 1), {0, 1});
-  const Matrix gram = weighted_products(regressors, regressors, rows,
-                                        mask.tail(std::min(rows.size(), mask.size())));
-  regressors.resize(given);
-  Matrix left = series.rightCols(patterns);
-  left.topRows(rows.begin).setZero();
-  add_fitted(regressors, -Partialled(gram, sequence(given), sequence(patterns, given)).slopes, rows,
-             left.bottomRows(rows.size()));
+  Matrix series(y.rows(), 1 + patterns);
+  series << carry_forward(common.level, persistence),
+      product(deviations, symmetric_eigen(lagged + lagged.transpose()).vectors.leftCols(patterns));
+  const Range rows{std::min(tuning::kSingleLags, y.rows()), y.rows()};
+  Regressors given = lags_of(series, {1, rows.begin + 1});
+  given.push_back({series.data(), 0});
+  left.bottomRows(rows.size()) = series.bottomRightCorner(rows.size(), patterns);
+  regress_out(given, rows, mask.tail(std::min(rows.size(), mask.size())),
+              left.bottomRows(rows.size()));
   return left;
 }
 
@@ -78,11 +66,11 @@ NodeSeries::NodeSeries(const Panel& panel, const Indices& labels, Index zones, I
       levels(panel.y.rows(), zones),
       runs(zones),
       innovations(zones),
-      clipped(zones) {
+      clipped(zones),
+      twin(zones, -1) {
   const std::vector<Indices> members = members_of(labels, zones);
   const Index size = levels.rows();
-  const Ranges memory = widening_lags(tuning::kSingleLags,
-                                      std::min(tuning::kLongestMemory, size / tuning::kRowsPerLag));
+  const Index memory = std::min(tuning::kLongestMemory, size / tuning::kRowsPerLag);
   const Vector outside =
       indicator(panel.segments, size).unaryExpr([](double in) { return in > 0 ? 0.0 : NAN; });
   workers.for_each(zones, [&](Index zone) {
@@ -93,11 +81,8 @@ NodeSeries::NodeSeries(const Panel& panel, const Indices& labels, Index zones, I
     runs[zone] = first_order.runs();
     const Vector observed_rows = mask(zone);
     const double seen = std::max(first_order.observed(), 1.0);
-    const Matrix patterns = count(sites) == 1
-                                ? Matrix(size, 0)
-                                : pattern_innovations(with_patterns(panel.moving, sites, common,
-                                                                    first_order.persistence()),
-                                                      observed_rows);
+    const Matrix patterns =
+        pattern_innovations(panel.moving, sites, common, first_order.persistence(), observed_rows);
 
     innovations[zone].setZero(size + 2 * lead, 1 + patterns.cols());
     auto out = innovations[zone].middleRows(lead, size);
@@ -113,18 +98,24 @@ NodeSeries::NodeSeries(const Panel& panel, const Indices& labels, Index zones, I
     }
     // Where floods have a season, cutting them back brings the cycle into the innovations again.
     if (panel.cycles.size() > 0) {
-      const Vector gaps = 0 * levels.col(zone);
-      out.colwise() += gaps;
+      out.colwise() += Vector(0 * levels.col(zone));
       remove_cycles(panel.cycles, out, {});
-      out = out.array().isNaN().select(0, out);
+      out = zeroed(out);
     }
     orthonormalise(out, seen);
   });
-  total.setZero(size + 2 * lead);
-  for (Index zone = 0; zone < zones; ++zone) total += innovations[zone].col(0);
-  slow.setZero(lead + size);
-  slow.tail(size) = total.segment(lead - 1, size);
-  for (Index t = 1; t < slow.size(); ++t) slow[t] += (1 - 1 / tuning::kSlowForcing) * slow[t - 1];
+  Matrix leading(lead + size, zones);
+  for (Index zone = 0; zone < zones; ++zone)
+    leading.col(zone) = innovations[zone].col(0).head(lead + size);
+  total = leading.rowwise().sum();
+  slow = through_reservoir(total, tuning::kSlowForcing - 1);
+  pyramid = {leading.bottomRows(size), longest_lag};
+  const Matrix correlations = cross(pyramid.levels[0], pyramid.levels[0], workers);
+  for (Index zone = 0; zone < zones; ++zone) {
+    for (Index other = zone - 1; other >= 0; --other) {
+      if (twin[other] < 0 && correlations(zone, other) > tuning::kTwins) twin[zone] = other;
+    }
+  }
 }
 
 }  // namespace msgm

@@ -2,6 +2,7 @@
 #define MSGM_CORE_LINKS_NODE_SERIES_H
 
 #include "core/base/parallel.h"
+#include "core/links/scan.h"
 #include "core/series/panel.h"
 
 namespace msgm {
@@ -29,11 +30,12 @@ struct NodeSeries {
   // variance over the observed rows, and are 0 in gaps. A series without noise has only zeros.
   std::vector<Matrix> innovations;
   Vector total;  // of all zones' innovations
-  // An exponentially weighted mean of all zones' earlier innovations, in their rows. It shows a
-  // slow forcing better than one zone's past does. What is left of that correlates all pairs at all
-  // lags.
+  // An exponentially weighted mean of that. It shows a slow forcing better than one zone's past
+  // does. What is left of that correlates all pairs at all lags.
   Vector slow;
-  Vector clipped;  // the share of each zone's innovation variance that winsorising cut
+  Vector clipped;          // the share of each zone's innovation variance that winsorising cut
+  Pyramid pyramid{{}, 0};  // of the innovations without the patterns
+  Indices twin;  // for each zone, an earlier one that is the same series but for noise, or -1
 };
 
 }  // namespace msgm

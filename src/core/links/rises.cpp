@@ -4,7 +4,8 @@
 #include <cmath>
 
 #include "core/base/tuning.h"
-#include "core/series/autoregression.h"
+#include "core/series/correlations.h"
+#include "core/series/gaps.h"
 #include "core/series/lagged_products.h"
 #include "core/series/robust.h"
 
@@ -16,21 +17,13 @@ double fisher(double correlation) {
   return std::atanh(std::clamp(correlation, 0.0, tuning::kMostCorrelation));
 }
 
-// Writes a level's compressed changes, and 1 where it has one.
-void write_rises(const VectorView& level, Eigen::Ref<Vector> rises, Eigen::Ref<Vector> observed) {
-  const Vector changes = level.tail(rises.size()) - level.head(rises.size());
-  const FirstOrder series(changes);
-  observed = indicator(series.runs(), rises.size());
-  rises = changes.array().isNaN().select(0, changes);
-  const double knee = tuning::kRiseKnee * robust_scale(rises, series.observed());
+// A level's compressed changes, about their mean.
+Vector rises_of(const VectorView& level) {
+  Vector rises = level.tail(level.size() - 1) - level.head(level.size() - 1);
+  const double observed = std::max(presence(rises).sum(), 1.0);
+  const double knee = tuning::kRiseKnee * robust_scale(zeroed(rises).col(0), observed);
   if (knee > 0) rises = (rises / knee).unaryExpr([](double value) { return std::asinh(value); });
-  series.centre(rises);
-}
-
-Matrix symmetric_products(const Matrix& values) {
-  Matrix products = Matrix::Zero(values.cols(), values.cols());
-  add_lower_gram(values, products);
-  return products.selfadjointView<Eigen::Lower>();
+  return rises.array() - zeroed(rises).sum() / observed;
 }
 
 }  // namespace
@@ -45,40 +38,27 @@ Rises::Rises(const MatrixView& levels, const Workers& workers)
   for (Index block = 1;
        block == 1 || (means.rows() >= 4 * kLags && block * kLags < 2 * tuning::kLongestDelay);
        block *= 2) {
-    const Index size = means.rows() - 1;
-    Scale& scale = scales_.emplace_back(
-        Scale{Matrix::Zero(size + 2 * kLags, zones), {}, {}, 1 / std::sqrt(as_real(block))});
-    Matrix observed = scale.values;
-    workers.for_each(zones, [&](Index zone) {
-      write_rises(means.col(zone), scale.values.col(zone).segment(kLags, size),
-                  observed.col(zone).segment(kLags, size));
-    });
-    const Matrix products = symmetric_products(scale.values);
-    const bool gaps = observed.sum() < as_real(size * zones);
-    const Matrix squares = gaps ? cross(scale.values.cwiseAbs2(), observed, workers)
-                                : products.diagonal().replicate(1, zones);
-    scale.divisors = squares.cwiseProduct(squares.transpose()).cwiseSqrt().array() + 1e-100;
-    scale.rows =
-        gaps ? symmetric_products(observed) : Matrix::Constant(zones, zones, as_real(size));
+    Matrix rises(means.rows() - 1, zones);
+    workers.for_each(zones, [&](Index zone) { rises.col(zone) = rises_of(means.col(zone)); });
+    const Correlations among(rises, rises, workers);
+    const Matrix products = among.value.cwiseProduct(among.norms);
     // A few rows in common correlate well by chance.
-    scale.divisors.array() *= 1 + as_real(kLags) / (scale.rows.array() + 1);
+    Scale& scale = scales_.emplace_back(
+        Scale{Matrix::Zero(rises.rows() + 2 * kLags, zones),
+              among.norms.array() * (1 + as_real(kLags) / (among.rows.array() + 1)), among.rows,
+              1 / std::sqrt(as_real(block))});
+    scale.values.middleRows(kLags, rises.rows()) = zeroed(rises);
     similarity_ += scale.weight * products.cwiseQuotient(scale.divisors).unaryExpr(&fisher);
     total += scale.weight;
 
-    const Vector unit = (products.diagonal().array() + 1e-100).rsqrt();
-    Matrix correlations = unit.asDiagonal() * products * unit.asDiagonal();
+    const Vector unit = among.norms.diagonal().cwiseSqrt().cwiseInverse();
+    Matrix correlations = products.cwiseProduct(outer(unit, unit));
     correlations.diagonal().setConstant(1 + tuning::kPartialRidge);
     const Matrix root = invert_lower(cholesky(correlations));
     const Matrix precision = cross(root, root, workers);
     const Vector spread = precision.diagonal().cwiseSqrt().cwiseInverse();
     partial_ -= spread.asDiagonal() * precision * spread.asDiagonal();
-
-    Matrix coarser(means.rows() / 2, zones);
-    for (Index zone = 0; zone < zones; ++zone) {
-      for (Index t = 0; t < coarser.rows(); ++t)
-        coarser(t, zone) = means(2 * t, zone) + means(2 * t + 1, zone);
-    }
-    means = std::move(coarser);
+    means = pair_sums(means);
   }
   for (Scale& scale : scales_) scale.weight /= total;
   similarity_ /= total;

@@ -5,64 +5,36 @@
 
 #include "core/base/tuning.h"
 #include "core/links/significance.h"
+#include "core/series/gaps.h"
 #include "core/series/lagged_products.h"
 
 namespace msgm {
 
-namespace {
-
-constexpr double kTriangleDeviation = 0.408248290463863;  // 1 / sqrt(6), at a half width of 1
-
-}  // namespace
-
-Pyramid::Pyramid(const MatrixView& series, Index longest_lag) {
-  levels_.emplace_back(Matrix::Zero(kLags + series.rows(), series.cols()))
-      .bottomRows(series.rows()) = series;
-  for (Index block = 2; 2 * block <= longest_lag; block *= 2) {
-    const Matrix& fine = levels_.back();
-    Matrix coarse = Matrix::Zero(kLags + (fine.rows() - kLags) / 2, fine.cols());
-    for (Index j = 0; j < fine.cols(); ++j) {
-      for (Index t = kLags; t < coarse.rows(); ++t)
-        coarse(t, j) = fine(2 * t - kLags, j) + fine(2 * t - kLags + 1, j);
-    }
-    levels_.push_back(std::move(coarse));
+Pyramid::Pyramid(Matrix series, Index longest_lag) {
+  for (Index block = 1; block == 1 || 2 * block <= longest_lag; block *= 2) {
+    if (block > 1) series = pair_sums(series);
+    levels.emplace_back(Matrix::Zero(kLags + series.rows(), series.cols()))
+        .bottomRows(series.rows()) =
+        series * scales.emplace_back(inverse_norms(series)).asDiagonal();
   }
-  for (const Matrix& level : levels_) norms_.emplace_back(level.colwise().norm().array() + 1e-100);
 }
 
-Index Pyramid::level_of(const Shape& shape) const {
-  return std::clamp<Index>(std::lround(std::log2(2 * shape.width)), 0, levels() - 1);
-}
-
-std::vector<Peaks> scan(const Pyramid& nodes, const Indices& senders, const Pyramid& residuals,
-                        Range lags) {
-  std::vector<Peaks> peaks(senders.size());
-  for (Index level = 0, block = 1; level < nodes.levels(); ++level, block *= 2) {
+std::vector<Peak> scan(const Pyramid& senders, const Pyramid& residuals, Range lags) {
+  std::vector<Peak> peaks(senders.levels[0].cols());
+  for (Index level = 0, block = 1; level < count(senders.levels); ++level, block *= 2) {
     const Index steps = std::min(Pyramid::kLags, (lags.end - 1) / block + 1);
-    Regressors past;
-    Regressors now;
-    append_lags(past, nodes.level(level), senders, {0, steps});
-    append_lags(now, residuals.level(level), sequence(residuals.level(level).cols()), {0, 1});
-    Matrix z =
-        (std::sqrt(as_real(nodes.rows(level).size())) * residuals.norms(level).cwiseInverse())
-            .asDiagonal() *
-        sum_products(past, now, {nodes.rows(level)}).transpose();
-    for (Index s = 0; s < count(senders); ++s) {
-      auto own = z.middleCols(s * steps, steps);
-      own /= nodes.norms(level)[senders[s]];
-      double dip = kInfinity;
-      for (Index step = 0; step < steps; dip = std::min(dip, own(0, step++))) {
-        const double signal = own(0, step);
-        // A triangle at one block would reach lag 0.
-        if (step < (level == 0 ? lags.begin : 2) ||
-            (signal < tuning::kLeastSignal && peaks[s].any.log_p < kInfinity))
-          continue;
-        const Shape shape{as_real(step * block), kTriangleDeviation * as_real(block)};
-        const Peak peak{shape, hump_log_p(own.col(step), shape)};
-        if (peak.log_p < peaks[s].any.log_p) peaks[s].any = peak;
-        if (peak.log_p < peaks[s].delayed.log_p &&
-            dip < (shape.centre >= tuning::kClearDelay ? 1 : tuning::kDeadTime) * signal)
-          peaks[s].delayed = peak;
+    const Matrix z = std::sqrt(as_real(senders.rows(level).size())) *
+                     sum_products(lags_of(senders.levels[level], {0, steps}),
+                                  lags_of(residuals.levels[level]), {senders.rows(level)})
+                         .transpose();
+    for (Index s = 0; s < count(peaks); ++s) {
+      // A triangle at one block would reach lag 0. Its standard deviation is block / sqrt(6).
+      for (Index step = level == 0 ? lags.begin : 2; step < steps; ++step) {
+        const auto scores = z.col(s * steps + step);
+        if (scores[0] < tuning::kLeastSignal && peaks[s].log_p < kInfinity) continue;
+        const Shape shape{as_real(step * block), as_real(block) / std::sqrt(6.0)};
+        const double log_p = hump_log_p(scores, shape);
+        if (log_p < peaks[s].log_p) peaks[s] = {shape, log_p};
       }
     }
   }

@@ -21,56 +21,41 @@ bool has_dead_time(const VectorView& scores, Range lags, const Shape& shape) {
   return false;
 }
 
-Vector own_part(const NodeSeries& series, const Pyramid& pyramid, const Indices& others,
-                Index sender, const Shape& shape) {
-  const Index level = pyramid.level_of(shape);
-  const Index block = Index{1} << level;
-  const Matrix& blocks = pyramid.level(level);
-  const Range around{0, 3};  // the sender is read at the middle one
-  Regressors candidates;
-  append_lags(candidates, blocks, others, around);
-  const Regressor target{blocks.col(sender).data(), 1};
-  Vector correlations = sum_products(candidates, {target}, {pyramid.rows(level)});
-  for (Index i = 0; i < correlations.size(); ++i)
-    correlations[i] /= pyramid.norms(level)[others[i / around.size()]];
-  Indices best = falling_order(correlations);
-  best.resize(
-      std::min({count(best), tuning::kProxies, pyramid.rows(level).size() / tuning::kRowsPerLag}));
-
+Vector own_part(const NodeSeries& series, const Link& link) {
+  const Pyramid& pyramid = series.pyramid;
+  // The level whose blocks are about two standard deviations of the link.
+  const Index level =
+      std::clamp<Index>(std::lround(std::log2(2 * link.shape.width)), 0, count(pyramid.levels) - 1);
+  const Range rows = pyramid.rows(level);
+  // The sender is read at the middle one of three lags.
+  const Regressors candidates = lags_of(pyramid.levels[level], {0, 3});
+  Vector target = pyramid.levels[level].col(link.from).segment(rows.begin - 1, rows.size());
   Regressors coarse;
   Regressors fine;
-  for (const Index i : best) {
+  std::vector<double> sizes;
+  for (const Index i :
+       falling_order(sum_products(candidates, {candidates[3 * link.from + 1]}, {rows}).col(0))) {
+    const Index zone = i / 3;
+    if (zone == link.from || zone == link.to || series.twin[zone] >= 0 ||
+        zone == series.twin[link.to] ||
+        count(coarse) == std::min(tuning::kProxies, rows.size() / tuning::kRowsPerLag))
+      continue;
     coarse.push_back(candidates[i]);
-    fine.push_back(
-        {series.innovations[others[i / around.size()]].data(), (candidates[i].lag - 1) * block});
+    fine.push_back({series.innovations[zone].data(), (i % 3 - 1) * (Index{1} << level)});
+    sizes.push_back(pyramid.scales[level][zone] / pyramid.scales[level][link.from]);
   }
-  coarse.push_back(target);
-  const Partialled fit(sum_products(coarse, coarse, {pyramid.rows(level)}), sequence(count(best)),
-                       {count(best)});
-  Vector own = series.innovations[sender].col(0);
-  auto rows = own.segment(series.lead, series.rows().size());
-  add_fitted(fine, -fit.slopes, series.rows(), rows);
-  if (const Vector mask = series.mask(sender); mask.size() > 0) rows.array() *= mask.array();
+  const Vector slopes = regress_out(coarse, rows, Vector(), target);
+  Vector own = series.innovations[link.from].col(0);
+  auto values = own.segment(series.lead, series.rows().size());
+  add_fitted(fine, -slopes.cwiseProduct(Vector::Map(sizes.data(), count(sizes))), series.rows(),
+             values);
+  if (const Vector mask = series.mask(link.from); mask.size() > 0) values.array() *= mask.array();
   return own;
 }
 
 double forcing_background(double shared, const Shape& shape) {
   return tuning::kBackground *
          std::sqrt(std::sqrt(shared) * std::min((shape.width + 0.5) / shape.centre, 1.0));
-}
-
-Indices find_twins(const NodeSeries& series, const Pyramid& pyramid, const Workers& workers) {
-  const auto zones = pyramid.level(0).leftCols(series.zones);
-  const Matrix products = cross(zones, zones, workers);
-  Indices twin(series.zones, -1);
-  for (Index zone = 0; zone < series.zones; ++zone) {
-    for (Index other = zone - 1; other >= 0; --other) {
-      const double correlation =
-          products(zone, other) / (pyramid.norms(0)[zone] * pyramid.norms(0)[other]);
-      if (twin[other] < 0 && correlation > tuning::kTwins) twin[zone] = other;
-    }
-  }
-  return twin;
 }
 
 }  // namespace msgm

@@ -1,7 +1,8 @@
 #ifndef MSGM_CORE_LINKS_SHARED_FORCING_H
 #define MSGM_CORE_LINKS_SHARED_FORCING_H
 
-#include "core/links/scan.h"
+#include "core/links/link.h"
+#include "core/links/node_series.h"
 
 namespace msgm {
 
@@ -14,17 +15,13 @@ bool has_dead_time(const VectorView& scores, Range lags, const Shape& shape);
 
 // Transport also carries what is the sender's own. This is the sender's innovations less what the
 // other zones' predict of them, just before, at and just after the same time, on the time scale of
-// `shape`. A true link keeps its gain on that part. A lead from shared forcing loses it.
-Vector own_part(const NodeSeries& series, const Pyramid& pyramid, const Indices& others,
-                Index sender, const Shape& shape);
+// the link. A true link shows on that part too, and a lead from shared forcing does not.
+Vector own_part(const NodeSeries& series, const Link& link);
 
 // Forcing varies in space, so some is left in the sender's own part. This is the standard deviation
 // of the correlation that it leaves, kBackground sqrt(R width / delay). R^2 is the `shared` part of
 // the sender's variance. A slow response is wide for its delay, and a pulse in transit is not.
 double forcing_background(double shared, const Shape& shape);
-
-// For each zone, an earlier one that is the same series but for noise, or -1.
-Indices find_twins(const NodeSeries& series, const Pyramid& pyramid, const Workers& workers);
 
 }  // namespace msgm
 

@@ -27,16 +27,13 @@ Vector row_weights(const MatrixView& values, const Vector& usable, double clip) 
 // The rows in which the receiver is observed, and each sender was not far from its delay before.
 Vector usable_rows(const NodeSeries& series, const std::vector<Link*>& inflows, Range lags) {
   const Index size = series.levels.rows();
-  Vector usable = indicator(series.runs[inflows[0]->to], size);
+  Vector usable = presence(series.levels.col(inflows[0]->to));
   for (const Link* link : inflows) {
-    const Range support = link->shape.support(lags);
-    const Index bridged = std::max(support.size(), usual_spacing(series.runs[link->from]));
+    const Index bridged =
+        std::max(link->shape.support(lags).size(), usual_spacing(series.runs[link->from]));
+    const Index late = size - std::min(static_cast<Index>(link->shape.centre), size);
     Vector known = Vector::Zero(size);
-    for (const auto [first, end] :
-         observed_runs(interpolate(series.levels.col(link->from), bridged))) {
-      const Range rows{first + support.end, std::min(end + support.begin, size)};
-      if (rows.size() > 0) known.segment(rows.begin, rows.size()).setOnes();
-    }
+    known.tail(late) = presence(interpolate(series.levels.col(link->from), bridged).head(late));
     // A sender that seldom overlaps would take the others' rows away.
     if (2 * known.dot(usable) > usable.sum() || inflows.size() == 1)
       usable.array() *= known.array();

@@ -40,26 +40,25 @@ bool any_path(const Path& path, Index goal, const Accept& accept,
 
 }  // namespace
 
-void mark_echoes(const std::vector<Link*>& humps, const NodeSeries& series) {
+void mark_echoes(Links& links, const NodeSeries& series) {
   std::vector<std::vector<const Link*>> out_of(series.zones);
-  for (const Link* hump : humps) {
-    if (hump->status == Status::kept) out_of[hump->from].push_back(hump);
+  for (const Link& link : links) {
+    if (link.status == Status::kept) out_of[link.from].push_back(&link);
   }
-  for (Link* hump : humps) {
-    const bool kept = hump->status == Status::kept;
-    const Accept weaker = [&](const Path& path) {
-      return hump->share < tuning::kEcho * path.share;
-    };
+  for (Link& hump : links) {
+    const bool kept = hump.status == Status::kept;
+    if (!kept && hump.status != Status::shared) continue;
+    const Accept weaker = [&](const Path& path) { return hump.share < tuning::kEcho * path.share; };
     const Accept beside = [&](const Path& path) {
-      const double margin = 1 + std::sqrt(path.variance + std::pow(hump->shape.width, 2)) +
+      const double margin = 1 + std::sqrt(path.variance + std::pow(hump.shape.width, 2)) +
                             tuning::kWidest * path.delay;
       // Responses have long tails, so a trace may come late by more than it comes early.
-      const double late = hump->shape.centre - path.delay;
+      const double late = hump.shape.centre - path.delay;
       return path.links > 1 && -margin < late && late < 2 * margin && (!kept || weaker(path));
     };
-    if (any_path({hump->from}, hump->to, beside, out_of, series) ||
-        (kept && any_path({hump->to}, hump->from, weaker, out_of, series)))
-      hump->status = Status::indirect;
+    if (any_path({hump.from}, hump.to, beside, out_of, series) ||
+        (kept && any_path({hump.to}, hump.from, weaker, out_of, series)))
+      hump.status = Status::indirect;
   }
 }
 

@@ -139,12 +139,11 @@ Ranges widening_lags(Index single, Index longest) {
   return lags;
 }
 
-Autoregression::Autoregression(const VectorView& series, Ranges lags, const VectorView& weights)
-    : lags_(std::move(lags)) {
-  BlockSums blocks(series, lags_);
-  blocks.past.push_back({blocks.sums.front().data(), 0});
-  const Matrix gram = weighted_products(blocks.past, blocks.past, blocks.rows, weights);
-  slopes_ = Partialled(gram, sequence(count(lags_)), {count(lags_)}).slopes;
+Autoregression::Autoregression(const VectorView& series, Index longest, const VectorView& weights)
+    : lags_(widening_lags(tuning::kSingleLags, longest)) {
+  const BlockSums blocks(series, lags_);
+  Vector left = series;
+  slopes_ = regress_out(blocks.past, blocks.rows, weights, left);
 }
 
 Vector Autoregression::residuals(const VectorView& series) const {
@@ -166,8 +165,6 @@ double Autoregression::mean_lag() const {
 }
 
 Noise::Noise(const Vector& values, const Vector& mask, double clip)
-    : first_order(values),
-      rest(first_order.innovations(values, clip),
-           widening_lags(tuning::kSingleLags, tuning::kSingleLags), mask) {}
+    : first_order(values), rest(first_order.innovations(values, clip), tuning::kSingleLags, mask) {}
 
 }  // namespace msgm

@@ -31,6 +31,12 @@ class FirstOrder {
   double persistence_ = 0;
 };
 
+// Fills each gap with its forecast from the past alone. One that also saw the next value would make
+// that value look predictable.
+inline Vector forecast_gaps(const VectorView& series) {
+  return carry_forward(series, std::isnan(series.sum()) ? FirstOrder(series).persistence() : 0);
+}
+
 // Of each column, over the pairs of rows that have values: the persistence that a model's opening
 // rows need, which is without the correction for noise.
 Vector lag_one_correlations(const MatrixView& y, const Workers& workers);
@@ -41,11 +47,11 @@ Matrix through_reservoir(Matrix series, double memory);
 // Lags 1 to `longest`: the first `single` one by one, and the rest in blocks that double in width.
 Ranges widening_lags(Index single, Index longest);
 
-// What is left of `series` by its regression on its own sums over each block of `lags`. It counts
-// as 0 before its start. `weights` has one for each row, or is empty.
+// What is left of `series` by its regression on its own sums over widening_lags(). It counts as 0
+// before its start. `weights` has one for each row, or is empty.
 class Autoregression {
  public:
-  Autoregression(const VectorView& series, Ranges lags, const VectorView& weights);
+  Autoregression(const VectorView& series, Index longest, const VectorView& weights);
 
   Vector residuals(const VectorView& series) const;
   // sum(lag weight) / (1 - sum(weight)): the mean lag of the response to an innovation.

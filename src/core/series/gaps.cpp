@@ -70,6 +70,12 @@ Vector interpolate(Vector series, Index longest) {
   return series;
 }
 
+Matrix pair_sums(const MatrixView& series) {
+  return Matrix::NullaryExpr(series.rows() / 2, series.cols(), [&](Index t, Index j) {
+    return series(2 * t, j) + series(2 * t + 1, j);
+  });
+}
+
 Matrix with_margins(const MatrixView& series, Index margin) {
   Matrix padded(series.rows() + 2 * margin, series.cols());
   for (Index j = 0; j < series.cols(); ++j) {
@@ -93,7 +99,7 @@ Vector bridge(Vector series, double persistence) {
 }
 
 Vector carry_forward(Vector series, double persistence) {
-  for (Index t = 0; t < series.size(); ++t) {
+  for (Index t = std::isnan(series.sum()) ? 0 : series.size(); t < series.size(); ++t) {
     if (std::isnan(series[t])) series[t] = t > 0 ? persistence * series[t - 1] : 0;
   }
   return series;

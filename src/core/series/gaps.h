@@ -14,6 +14,12 @@ inline Ranges observed_runs(const VectorView& series) {
   return rows_where(series, {{0, series.size()}}, false);
 }
 
+// The values with 0 in their gaps, and 1 where they have none.
+inline Matrix zeroed(const MatrixView& values) { return values.array().isNaN().select(0, values); }
+inline Matrix presence(const MatrixView& values) {
+  return (!values.array().isNaN()).cast<double>();
+}
+
 // `holes` are in order, and each lies within one of `rows`.
 Ranges without(const Ranges& rows, const Ranges& holes);
 
@@ -26,6 +32,9 @@ Index usual_spacing(const Ranges& runs);
 // Bridges the gaps of at most `longest` rows by straight lines, and holds the nearest value in
 // those at the ends.
 Vector interpolate(Vector series, Index longest);
+
+// The sums of rows 0 and 1, of rows 2 and 3, and so on.
+Matrix pair_sums(const MatrixView& series);
 
 // Each series after and before `margin` copies of its first and last value.
 Matrix with_margins(const MatrixView& series, Index margin);

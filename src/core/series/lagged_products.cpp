@@ -29,6 +29,12 @@ void append_lags(Regressors& regressors, const MatrixView& series, const Indices
   }
 }
 
+Regressors lags_of(const MatrixView& series, Range lags) {
+  Regressors regressors;
+  append_lags(regressors, series, sequence(series.cols()), lags);
+  return regressors;
+}
+
 Matrix sum_products(const Regressors& left, const Regressors& right, const Ranges& rows) {
   Matrix sums = Matrix::Zero(count(left), count(right));
   for (const Range& range : rows) {

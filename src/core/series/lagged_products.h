@@ -16,6 +16,9 @@ using Regressors = std::vector<Regressor>;
 void append_lags(Regressors& regressors, const MatrixView& series, const Indices& columns,
                  Range lags);
 
+// The same for all the columns.
+Regressors lags_of(const MatrixView& series, Range lags = {0, 1});
+
 // Where each regressor's value for `row` is.
 Columns at_row(const Regressors& regressors, Index row);
 

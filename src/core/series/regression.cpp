@@ -42,6 +42,16 @@ void add_fitted(const Regressors& regressors, const MatrixView& weights, Range r
                    weights.outerStride(), targets.data(), out.cols(), rows.size());
 }
 
+Matrix regress_out(const Regressors& regressors, Range rows, const VectorView& weights,
+                   MatrixSpan targets) {
+  Regressors all = regressors;
+  append_lags(all, targets, sequence(targets.cols()), {rows.begin, rows.begin + 1});
+  const Matrix sums = weighted_products(regressors, all, rows, weights);
+  Matrix slopes = solve_regression(sums.leftCols(sums.rows()), sums.rightCols(targets.cols()));
+  add_fitted(regressors, -slopes, rows, targets);
+  return slopes;
+}
+
 double block_variance(const VectorView& scores, Index length) {
   Vector sums((scores.size() + length - 1) / length);
   for (Index b = 0; b < sums.size(); ++b) {

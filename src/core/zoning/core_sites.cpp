@@ -1,73 +1,61 @@
 #include "core/zoning/core_sites.h"
 
-#include <algorithm>
 #include <cmath>
-#include <numeric>
 
-namespace msgm::start {
-namespace {
+#include "core/base/dense.h"
+#include "core/base/tuning.h"
+#include "core/series/autoregression.h"
 
-constexpr double kLeastCorrelation = 0.01;
-// Many similarities reach 1. The correlation then ranks them, not the order of the sites.
-constexpr double kTieBreak = 1e-6;
+namespace msgm {
 
-// For each site, the other whose positive correlation with it is best established.
-Indices closest_partners(const Correlations& correlations) {
-  Indices partner(correlations.value.cols());
-  for (Index j = 0; j < count(partner); ++j) {
-    const auto value = correlations.value.col(j).array();
-    (value * value.abs() * correlations.samples.col(j).array()).maxCoeff(&partner[j]);
+Likenesses::Likenesses(const MatrixView& a, const MatrixView& b, const Workers& workers)
+    : Correlations(a, b, workers) {
+  const Eigen::ArrayXXd memory =
+      outer(lag_one_correlations(a, workers), lag_one_correlations(b, workers)).cwiseMax(0);
+  samples = (rows.array() < as_real(tuning::kRowsPerLag))
+                .select(0, rows.array() * (1 - memory) / (1 + memory));
+  value = (samples.array() > 0).select(value, 0);
+}
+
+bool Likenesses::beyond_chance(Index i, Index j, Index pairs) const {
+  return std::pow(std::atanh(0.999999 * value(i, j)), 2) * (samples(i, j) - 3) >
+         2 * std::log(as_real(pairs + 1) / tuning::kFalseAlarm);
+}
+
+Core::Core(const Indices& sample, const Likenesses& among, const Matrix& attainable, Index zones) {
+  const Index n = count(sample);
+  const Matrix value = among.value.cwiseQuotient(attainable);
+  Matrix evidence = among.value.array() * among.value.array().abs() * among.samples.array();
+  evidence.diagonal().setConstant(-kInfinity);
+  // A site's partner is the other whose positive correlation with it is best established.
+  Indices partner(n);
+  Vector strength(n);
+  Vector best(n);
+  for (Index i = 0; i < n; ++i) {
+    strength[i] = evidence.col(i).maxCoeff(&partner[i]);
+    best[i] = std::max(value(i, partner[i]), 0.01);
   }
-  return partner;
-}
-
-// With one signal behind them, two sites correlate by the product of their loadings. The partner
-// and its own partner are taken to load equally.
-double loading_of(Index site, const Indices& partner, const Matrix& correlation) {
-  const auto best = [&](Index i) {
-    return std::max(correlation(i, partner[i]), kLeastCorrelation);
-  };
-  return best(site) / std::sqrt(std::max(best(site), best(partner[site])));
-}
-
-Indices core_members(const Correlations& correlations, const Indices& partner, Index zones) {
-  const Index n = count(partner);
-  const double chance = chance_level(n * (n - 1) / 2);
   Indices members;
-  Vector evidence(n);
-  for (Index i = 0; i < n; ++i) {
-    evidence[i] = correlations.evidence(i, partner[i]);
-    if (evidence[i] > chance) members.push_back(i);
+  for (const Index i : falling_order(strength)) {
+    const bool related = strength[i] > 0 && among.beyond_chance(i, partner[i], n * (n - 1) / 2);
+    if (related || count(members) < std::max<Index>(zones, 1)) members.push_back(i);
   }
-  if (count(members) >= std::max<Index>(zones, 1)) return members;
-  members.resize(n);
-  std::iota(members.begin(), members.end(), 0);
-  std::stable_sort(members.begin(), members.end(),
-                   [&](Index a, Index b) { return evidence[a] > evidence[b]; });
-  members.resize(std::max<Index>(zones, 1));
-  return members;
+  std::sort(members.begin(), members.end());
+  // With one signal behind them, two sites correlate by the product of their loadings. The partner
+  // and its own partner are taken to load equally.
+  loading.resize(count(members));
+  for (const Index i : members) {
+    loading[count(sites)] = best[i] / std::sqrt(std::max(best[i], best[partner[i]]));
+    sites.push_back(sample[i]);
+  }
+  const Eigen::ArrayXXd shared = outer(loading, loading);
+  const Eigen::ArrayXXd within = select(value, members, members);
+  // Many similarities reach 1. The correlation then ranks them, not the order of the sites.
+  similarity = (within / shared).max(-1).min(1) + 1e-6 * within;
+  similarity.diagonal().setOnes();
+  // What is attainable counts twice: it scales the sampling error, and is itself only a guess.
+  weight = select(among.samples, members, members).array() *
+           (shared * select(attainable, members, members).array().square()).square();
 }
 
-}  // namespace
-
-Core find_core(const Indices& sample, const Correlations& correlations, Index zones) {
-  const Indices partner = closest_partners(correlations);
-  const Indices members = core_members(correlations, partner, zones);
-  const Index n = count(members);
-  Core core{Indices(n), Vector(n), Matrix(n, n), Matrix(n, n)};
-  for (Index i = 0; i < n; ++i) {
-    core.sites[i] = sample[members[i]];
-    core.loading[i] = loading_of(members[i], partner, correlations.value);
-  }
-  for (Index j = 0; j < n; ++j) {
-    for (Index i = 0; i < n; ++i) {
-      const double shared = core.loading[i] * core.loading[j];
-      const double value = correlations.value(members[i], members[j]);
-      core.similarity(i, j) = std::clamp(value / shared, -1.0, 1.0) + kTieBreak * value;
-      core.weight(i, j) = correlations.samples(members[i], members[j]) * shared * shared;
-    }
-  }
-  return core;
-}
-
-}  // namespace msgm::start
+}  // namespace msgm

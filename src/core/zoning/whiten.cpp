@@ -1,72 +1,62 @@
 #include "core/zoning/whiten.h"
 
-#include <algorithm>
 #include <cmath>
 
 #include "core/base/tuning.h"
 #include "core/series/autoregression.h"
+#include "core/series/correlations.h"
+#include "core/series/robust.h"
 
-namespace msgm::start {
+namespace msgm {
 namespace {
 
 constexpr Index kBlocks = 128;
-constexpr Index kBlockRows = 128;
-constexpr Index kSitesPerTask = 16;
+constexpr Index kBlockReadings = 128;
 
-// The step at which the best-read quarter of the sites are read.
-Index network_spacing(Indices spacings) {
-  const auto quartile = spacings.begin() + count(spacings) / 4;
-  std::nth_element(spacings.begin(), quartile, spacings.end());
-  return *quartile;
-}
-
-// Of a long record, blocks that are a power of 2 apart, so that a few rows more do not move them.
-Ranges chosen_rows(Index rows) {
-  Index stride = kBlockRows;
-  while (stride * kBlocks < rows) stride *= 2;
-  Ranges blocks;
-  for (Index first = 0; first < rows; first += stride)
-    extend(blocks, {first, std::min(first + kBlockRows, rows)});
-  return blocks;
+Vector whiten(const VectorView& series, const Ranges& blocks, Index spacing) {
+  Vector values(total_size(blocks));
+  pack(series.data(), blocks, values.data());
+  const FirstOrder model(values);
+  const double stays = tuning::kSmoothing * model.persistence();
+  Vector smooth = through_reservoir(model.innovations(values, tuning::kZoningClip),
+                                    std::max(stays / (1 - stays) - as_real(spacing - 1), 0.0));
+  smooth *= std::sqrt(model.observed() / (smooth.squaredNorm() + 1e-100));
+  if (spacing == 1) return smooth + 0 * values;
+  return carry_forward(smooth + 0 * values, 1) + 0 * interpolate(values, spacing);
 }
 
 }  // namespace
 
-Panel whiten(const MatrixView& series, const Workers& workers) {
-  Indices spacings(series.cols());
+Whitened::Whitened(const MatrixView& series, const Workers& workers) : spacings(series.cols()) {
   workers.for_each(series.cols(),
                    [&](Index i) { spacings[i] = usual_spacing(observed_runs(series.col(i))); });
-  const Index spacing = network_spacing(spacings);
-  // The rows in step with the first site's readings, which then need no interpolation.
-  const Ranges runs = observed_runs(series.col(0));
-  const Index phase = runs.empty() ? 0 : runs[runs.size() / 2].begin % spacing;
-  const Index rows = (series.rows() - phase + spacing - 1) / spacing;
-  const Ranges blocks = chosen_rows(rows);
-  Panel panel(total_size(blocks), series.cols());
-  workers.for_blocks(series.cols(), kSitesPerTask, [&](Range sites) {
-    for (Index i = sites.begin; i < sites.end; ++i) {
-      auto column = panel.values.col(i);
-      panel.spacing[i] = (spacings[i] + spacing - 1) / spacing;
-      if (spacing == 1) {
-        pack(series.col(i).data(), blocks, column.data());
-      } else {
-        const Vector bridged = interpolate(series.col(i), spacing);
-        const Vector thinned = Eigen::Map<const Vector, 0, Eigen::InnerStride<>>(
-            bridged.data() + phase, rows, Eigen::InnerStride<>(spacing));
-        pack(thinned.data(), blocks, column.data());
-      }
-      const FirstOrder model(column);
-      const Vector innovations = model.innovations(column, tuning::kZoningClip);
-      const double smoothing = std::pow(tuning::kSmoothing, spacing) * model.persistence();
-      double smooth = 0;
-      for (Index t = 0; t < column.size(); ++t) {
-        smooth = smoothing * smooth + innovations[t];
-        if (!std::isnan(column[t])) column[t] = smooth;
-      }
-      panel.standardise(i);
-    }
-  });
-  return panel;
+  spacing = quantile(spacings, 0.25);
+  // The blocks are a power of 2 apart, so that a few rows more do not move them.
+  Index stride = kBlockReadings * spacing;
+  while (stride * kBlocks < series.rows()) stride *= 2;
+  for (Index first = 0; first < series.rows(); first += stride)
+    extend(blocks, {first, std::min(first + kBlockReadings * spacing, series.rows())});
+  values.resize(total_size(blocks), series.cols());
+  workers.for_each(series.cols(),
+                   [&](Index i) { values.col(i) = whiten(series.col(i), blocks, spacing); });
 }
 
-}  // namespace msgm::start
+bool Whitened::is_sparse(Index site) const {
+  return spacings[site] > tuning::kSparseSpacing * spacing;
+}
+
+Matrix Whitened::attainable(const MatrixView& series, const Indices& sites, Draws& draws,
+                            const Workers& workers) const {
+  if (spacing == 1) return Matrix::Ones(count(sites), count(sites));
+  const Matrix noise = draws.centred(series.rows(), 1);
+  Matrix copies(values.rows(), count(sites));
+  workers.for_each(count(sites), [&](Index i) {
+    const auto read = series.col(sites[i]);
+    const double stays = FirstOrder(read).persistence();
+    copies.col(i) =
+        whiten(through_reservoir(noise, stays / (1 - stays)) + 0 * read, blocks, spacing);
+  });
+  return Correlations(copies, copies, workers).value.cwiseMax(0.3);
+}
+
+}  // namespace msgm

@@ -1,16 +1,30 @@
 #ifndef MSGM_CORE_ZONING_WHITEN_H
 #define MSGM_CORE_ZONING_WHITEN_H
 
-#include "core/zoning/correlations.h"
+#include "core/base/draws.h"
+#include "core/base/parallel.h"
 
-namespace msgm::start {
+namespace msgm {
 
 // Each site's AR(1) innovations, clipped and then lightly smoothed. Whitening removes the
 // correlation that slow links and trends put between zones; smoothing keeps together the sites of
 // one zone that respond a step or two apart. Of a long record it takes evenly spread row blocks,
-// and of one that is read every few rows it takes those.
-Panel whiten(const MatrixView& series, const Workers& workers);
+// and in one that is read every few rows it interpolates the rows between.
+struct Whitened {
+  Whitened(const MatrixView& series, const Workers& workers);
 
-}  // namespace msgm::start
+  bool is_sparse(Index site) const;
+  // The correlations that `sites` would show if one signal drove them all. Sites that are read in
+  // turn never see the same moment, so theirs are below 1.
+  Matrix attainable(const MatrixView& series, const Indices& sites, Draws& draws,
+                    const Workers& workers) const;
+
+  Indices spacings;   // the usual step between each site's readings, in rows
+  Index spacing = 1;  // that of the best-read quarter of the sites
+  Ranges blocks;
+  Matrix values;  // at unit variance, with NaN in gaps
+};
+
+}  // namespace msgm
 
 #endif

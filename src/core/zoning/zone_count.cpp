@@ -6,64 +6,41 @@
 
 #include "core/base/tuning.h"
 
-namespace msgm::start {
+namespace msgm {
 namespace {
 
-constexpr double kJoined = -2;
-
-// Average linkage, by chains of nearest neighbours.
-class Linkage {
- public:
-  explicit Linkage(const Core& core)
-      : similarity_(core.similarity), weight_(core.weight), size_(core.size(), 1) {
-    similarity_.diagonal().setConstant(kJoined);
-  }
-
-  // The similarities, rising, at which two groups join. A lone site is not a group.
-  std::vector<double> levels() {
-    std::vector<double> levels;
-    Indices chain;
-    for (Index groups = count(size_); groups > 1;) {
-      if (chain.empty()) {
-        chain.push_back(std::max_element(size_.begin(), size_.end()) - size_.begin());
-      }
-      const Index last = chain.back();
-      Index nearest = 0;
-      const double level = similarity_.col(last).maxCoeff(&nearest);
-      if (count(chain) < 2 || level > similarity_(chain[chain.size() - 2], last)) {
-        chain.push_back(nearest);
-        continue;
-      }
-      const Index previous = chain[chain.size() - 2];
-      chain.resize(chain.size() - 2);
-      if (size_[last] > 1 && size_[previous] > 1) levels.push_back(std::max(level, 0.0));
-      join(previous, last);
-      --groups;
+// The similarities, rising, at which average linkage joins two groups. A lone site is not a group.
+// A chain of nearest neighbours grows until its last two are each other's.
+std::vector<double> linkage_levels(Matrix similarity, Matrix weight) {
+  constexpr double kJoined = -2;
+  similarity.diagonal().setConstant(kJoined);
+  std::vector<bool> is_group(similarity.rows());
+  std::vector<double> levels;
+  Indices chain{0};
+  for (Index groups = similarity.rows(); groups > 1;) {
+    const Index last = chain.back();
+    const Index kept = chain[std::max<Index>(count(chain) - 2, 0)];
+    Index nearest = 0;
+    const double level = similarity.col(last).maxCoeff(&nearest);
+    if (level > similarity(kept, last)) {
+      chain.push_back(nearest);
+      continue;
     }
-    std::sort(levels.begin(), levels.end());
-    return levels;
+    chain.resize(std::max<Index>(count(chain) - 2, 1));
+    if (is_group[last] && is_group[kept]) levels.push_back(std::max(level, 0.0));
+    is_group[kept] = true;
+    const Vector total = weight.col(kept) + weight.col(last);
+    const Vector mean =
+        similarity.col(kept).array() + weight.col(last).array() / (total.array() + 1e-100) *
+                                           (similarity.col(last) - similarity.col(kept)).array();
+    similarity.row(kept) = similarity.col(kept) = mean;
+    weight.row(kept) = weight.col(kept) = total;
+    similarity.row(last).setConstant(similarity(kept, kept) = kJoined);
+    --groups;
   }
-
- private:
-  void join(Index kept, Index gone) {
-    size_[kept] += size_[gone];
-    size_[gone] = 0;
-    for (Index i = 0; i < count(size_); ++i) {
-      const double total = weight_(i, kept) + weight_(i, gone);
-      if (size_[i] > 0 && i != kept && total > 0) {
-        similarity_(i, kept) +=
-            weight_(i, gone) / total * (similarity_(i, gone) - similarity_(i, kept));
-        similarity_(kept, i) = similarity_(i, kept);
-        weight_(kept, i) = weight_(i, kept) = total;
-      }
-      similarity_(gone, i) = kJoined;
-    }
-  }
-
-  Matrix similarity_;
-  Matrix weight_;
-  Indices size_;
-};
+  std::sort(levels.begin(), levels.end());
+  return levels;
+}
 
 // The ratio of the distances between and within zones. Both get an offset, so that fine structure
 // in a zone is no gap. It shrinks with the distances when a shared driver lifts the `lowest` level.
@@ -82,8 +59,8 @@ double clear_gap(const ZoneCount& cut) {
 }  // namespace
 
 ZoneCount count_zones(const Core& core, Index sites, Index rows) {
-  if (core.size() < 2) return {1, CountRule::kUnrelated};
-  const std::vector<double> levels = Linkage(core).levels();
+  if (core.sites.size() < 2) return {1, CountRule::kUnrelated};
+  const std::vector<double> levels = linkage_levels(core.similarity, core.weight);
   const auto cut = [&](Index zones, CountRule rule) {
     return ZoneCount{zones, rule, zones <= count(levels) ? levels[zones - 1] : 1,
                      zones > 1 ? levels[zones - 2] : 0};
@@ -108,4 +85,4 @@ ZoneCount count_zones(const Core& core, Index sites, Index rows) {
   return at_level <= limit ? cut(at_level, CountRule::kLevel) : cut(limit, CountRule::kLimit);
 }
 
-}  // namespace msgm::start
+}  // namespace msgm

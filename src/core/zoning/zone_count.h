@@ -3,7 +3,7 @@
 
 #include "core/zoning/core_sites.h"
 
-namespace msgm::start {
+namespace msgm {
 
 enum class CountRule {
   kGiven,
@@ -25,6 +25,6 @@ struct ZoneCount {
 // Without a drop, zones number at most sqrt(sites / 2) and rows / 20.
 ZoneCount count_zones(const Core& core, Index sites, Index rows);
 
-}  // namespace msgm::start
+}  // namespace msgm
 
 #endif

@@ -1,152 +1,113 @@
 #include "core/zoning/zoning.h"
 
-#include <algorithm>
-#include <cmath>
-
+#include "core/base/truncated.h"
 #include "core/base/tuning.h"
-#include "core/zoning/embedding.h"
+#include "core/series/common_level.h"
+#include "core/series/gaps.h"
+#include "core/series/panel.h"
+#include "core/series/robust.h"
 #include "core/zoning/kmeans.h"
 #include "core/zoning/whiten.h"
 
-namespace msgm::start {
+namespace msgm {
 namespace {
 
 constexpr Index kSampleSites = 512;
 constexpr Index kExtraSites = 256;
+constexpr Index kNeighbourDimensions = 16;
 
-struct Assignment {
-  Indices zone;
-  Vector fit;               // a site's correlation with its zone's signal
-  std::vector<bool> noise;  // whether chance explains that
-};
+Matrix unit_rows(const Matrix& points) {
+  return points.array().colwise() / points.rowwise().norm().array().max(1e-100).eval();
+}
 
-// Each site joins the zone whose signal it follows or mirrors best.
-Assignment assign(const Panel& panel, const Core& core, const Indices& label, Index zones,
-                  const Workers& workers) {
-  Matrix weights = Matrix::Zero(core.size(), zones);
-  for (Index i = 0; i < core.size(); ++i) weights(i, label[i]) = core.loading[i];
-  const Correlations with = correlate(panel, combine(panel, core.sites, weights, workers), workers);
-  const Index sites = panel.size();
-  const double chance = chance_level(sites * zones);
-  Assignment result{Indices(sites), Vector(sites), std::vector<bool>(sites)};
-  for (Index i = 0; i < sites; ++i) {
-    const auto value = with.value.row(i).array();
-    Index& zone = result.zone[i];
-    // Rows in common matter too: a few of them correlate well by chance.
-    (value.abs() * with.samples.row(i).array().min(tuning::kAmpleRows).sqrt()).maxCoeff(&zone);
-    result.fit[i] = std::abs(value[zone]);
-    result.noise[i] =
-        result.fit[i] < tuning::kEvidentFit && std::abs(with.evidence(i, zone)) < chance;
+// The core's sites in the leading eigenvectors of their normalised similarity graph, where each of
+// `zones` well separated groups gathers at one point, whatever its size.
+Matrix spectral_embedding(const Core& core, Index zones, Draws& draws, const Workers& workers) {
+  // The power fades what a shared driver or a link adds between zones. Weak sites count less.
+  const Matrix affinity = core.similarity.array().max(0).square().square();
+  const Vector scale = (core.loading.array() / product(affinity, core.loading).array()).sqrt();
+  return unit_rows(
+      leading_eigen(affinity.cwiseProduct(outer(scale, scale)), zones, draws, workers).vectors);
+}
+
+// The core's sites keep their `labels`. Each other joins the zone whose level it follows or mirrors
+// best, unless chance explains that. `fit` receives each site's correlation with that level.
+Indices assign(const Matrix& white, const Core& core, const Indices& labels, Index zones,
+               Vector& fit, const Workers& workers) {
+  Indices zone(white.cols(), -1);
+  for (Index i = 0; i < count(labels); ++i) zone[core.sites[i]] = labels[i];
+  fit.setOnes(white.cols());
+  if (count(labels) == white.cols()) return zone;
+  const std::vector<Indices> members = members_of(zone, zones);
+  Matrix levels(white.rows(), zones);
+  workers.for_each(zones, [&](Index k) { levels.col(k) = CommonLevel(white, members[k]).level; });
+  const Likenesses with(white, levels, workers);
+  // Rows in common matter too: a few of them correlate well by chance.
+  const Matrix merit =
+      with.value.array().abs() * with.samples.array().min(tuning::kAmpleRows).sqrt();
+  for (Index i = 0, best = 0; i < white.cols(); ++i) {
+    merit.row(i).maxCoeff(&best);
+    fit[i] = std::abs(with.value(i, best));
+    if (zone[i] < 0 && (fit[i] >= tuning::kEvidentFit || with.beyond_chance(i, best, merit.size())))
+      zone[i] = best;
   }
-  return result;
-}
-
-// Every zone keeps the core site that fits best among its own.
-void keep_zones_filled(const Core& core, const Indices& label, Index zones, Assignment& sites) {
-  Indices anchor(zones, -1);
-  const auto merit = [&](Index site, Index zone) {
-    return sites.fit[site] + (sites.zone[site] == zone ? 2 : 0);
-  };
-  for (Index i = 0; i < core.size(); ++i) {
-    Index& best = anchor[label[i]];
-    if (best < 0 || merit(core.sites[i], label[i]) > merit(best, label[i])) best = core.sites[i];
-  }
-  for (Index zone = 0; zone < zones; ++zone) sites.zone[anchor[zone]] = zone;
-}
-
-struct Attempt {
-  Matrix correlation;  // within the sample
-  ZoneCount count;
-  Indices initial;
-  Assignment sites;
-};
-
-Attempt zones_from(const Panel& panel, const Indices& sample, const Options& options, Draws& draws,
-                   const Workers& workers) {
-  Correlations correlations = correlate(panel, sample, workers);
-  const Core core = find_core(sample, correlations, options.zones);
-  const ZoneCount chosen = options.zones > 0 ? ZoneCount{options.zones}
-                                             : count_zones(core, panel.size(), panel.values.rows());
-  const Index zones = chosen.zones;
-  const Matrix points = spectral_embedding(core, zones, draws, workers);
-  const Clustering labels = cluster(points, zones, options.random, draws, workers);
-
-  Assignment sites = assign(panel, core, labels.refined, zones, workers);
-  Indices initial = labels.initial == labels.refined
-                        ? sites.zone
-                        : assign(panel, core, labels.initial, zones, workers).zone;
-  for (Index i = 0; i < core.size(); ++i) initial[core.sites[i]] = labels.initial[i];
-  for (const Index site : core.sites) sites.noise[site] = false;
-  keep_zones_filled(core, labels.refined, zones, sites);
-  return {std::move(correlations.value), chosen, std::move(initial), std::move(sites)};
-}
-
-// The first sites, without the sparsely read ones. Their innovations span many rows, so they would
-// resemble each other more than their zones.
-Indices sample_sites(const Panel& panel, Index zones) {
-  Indices sites = sequence(panel.size());
-  const auto sparse = std::stable_partition(sites.begin(), sites.end(), [&](Index site) {
-    return panel.spacing[site] <= tuning::kSparseSpacing;
-  });
-  sites.resize(
-      std::max(std::min<Index>(std::max(kSampleSites, 2 * zones), sparse - sites.begin()), zones));
-  return sites;
-}
-
-// The sites outside the sample that fit worst: they may form a small zone that it missed. A sparse
-// site always fits less well, so it must fit no zone at all.
-Indices overlooked_sites(const Panel& panel, const Assignment& assigned, const Indices& sample) {
-  const Vector& fit = assigned.fit;
-  std::vector<bool> sampled(fit.size());
-  for (const Index site : sample) sampled[site] = true;
-  const Indices order = falling_order(-fit);
-  const double poor = tuning::kPoorFit * fit[order[order.size() / 2]];
-  Indices sites;
-  for (const Index site : order) {
-    const bool misfit =
-        panel.spacing[site] > tuning::kSparseSpacing ? assigned.noise[site] : fit[site] < poor;
-    if (!sampled[site] && misfit && count(sites) < kExtraSites) sites.push_back(site);
-  }
-  return sites;
-}
-
-// Zones of equal size are numbered as their first sites come.
-Indices numbered_by_size(const Assignment& sites, Index zones) {
-  const Index n = count(sites.zone);
-  Vector key = Vector::Zero(zones);
-  for (Index i = 0; i < n; ++i) {
-    if (sites.noise[i]) continue;
-    double& own = key[sites.zone[i]];
-    own += (own == 0 ? static_cast<double>(i) / static_cast<double>(n) : 0) - 1;
-  }
-  const Indices order = falling_order(-key);
-  Indices number(zones), zone(n);
-  for (Index i = 0; i < zones; ++i) number[order[i]] = i;
-  for (Index i = 0; i < n; ++i) zone[i] = sites.noise[i] ? -1 : number[sites.zone[i]];
   return zone;
+}
+
+// Each site's correlations with the principal components of a `sample`, in few dimensions.
+Matrix neighbour_embedding(const Matrix& white, const MatrixView& sample, const Matrix& correlation,
+                           Index zones, Draws& draws, const Workers& workers) {
+  const Index rank = std::min({std::max(kNeighbourDimensions, zones), sample.cols(), white.rows()});
+  const Matrix components =
+      product(zeroed(sample), leading_eigen(correlation, rank, draws, workers).vectors, workers);
+  const Matrix points = Correlations(white, components, workers).value;
+  if (rank <= kNeighbourDimensions) return unit_rows(points);
+  // Dropping components would drop whole zones; a random projection keeps them all apart.
+  return unit_rows(product(points, unit_rows(draws.centred(rank, kNeighbourDimensions)), workers));
 }
 
 }  // namespace
 
-Zoning find_zones(const MatrixView& series, const Options& options, const Workers& workers) {
-  Draws draws(options.seed);
-  const Panel panel = whiten(series, workers);
-  if (options.zones == panel.size()) {
-    const Indices sample = sequence(std::min(kSampleSites, panel.size()));
-    const Matrix correlation = correlate(panel, sample, workers).value;
-    const Indices own = sequence(panel.size());
-    return {own, own, ZoneCount{options.zones},
-            neighbour_embedding(panel, sample, correlation, 1, draws, workers)};
+Zoning find_zones(const MatrixView& series, Index zones, bool random, Draws draws,
+                  const Workers& workers) {
+  const Whitened white(series, workers);
+  // A sparse site's innovations span many rows, so such sites would resemble each other more than
+  // their zones.
+  Indices rest = sequence(series.cols());
+  const Index dense = std::stable_partition(rest.begin(), rest.end(),
+                                            [&](Index i) { return !white.is_sparse(i); }) -
+                      rest.begin();
+  const Index first = std::max(std::min(std::max(kSampleSites, 2 * zones), dense), zones);
+  for (Indices sample(rest.begin(), rest.begin() + first);;) {
+    const Matrix values = select_columns(white.values, sample);
+    const Likenesses among(values, values, workers);
+    const Core core(sample, among, white.attainable(series, sample, draws, workers), zones);
+    const ZoneCount chosen = zones > 0
+                                 ? ZoneCount{zones}
+                                 : count_zones(core, series.cols(), series.rows() / white.spacing);
+    const Clustering labels =
+        cluster(spectral_embedding(core, chosen.zones, draws, workers), random, draws, workers);
+    Vector fit;
+    const Indices zone = assign(white.values, core, labels.refined, chosen.zones, fit, workers);
+    // The sites outside the sample that fit worst may form a small zone that it missed, and join it
+    // once. A sparse site always fits less well, so it must fit no zone at all.
+    if (count(sample) == first) {
+      const double poor = tuning::kPoorFit * quantile(fit, 0.5);
+      for (const Index place : falling_order(-select(fit, rest).col(0))) {
+        const Index i = rest[place];
+        if (place >= first && (white.is_sparse(i) ? zone[i] < 0 : fit[i] < poor) &&
+            count(sample) < first + kExtraSites)
+          sample.push_back(i);
+      }
+      if (count(sample) > first + 1) continue;
+    }
+    return {zone,
+            labels.initial == labels.refined
+                ? zone
+                : assign(white.values, core, labels.initial, chosen.zones, fit, workers),
+            chosen,
+            neighbour_embedding(white.values, values, among.value, chosen.zones, draws, workers)};
   }
-  Indices sample = sample_sites(panel, options.zones);
-  Attempt attempt = zones_from(panel, sample, options, draws, workers);
-  if (const Indices extra = overlooked_sites(panel, attempt.sites, sample); count(extra) > 1) {
-    sample.insert(sample.end(), extra.begin(), extra.end());
-    attempt = zones_from(panel, sample, options, draws, workers);
-  }
-  const Index zones = attempt.count.zones;
-  return {numbered_by_size(attempt.sites, zones), attempt.initial, attempt.count,
-          neighbour_embedding(panel, sample, attempt.correlation, zones, draws, workers)};
 }
 
-}  // namespace msgm::start
+}  // namespace msgm
