@@ -14,7 +14,7 @@ choose_zoning <- function(record, k, zones, control, random = FALSE, call = rlan
       call = call
     )
   }
-  c(start_zones(record$moving, k, control$threads, random), list(kind = "found"))
+  c(start_zones(record$moving, k, control$threads, random, record$segments), list(kind = "found"))
 }
 
 given_zoning <- function(record, k, zones, threads, call) {
@@ -35,7 +35,10 @@ given_zoning <- function(record, k, zones, threads, call) {
   list(
     zone = match(zone, order), k = length(labels), labels = labels, rank = order,
     kind = if (by_site) "site" else "given",
-    embedding = if (needs_embedding) start_zones(record$moving, length(labels), threads)$embedding
+    embedding = if (needs_embedding) {
+      zones <- min(length(labels), most_zones)
+      start_zones(record$moving, zones, threads, segments = record$segments)$embedding
+    }
   )
 }
 

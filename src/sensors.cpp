@@ -67,7 +67,7 @@ Rcpp::NumericMatrix cpp_unexplained(const Rcpp::NumericMatrix& z, const Rcpp::Li
   const Index rows = values.rows();
   Matrix moments(values.cols(), 2);
   workers.for_each(values.cols(), [&](Index site) {
-    const Vector seen = indicator(observed_runs(values.col(site)), rows);
+    const Vector seen = presence(values.col(site));
     double freedom = 1;
     const Vector left =
         (seen.array() > 0).select(values.col(site) - expectation.of(site, seen, &freedom), 0);

@@ -9,6 +9,7 @@
 #include "core/analysis/site_sweep.h"
 #include "core/base/dense.h"
 #include "core/inference/route.h"
+#include "core/series/gaps.h"
 
 namespace msgm {
 
@@ -39,7 +40,7 @@ class Operators {
         variance_(model.site_noise.mean()),
         precision_(variance_ *
                    solve(model.zone_noise, Matrix::Identity(model.zones(), model.zones()))),
-        counted_((!y.array().isNaN()).cast<double>().transpose()),
+        counted_(presence(y).transpose()),
         receivers_(transposed(model.global, model.zones())),
         sweep_(model, workers),
         filter_(model, precision_, counted_.rowwise().mean(), rows_, workers) {
@@ -144,7 +145,7 @@ Reconstruction reconstruct(const Model& model, const MatrixView& y, const Matrix
     return {with_gaps(y, filled.gaps), zone_signals(problem, filled), 0, 0, 0, true};
   }
   const Operators operators(model, y, workers);
-  Matrix path = y.array().isNaN().select(0, y).transpose();
+  Matrix path = zeroed(y).transpose();
   const double size = std::max(path.norm() + drive.norm(), 1e-300);
   Unknowns unknowns = operators.zero();
   Unknowns pull = operators.pull_back(path, drive);

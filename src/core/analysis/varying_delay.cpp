@@ -35,9 +35,7 @@ Vector row_scales(const Vector& residuals, const Vector& usable) {
 class Receiver {
  public:
   Receiver(const VectorView& level, const MatrixView& waves, std::vector<Reach>& reaches)
-      : reaches_(reaches),
-        usable_(indicator(observed_runs(level), level.size())),
-        fixed_(1 + waves.cols() + count(reaches)) {
+      : reaches_(reaches), usable_(presence(level)), fixed_(1 + waves.cols() + count(reaches)) {
     Index columns = fixed_;
     Matrix present = Matrix::Zero(level.size(), count(reaches));
     for (const Reach& reach : reaches) {
@@ -50,7 +48,7 @@ class Receiver {
           interpolate(reach.sender, std::max(longest, usual_spacing(observed_runs(reach.sender))));
       for (const auto [first, end] : rows_where(bridged, {{0, level.size()}}, true))
         usable_.segment(first, std::min(end + longest, level.size()) - first).setZero();
-      senders_.push_back(carry_forward(interpolate(reach.sender, level.size()), 0));
+      senders_.push_back(interpolate(reach.sender, level.size()));
       if (product(reach.design, reach.logs).minCoeff() >
           std::log(tuning::kClearDelay + 2 * reach.width))
         present.col(count(firsts_)) = senders_.back();
@@ -191,9 +189,7 @@ Curve seek_curve(const VectorView& receiver, const Reach& reach, Range delays) {
   const auto even = [](const VectorView& series) {
     const FirstOrder model(series);
     const Vector innovations = model.innovations(series, kInfinity);
-    return Vector(
-        innovations.cwiseProduct(row_scales(innovations, indicator(model.runs(), series.size())))
-            .normalized());
+    return Vector(innovations.cwiseProduct(row_scales(innovations, presence(series))).normalized());
   };
   const Vector arriving = even(receiver);
   const Vector leaving = even(reach.sender);

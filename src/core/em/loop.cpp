@@ -38,31 +38,31 @@ void maximise(const Panel& panel, const Recipe& recipe, State& state, const Work
       update_sites(state.record, state.signals, recipe.sites, state.model, workers);
 }
 
-Descent descend(const Panel& panel, const Recipe& recipe, State state, const Workers& workers) {
-  std::vector<double> objectives;
-  const double values = as_real(total_size(panel.segments) * panel.y.cols());
-  const auto settled = [&] {
-    return recipe.tolerance * (recipe.least_squares() ? objectives.back() : 10 * values);
-  };
+bool descend(const Panel& panel, const Recipe& recipe, State& state, const Workers& workers) {
+  std::vector<double>& objectives = state.objectives;
+  const Index last = count(objectives) + recipe.most_iterations;
   objectives.push_back(expect(panel, recipe, state, workers));
-  for (double last_gain = 0; count(objectives) < recipe.most_iterations;) {
+  for (double last_gain = 0; count(objectives) < last;) {
     recipe.tick();
     auto before = std::tuple(state.kernels, state.model, state.site_penalty);
     maximise(panel, recipe, state, workers);
     const double objective = expect(panel, recipe, state, workers);
     const double gain = objectives.back() - objective;
-    if (gain < -settled()) {
+    const double settled =
+        recipe.sites.tolerance * (recipe.least_squares()
+                                      ? objectives.back()
+                                      : 10 * as_real(total_size(panel.segments) * panel.y.cols()));
+    if (gain < -settled) {
       std::tie(state.kernels, state.model, state.site_penalty) = std::move(before);
       expect(panel, recipe, state, workers);
     } else {
       objectives.push_back(objective);
     }
     // The gains shrink by about the same factor each time.
-    const double next = gain * std::min(gain / last_gain, 1.0);
+    if (gain < settled || gain * gain < settled * last_gain) return true;
     last_gain = gain;
-    if (gain < settled() || next < settled()) return {std::move(state), objectives, true};
   }
-  return {std::move(state), objectives, false};
+  return false;
 }
 
 Finished finish(const Panel& panel, const Recipe& recipe, const State& state,
@@ -76,7 +76,7 @@ Finished finish(const Panel& panel, const Recipe& recipe, const State& state,
                     finished.global_damping < 1);
     if (!model.zones_are_observed())
       correlate_sites(model, panel, state.record, state.signals, recipe.same_time,
-                      finished.local_damping < 1, workers);
+                      recipe.sites.tolerance, finished.local_damping < 1, workers);
   }
   return finished;
 }

@@ -20,7 +20,6 @@ struct Recipe {
   SiteRules sites;
   std::vector<Indices> same_time;  // each site's candidates for correlated noise
   Index lead = 1;                  // the longest lag of any kernel
-  double tolerance = 0;
   Index most_iterations = 0;
   std::function<void()> tick;  // called once an iteration
 
@@ -34,20 +33,15 @@ struct State {
   Kernels kernels;
   Model model;
   double site_penalty = 0;
+  std::vector<double> objectives{};  // at each E-step so far
 };
 
 void maximise(const Panel& panel, const Recipe& recipe, State& state, const Workers& workers);
 
-struct Descent {
-  State state;
-  std::vector<double> objectives;  // at each E-step; the last is the state's
-  bool converged = false;
-};
-
-// It has converged when an iteration gains less than ten times the tolerance for each value, or in
-// least squares less than that share of the objective. With gaps an iteration is not exact EM, and
-// one that loses more than that is taken back.
-Descent descend(const Panel& panel, const Recipe& recipe, State state, const Workers& workers);
+// Returns whether it has converged, which is when an iteration gains less than ten times the
+// tolerance for each value, or in least squares less than that share of the objective. With gaps an
+// iteration is not exact EM, and one that loses more than that is taken back.
+bool descend(const Panel& panel, const Recipe& recipe, State& state, const Workers& workers);
 
 // The state's model as it forecasts: stable, and unless in least squares with correlated noise.
 struct Finished {

@@ -7,14 +7,9 @@
 
 namespace msgm {
 
-namespace {
-
-constexpr double kSolverTolerance = 1;  // in log likelihood
-
-}  // namespace
-
-NeighbourRegression::NeighbourRegression(const Matrix& gram, Index lags)
+NeighbourRegression::NeighbourRegression(const Matrix& gram, Index lags, double tolerance)
     : lags_(lags),
+      tolerance_(tolerance),
       score_(gram.col(gram.cols() - 1).head(gram.rows() - 1)),
       among_(gram.topLeftCorner(score_.size(), score_.size())) {
   // A neighbour that repeats the site's own series has nothing left; keep it from dividing by 0.
@@ -35,7 +30,7 @@ GroupSolver::Solution NeighbourRegression::solve(double threshold, const Vector&
     return {start, 0};
   return GroupSolver(among_, groups_)
       .solve(score_, Vector::Constant(count(groups_), threshold), start,
-             kSolverTolerance * variance);
+             tolerance_ * variance);
 }
 
 Vector NeighbourRegression::select(double threshold, double variance) const {

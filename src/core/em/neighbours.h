@@ -11,8 +11,9 @@ namespace msgm {
 // sqrt(l).
 class NeighbourRegression {
  public:
-  // `gram` is of the groups, and then the target.
-  NeighbourRegression(const Matrix& gram, Index lags);
+  // `gram` is of the groups, and then the target. A solution is within about `tolerance` of the
+  // greatest log likelihood.
+  NeighbourRegression(const Matrix& gram, Index lags, double tolerance);
 
   GroupSolver::Solution solve(double threshold, const Vector& start, double variance) const;
   // From 0, at a `threshold` in standard errors. Returns the weights of the groups and the target
@@ -26,6 +27,7 @@ class NeighbourRegression {
 
  private:
   Index lags_;
+  double tolerance_;
   Vector score_;
   std::vector<KernelProx> groups_;
   Matrix among_;

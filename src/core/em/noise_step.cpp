@@ -47,7 +47,8 @@ void correlate_zones(Model& model, Index zones, const NodeMoments& moments, bool
 }
 
 void correlate_sites(Model& model, const Panel& panel, const Record& record, const Signals& signals,
-                     const std::vector<Indices>& neighbours, bool damped, const Workers& workers) {
+                     const std::vector<Indices>& neighbours, double tolerance, bool damped,
+                     const Workers& workers) {
   const Ranges rows =
       spread_sample(record.rows(), std::min(kMostValues / model.sites(), kEnoughRows));
   Matrix residuals = record.residuals(model.local, sequence(model.sites()), rows);
@@ -83,7 +84,7 @@ void correlate_sites(Model& model, const Panel& panel, const Record& record, con
     const double variance = gram(sources, sources) / size;
     if (damped) model.site_noise[site] = std::max(model.site_noise[site], variance);
     if (sources == 0 || !(variance > 0)) return;
-    const NeighbourRegression regression(gram, 1);
+    const NeighbourRegression regression(gram, 1, tolerance * size);
     const Vector contrast = regression.select(regression.automatic_threshold(variance), variance);
     for (Index j = 0; j < sources; ++j) {
       if (contrast[j] != 0) model.same_time[site].push_back({columns[j], 0, -contrast[j]});

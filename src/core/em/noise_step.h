@@ -12,7 +12,8 @@ void correlate_zones(Model& model, Index zones, const NodeMoments& moments, bool
 
 // Each site's regression on those of its `neighbours` that have a lower index.
 void correlate_sites(Model& model, const Panel& panel, const Record& record, const Signals& signals,
-                     const std::vector<Indices>& neighbours, bool damped, const Workers& workers);
+                     const std::vector<Indices>& neighbours, double tolerance, bool damped,
+                     const Workers& workers);
 
 }  // namespace msgm
 

@@ -59,8 +59,9 @@ double update_site(Index site, const SiteGrams& grams, double rows, const Signal
   contrast << Vector::Zero(local.size()), -loadings, 1;
   double penalty = 0;
   if (local.size() > 0) {
-    const auto solution = NeighbourRegression(with_target(part.gram, local, contrast), lags)
-                              .solve(rules.neighbour_weights[site] * noise / 2, weights, noise);
+    const auto solution =
+        NeighbourRegression(with_target(part.gram, local, contrast), lags, rules.tolerance * rows)
+            .solve(rules.neighbour_weights[site] * noise / 2, weights, noise);
     contrast.head(local.size()) = -solution.coefficients;
     penalty = 2 * solution.penalty / noise;
   }

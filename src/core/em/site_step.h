@@ -11,6 +11,7 @@ struct SiteRules {
   Matrix loading_weights;           // zone x site: lambda3, infinite where a loading must be 0
   Vector least_noise;
   bool fixed_noise = false;
+  double tolerance = 0;  // the gain in log likelihood for each value that is worth an iteration
 };
 
 // The B and Z steps: each site's lags on its neighbours, then its loadings together with its own

@@ -15,46 +15,35 @@ constexpr double kSolverTolerance = 1e-3;  // in log likelihood
 
 using Inflow = std::vector<Kernel*>;
 
-bool same_regressors(const Inflow& a, const Inflow& b) {
-  return std::equal(a.begin(), a.end(), b.begin(), b.end(), [](const Kernel* i, const Kernel* j) {
-    return i->from == j->from && i->lags.begin == j->lags.begin && i->lags.end == j->lags.end &&
-           i->basis.cols() == j->basis.cols();
-  });
-}
-
 // `gram` is of the kernels' functions, and `score` has their products with the node, both over its
 // variance. Returns the coefficients.
 Vector fit_kernels(const Inflow& inflow, Matrix gram, const Vector& score, bool reshapes) {
   Vector start(score.size());
-  Vector lambdas(count(inflow));
-  std::vector<KernelProx> groups;
-  Index first = 0;
+  Indices firsts{0};
   for (const Kernel* kernel : inflow) {
-    start.segment(first, kernel->basis.cols()) = kernel->coefficients;
-    first += kernel->basis.cols();
+    start.segment(firsts.back(), kernel->basis.cols()) = kernel->coefficients;
+    firsts.push_back(firsts.back() + kernel->basis.cols());
   }
   const Vector slope = score - product(gram, start);
-  first = 0;
-  for (Kernel* kernel : inflow) {
-    const Index size = kernel->basis.cols();
-    if (reshapes) reshape(*kernel, slope.segment(first, size));
-    auto block = gram.block(first, first, size, size);
-    block.diagonal() += kernel->ridge;
-    lambdas[count(groups)] = kernel->lambda / 2;
-    groups.push_back(kernel->lambda > 0
-                         ? KernelProx(block, kernel->shape_metric(), kernel->bounds)
-                         : KernelProx::standardised(block, Vector::Ones(size), kernel->bounds));
-    first += size;
+  Vector lambdas(count(inflow));
+  std::vector<KernelProx> groups;
+  for (Index k = 0; k < count(inflow); ++k) {
+    Kernel& kernel = *inflow[k];
+    const Index size = kernel.basis.cols();
+    if (reshapes) reshape(kernel, slope.segment(firsts[k], size));
+    auto block = gram.block(firsts[k], firsts[k], size, size);
+    block.diagonal() += kernel.ridge;
+    lambdas[k] = kernel.lambda / 2;
+    groups.push_back(kernel.lambda > 0
+                         ? KernelProx(block, kernel.shape_metric(), kernel.bounds)
+                         : KernelProx::standardised(block, Vector::Ones(size), kernel.bounds));
   }
-  Vector coefficients = GroupSolver(gram, std::move(groups))
-                            .solve(score, lambdas, start, kSolverTolerance)
-                            .coefficients;
-  first = 0;
-  for (Kernel* kernel : inflow) {
-    kernel->coefficients = coefficients.segment(first, kernel->basis.cols());
-    first += kernel->basis.cols();
-  }
-  return coefficients;
+  Vector weights = GroupSolver(gram, std::move(groups))
+                       .solve(score, lambdas, start, kSolverTolerance)
+                       .coefficients;
+  for (Index k = 0; k < count(inflow); ++k)
+    inflow[k]->coefficients = weights.segment(firsts[k], firsts[k + 1] - firsts[k]);
+  return weights;
 }
 
 }  // namespace
@@ -106,17 +95,9 @@ void update_zones(const NodeMoments& moments, const ZoneRules& rules, Kernels& k
                   Model& model, const Workers& workers) {
   std::vector<Inflow> inflows(rules.rows.size());
   for (Kernel& kernel : kernels) inflows[kernel.to].push_back(&kernel);
-  // Where every zone may draw on every other, one Gram matrix serves them all.
-  Ranges batches;
-  for (Index node = 0; node < count(inflows); ++node) {
-    const bool shares = node > 0 && rules.rows[node].size() + rules.rows[node - 1].size() == 0 &&
-                        same_regressors(inflows[node], inflows[node - 1]);
-    if (!shares) batches.push_back({node, node});
-    ++batches.back().end;
-  }
-  const Workers inner = workers.within(count(batches));
-  workers.for_each(count(batches), [&](Index b) {
-    const Range nodes = batches[b];
+  const Index width = rules.complete ? count(inflows) : 1;
+  const Workers inner = workers.within(count(inflows) / width);
+  workers.for_blocks(count(inflows), width, [&](Range nodes) {
     LagGraph sums;
     for (const Kernel* kernel : inflows[nodes.begin]) {
       for (Equation& function : functions_of(*kernel)) sums.push_back(std::move(function));
@@ -130,7 +111,7 @@ void update_zones(const NodeMoments& moments, const ZoneRules& rules, Kernels& k
       const auto among = gram.topLeftCorner(size, size);
       const Vector score = gram.col(size + i).head(size);
       const Vector weights =
-          fit_kernels(inflows[node], among / variance, score / variance, rules.reshapes);
+          fit_kernels(inflows[node], among / variance, score / variance, rules.complete);
       const double squares =
           gram(size + i, size + i) - weights.dot(2 * score - product(among, weights));
       if (!rules.fixed_noise)

@@ -31,7 +31,9 @@ struct ZoneRules {
   // For each zone and driver, 1 in the rows that its equation is fitted on; empty for all rows.
   std::vector<Vector> rows;
   bool fixed_noise = false;
-  bool reshapes = false;  // whether mu and gamma are parameters
+  // Whether every zone draws on all lags of all zones, with mu and gamma as parameters. One Gram
+  // matrix then serves them all.
+  bool complete = false;
 };
 
 // The A step: every kernel, and then the variances of the zones and drivers.

@@ -87,11 +87,9 @@ Structure discover(const Panel& panel, const Plan& plan, const Workers& workers)
   confirm_links(search.links, rules.imposed.has_value());
   rank_by_tests(search.links);
   if (rules.imposed) rank_by_drainage(drainage.evidence, search.links);
-  double rows = 1;
-  for (Index zone = 0; zone < options.zones; ++zone)
-    rows += series.observed(zone) / as_real(options.zones);
-  return {std::move(search.links), find_drivers(search.residuals, rows, options.drivers),
-          series.clipped, rules.imposed ? Indices(options.zones, -1) : series.twin};
+  return {std::move(search.links),
+          find_drivers(search.residuals, series.observed.mean(), options.drivers), series.clipped,
+          rules.imposed ? Indices(options.zones, -1) : series.twin};
 }
 
 Structure describe(const Panel& panel, const Plan& plan, Links links, const Workers& workers) {

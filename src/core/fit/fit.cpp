@@ -27,13 +27,10 @@ Links selected_links(const Kernels& kernels) {
 Fit fit_model(const Panel& panel, const Options& options, const Session& session) {
   Fit fit{plan(panel, options, session.workers), {}, {}};
   session.reserve(fit.plan.bytes);
-  if (options.paper) {
-    fit.trained = train_as_paper(panel, fit.plan, session);
+  if (!options.paper) fit.structure = discover(panel, fit.plan, session.workers);
+  fit.trained = train(panel, fit.plan, fit.structure, session);
+  if (options.paper)
     fit.structure = describe(panel, fit.plan, selected_links(fit.trained.kernels), session.workers);
-  } else {
-    fit.structure = discover(panel, fit.plan, session.workers);
-    fit.trained = train(panel, fit.plan, fit.structure, session);
-  }
   return fit;
 }
 

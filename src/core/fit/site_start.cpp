@@ -29,7 +29,7 @@ Equation regress(Index site, const Matrix& gram, const Indices& neighbours, Inde
   Vector ridge = Vector::Zero(count(fixed));
   ridge.head(lags) = variance * own_lag_ridge(lags);
   const Partialled part(gram, fixed, rest, ridge);
-  const NeighbourRegression regression(part.gram, lags);
+  const NeighbourRegression regression(part.gram, lags, options.tolerance * rows);
   if (std::isnan(threshold) && options.lambda2)
     threshold = *options.lambda2 / 2 / (options.lambda0 ? std::sqrt(variance) : 1);
   if (std::isnan(threshold)) threshold = regression.automatic_threshold(variance);
@@ -40,22 +40,23 @@ Equation regress(Index site, const Matrix& gram, const Indices& neighbours, Inde
 
 // Returns the site's equation fitted beside its zone's last level, and writes that fitted alone.
 Equation select_neighbours(Index site, const Plan& plan, const SiteGrams& grams, Indices candidates,
-                           SiteStart& start) {
+                           Start& start) {
   const Index lags = plan.local_lags;
   const Index zone = plan.options.labels[site];
-  const double rows = start.record.usable(site);
+  const double rows = start.state.record.usable(site);
   // A rarely read site affords few neighbours.
   candidates.resize(lags == 0 ? 0
                               : std::min(count(candidates),
                                          static_cast<Index>(rows) / (tuning::kRowsPerLag * lags)));
-  double& threshold = start.thresholds[site] = NAN;
+  // It stands in for the weight until the site's variance is known.
+  double& threshold = start.recipe.sites.neighbour_weights[site] = NAN;
   const Equation beside = regress(site, grams.of(site, candidates, Indices(zone < 0 ? 0 : 1, zone)),
                                   candidates, lags, rows, plan.options, threshold);
-  Indices& kept = start.neighbours[site];
+  Indices& kept = start.recipe.sites.neighbours[site];
   for (const Term& term : beside) {
     if (term.from != site && (kept.empty() || kept.back() != term.from)) kept.push_back(term.from);
   }
-  start.model.local[site] =
+  start.state.model.local[site] =
       regress(site, grams.of(site, kept, {}), kept, lags, rows, plan.options, threshold);
   return beside;
 }
@@ -68,8 +69,7 @@ struct Factor {
     signal = std::sqrt(rows) * product(left, select(slopes, sites)).col(0).normalized();
     loadings = (cross(left, signal) / rows).cwiseMax(-1).cwiseMin(1);
     variances = (left.colwise().squaredNorm() / rows).cwiseMax(tuning::kLeastNoise);
-    const Eigen::ArrayXd noise =
-        (variances - loadings.cwiseAbs2()).cwiseMax(tuning::kStartNoise * variances);
+    noise = (variances - loadings.cwiseAbs2()).cwiseMax(tuning::kStartNoise * variances);
     const Vector fresh = Autoregression(signal, tuning::kSingleLags, Vector()).residuals(signal);
     deviance = noise.log().sum() +
                std::log((loadings.array().square() / noise).sum() * fresh.squaredNorm() + 1e-300);
@@ -78,85 +78,120 @@ struct Factor {
   Vector signal;
   Vector loadings;
   Vector variances;
+  Eigen::ArrayXd noise;  // the part of them that the signal leaves
   // -2 log likelihood of a row, less a constant: that of the contrasts between the sites, and that
   // of the signal given its past.
   double deviance = 0;
 };
 
+// The automatic weights are thresholds in standard errors of the start's residuals.
+void set_weights(Index site, double noise, const Options& options, Start& start) {
+  SiteRules& rules = start.recipe.sites;
+  const double unit = std::pow(noise, rules.fixed_noise ? 0.5 : -0.5);
+  start.state.model.site_noise[site] = rules.fixed_noise ? 1 : noise;
+  double& weight = rules.neighbour_weights[site];
+  weight = options.lambda2 ? *options.lambda2 * (rules.fixed_noise ? 1 : unit) : 2 * weight * unit;
+  // A site's own zone is free. Another must explain a real part of its residual, beyond chance.
+  const double rows = start.state.record.usable(site);
+  const double foreign =
+      2 * unit * std::max(tuning::kSureNeighbour * std::sqrt(rows), tuning::kForeignLoading * rows);
+  rules.loading_weights.col(site).setConstant(
+      options.fixed_zones ? kInfinity : options.lambda3.value_or(foreign));
+  if (options.labels[site] >= 0)
+    rules.loading_weights(options.labels[site], site) = options.lambda3.value_or(0);
+}
+
 // The signal of one zone, or of none for the sites without one, and their loadings and variances.
-void start_signal(Index zone, const Indices& sites, const Vector& slopes, const LagGraph& beside,
-                  SiteStart& start) {
-  const Factor alone(start.record, start.model.local, sites, slopes);
-  const Factor other(start.record, beside, sites, slopes);
+void start_signal(const Indices& sites, const Vector& slopes, const LagGraph& beside,
+                  const Options& options, Start& start) {
+  const Record& record = start.state.record;
+  Model& model = start.state.model;
+  const Index zone = options.labels[sites[0]];
+  const Factor alone(record, model.local, sites, slopes);
+  const Factor other(record, beside, sites, slopes);
   const bool moves = zone >= 0 && count(sites) > 1 && other.deviance < alone.deviance;
   const Factor& factor = moves ? other : alone;
-  if (zone >= 0) unpack(factor.signal.data(), start.record.rows(), start.signals.col(zone).data());
+  if (zone >= 0)
+    unpack(factor.signal.data(), record.rows(), start.state.signals.means.col(zone).data());
   for (Index i = 0; i < count(sites); ++i) {
-    if (moves) start.model.local[sites[i]] = beside[sites[i]];
-    if (zone >= 0) start.model.loadings(sites[i], zone) = factor.loadings[i];
-    start.variances[sites[i]] = factor.variances[i];
-    start.model.site_noise[sites[i]] = factor.variances[i] - std::pow(factor.loadings[i], 2);
+    if (moves) model.local[sites[i]] = beside[sites[i]];
+    if (zone >= 0) model.loadings(sites[i], zone) = factor.loadings[i];
+    start.recipe.sites.least_noise[sites[i]] = tuning::kStartNoise * factor.variances[i];
+    set_weights(sites[i], factor.noise[i], options, start);
   }
 }
 
 }  // namespace
 
-SiteStart::SiteStart(const Panel& panel, const Plan& plan, const std::vector<Indices>& candidates,
-                     const Workers& workers)
-    : record(panel.y, panel.segments, plan.observed ? 0 : plan.local_lags,
-             plan.options.lambda0.has_value()),
-      signals(Matrix::Zero(panel.y.rows(), plan.options.zones)),
-      informed(plan.options.zones),
-      neighbours(panel.y.cols()),
-      thresholds(Vector::Zero(panel.y.cols())),
-      variances(Vector::Ones(panel.y.cols())) {
+Start::Start(const Panel& panel, const Plan& plan, const std::vector<Indices>& candidates,
+             Index lead, const Session& session)
+    : state{{panel.y, panel.segments, plan.observed ? 0 : plan.local_lags,
+             plan.options.lambda0.has_value()},
+            {Matrix::Zero(panel.y.rows(), plan.options.zones), panel.segments, lead},
+            {},
+            {}} {
+  const Options& options = plan.options;
   const Index sites = panel.y.cols();
   const Index size = panel.y.rows();
-  std::vector<Indices> members = members_of(plan.options.labels, plan.options.zones);
-  Indices& loose = members.emplace_back();
-  for (Index site = 0; site < sites; ++site) {
-    if (plan.options.labels[site] < 0) loose.push_back(site);
-  }
-  const auto zone_of = [&](Index group) { return group < plan.options.zones ? group : -1; };
-  Vector slopes = Vector::Zero(sites);
+  const bool least_squares = options.lambda0.has_value();
+  recipe = {{std::vector<Vector>(options.zones), least_squares, options.paper},
+            {std::vector<Indices>(sites), Vector(sites), Matrix(options.zones, sites),
+             Vector(sites), least_squares, options.tolerance},
+            options.neighbours,
+            lead,
+            options.most_iterations,
+            session.tick};
+  Record& record = state.record;
   Matrix& filled = record.filled();
-  // For now the signals are the zones' levels a row earlier.
-  workers.for_each(count(members), [&](Index group) {
-    Vector level = Vector::Zero(size);
-    if (zone_of(group) >= 0) {
-      const CommonLevel common(panel.y, members[group]);
-      for (Index i = 0; i < count(members[group]); ++i)
-        slopes[members[group][i]] = common.slopes[i];
-      if (presence(common.level).sum() < as_real(total_size(panel.segments)))
-        informed[group] = presence(common.level);
-      level = forecast_gaps(common.level);
-      signals.col(group).tail(size - 1) = level.head(size - 1);
+  std::vector<Indices> members = members_of(options.labels, options.zones);
+  Vector slopes = Vector::Zero(sites);
+  Matrix earlier = Matrix::Zero(size, options.zones);
+  session.workers.for_each(options.zones, [&](Index zone) {
+    const CommonLevel common(panel.y, members[zone]);
+    const Vector seen = presence(common.level);
+    if (!least_squares && seen.sum() < as_real(total_size(panel.segments)))
+      recipe.zones.rows[zone] = seen;
+    const Vector level = forecast_gaps(common.level);
+    earlier.col(zone).tail(size - 1) = level.head(size - 1);
+    for (Index i = 0; i < count(members[zone]); ++i) {
+      const Index site = members[zone][i];
+      slopes[site] = common.slopes[i];
+      if (record.has_gaps())
+        filled.col(site) =
+            slopes[site] * level + forecast_gaps(panel.y.col(site) - slopes[site] * level);
     }
-    for (const Index site : record.has_gaps() ? members[group] : Indices())
-      filled.col(site) =
-          slopes[site] * level + forecast_gaps(panel.y.col(site) - slopes[site] * level);
   });
-  model.local.resize(sites);
-  model.same_time.resize(sites);
-  model.loadings.setZero(sites, plan.options.zones);
-  model.site_noise.setZero(sites);
-  model.local_lags = record.local_lags();
-  model.persistence = lag_one_correlations(record.values(), workers);
-  for (Index site = 0; plan.observed && site < sites; ++site) {
-    model.loadings(site, plan.options.labels[site]) = 1;
-    signals.col(plan.options.labels[site]) = record.values().col(site);
+  for (Index site = 0; site < sites; ++site) {
+    if (options.labels[site] >= 0) continue;
+    members.push_back({site});
+    if (record.has_gaps()) filled.col(site) = forecast_gaps(panel.y.col(site));
   }
-  if (plan.observed) return;
-
-  record.cover(candidates, workers);
+  Model& model =
+      state.model = {{},
+                     {},
+                     Matrix::Identity(options.zones, options.zones) / options.lambda0.value_or(1),
+                     LagGraph(sites),
+                     LagGraph(sites),
+                     Matrix::Zero(sites, options.zones),
+                     Vector::Zero(sites),
+                     lag_one_correlations(record.values(), session.workers),
+                     record.local_lags()};
+  if (plan.observed) {
+    for (Index site = 0; site < sites; ++site) {
+      model.loadings(site, options.labels[site]) = 1;
+      state.signals.means.col(options.labels[site]) = record.values().col(site);
+    }
+    state.signals = {std::move(state.signals.means), panel.segments, lead};
+    return;
+  }
+  record.cover(candidates, session.workers);
   LagGraph beside(sites);
-  const SiteGrams grams(record, signals, workers);
-  workers.for_each(sites, [&](Index site) {
+  const SiteGrams grams(record, earlier, session.workers);
+  session.workers.for_each(sites, [&](Index site) {
     beside[site] = select_neighbours(site, plan, grams, candidates[site], *this);
   });
-  signals.setZero();
-  workers.for_each(count(members), [&](Index group) {
-    start_signal(zone_of(group), members[group], slopes, beside, *this);
+  session.workers.for_each(count(members), [&](Index group) {
+    start_signal(members[group], slopes, beside, options, *this);
   });
 }
 

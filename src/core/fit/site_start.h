@@ -1,12 +1,12 @@
 #ifndef MSGM_CORE_FIT_SITE_START_H
 #define MSGM_CORE_FIT_SITE_START_H
 
-#include "core/em/site_step.h"
+#include "core/em/loop.h"
 #include "core/fit/plan.h"
 
 namespace msgm {
 
-// The sites' side of the loop's start.
+// Where the loop starts, and the weights of its penalties on the sites.
 //
 // Each site is regressed on its own lags, on its zone's level a row earlier, and with a group
 // penalty on its `candidates`' lags. This selects its neighbours. The present values of the zone
@@ -15,17 +15,13 @@ namespace msgm {
 //
 // The memory that a zone's sites share may lie in the signal or in their local lags, and EM moves
 // it only slowly. So each zone is started both ways, and keeps the more likely one.
-struct SiteStart {
-  SiteStart(const Panel& panel, const Plan& plan, const std::vector<Indices>& candidates,
-            const Workers& workers);
+struct Start {
+  // Without kernels. `lead` is at least the longest lag of any.
+  Start(const Panel& panel, const Plan& plan, const std::vector<Indices>& candidates, Index lead,
+        const Session& session);
 
-  Record record;
-  Matrix signals;
-  std::vector<Vector> informed;  // for each zone, 1 where a site of it is observed; or empty
-  Model model;                   // its local graph, loadings and site variances
-  std::vector<Indices> neighbours;
-  Vector thresholds;  // at which they were selected, in standard errors
-  Vector variances;   // of what the local lags leave at each site
+  Recipe recipe;
+  State state;
 };
 
 }  // namespace msgm

@@ -14,10 +14,9 @@ namespace msgm {
 
 namespace {
 
-// For the model's part of a fit. `state` is the number of lags that the filter holds of the zones,
-// and `weights` the most that one equation has.
-double training_bytes(const Panel& panel, const Plan& plan, double state, double weights,
-                      Index threads) {
+// For the model's part of a fit. `state` is the number of lags that the filter holds of the zones.
+double training_bytes(const Panel& panel, const Plan& plan, double state, Index threads) {
+  const double weights = plan.options.paper ? 1.1 * state : 300;  // the most in one equation
   const double rows = as_real(panel.y.rows());
   const double sites = as_real(panel.y.cols());
   const double zones = as_real(plan.options.zones);
@@ -32,52 +31,6 @@ double training_bytes(const Panel& panel, const Plan& plan, double state, double
   return 8 *
          (gaps + residuals + 8 * rows * zones + sites * (20 * local + zones * (local / 10 + 4)) +
           as_real(threads) * (filter + 6 * (weights * weights + local * local)));
-}
-
-// The automatic weights are thresholds in standard errors of the start's residuals.
-Recipe recipe_of(const Plan& plan, const SiteStart& start, const Session& session) {
-  const Options& options = plan.options;
-  const bool least_squares = options.lambda0.has_value();
-  Recipe recipe{{start.informed, least_squares, options.paper},
-                {start.neighbours, start.thresholds, start.model.loadings.transpose(),
-                 tuning::kStartNoise * start.variances, least_squares},
-                options.neighbours,
-                1,
-                options.tolerance,
-                options.most_iterations,
-                session.tick};
-  if (least_squares) recipe.zones.rows.assign(options.zones, {});
-  SiteRules& rules = recipe.sites;
-  for (Index site = 0; site < count(options.labels); ++site) {
-    const double deviation =
-        std::sqrt(std::max(start.model.site_noise[site], rules.least_noise[site]));
-    const double unit = least_squares ? deviation : 1 / deviation;
-    const double given = least_squares ? 1 : unit;
-    rules.neighbour_weights[site] =
-        options.lambda2 ? *options.lambda2 * given : 2 * start.thresholds[site] * unit;
-    // A site's own zone is free. Another must explain a real part of its residual, beyond chance.
-    const double rows = start.record.usable(site);
-    const double foreign =
-        2 * std::max(tuning::kSureNeighbour * std::sqrt(rows), tuning::kForeignLoading * rows) *
-        unit;
-    rules.loading_weights.col(site).setConstant(
-        options.fixed_zones ? kInfinity : options.lambda3.value_or(foreign));
-    if (options.labels[site] >= 0)
-      rules.loading_weights(options.labels[site], site) = options.lambda3.value_or(0);
-  }
-  return recipe;
-}
-
-State state_of(const Panel& panel, const Plan& plan, const Recipe& recipe, SiteStart start) {
-  Model model = std::move(start.model);
-  if (!plan.observed) model.site_noise = model.site_noise.cwiseMax(recipe.sites.least_noise);
-  if (recipe.least_squares()) model.site_noise.setOnes();
-  model.zone_noise =
-      Matrix::Identity(plan.options.zones, plan.options.zones) / plan.options.lambda0.value_or(1);
-  return {std::move(start.record),
-          Signals(std::move(start.signals), panel.segments, recipe.lead),
-          {},
-          std::move(model)};
 }
 
 // As much of the zone's own past as the Bayesian information criterion admits. `variance` receives
@@ -152,9 +105,42 @@ void add_drivers(const std::vector<Driver>& drivers, Recipe& recipe, State& stat
     past.conservativeResizeLike(Matrix::Zero(past.rows(), latent));
 }
 
-Trained trained(const Panel& panel, const Recipe& recipe, Descent descent, const Workers& workers) {
-  return {finish(panel, recipe, descent.state, workers), std::move(descent.state.kernels),
-          std::move(descent.objectives), 0, descent.converged};
+Kernels tested_kernels(const Panel& panel, const Plan& plan, const Links& links, Start& start,
+                       const Workers& workers) {
+  const NodeMoments moments(start.state.signals, panel);
+  const std::vector<Vector>& rows = start.recipe.zones.rows;
+  const Index zones = plan.options.zones;
+  Kernels kernels(zones + count(links));
+  Vector variances(zones);
+  workers.for_each(zones, [&](Index zone) {
+    kernels[zone] = own_kernel(zone, plan, moments, rows[zone], variances[zone]);
+  });
+  if (!start.recipe.least_squares()) start.state.model.zone_noise = variances.asDiagonal();
+  workers.for_each(count(links), [&](Index l) {
+    const Index to = links[l].to;
+    kernels[zones + l] =
+        link_kernel(links[l], plan, moments, rows[to], variances[to], start.state.model);
+  });
+  start.recipe.lead = 1;
+  for (const Kernel& kernel : kernels)
+    start.recipe.lead = std::max(start.recipe.lead, kernel.lags.end - 1);
+  return kernels;
+}
+
+// A Gaussian kernel has a norm of about kShapeFloor, and chance pulls on it by the root of the
+// rows.
+Kernels paper_kernels(const Panel& panel, const Plan& plan) {
+  const Options& options = plan.options;
+  Kernel kernel = shaped_kernel(0, 0, {1, plan.global_lags + 1}, 1, {});
+  kernel.bounds = options.bounds;
+  kernel.lambda =
+      options.lambda1.value_or(tuning::kPaperLambda1 * *options.lambda0 *
+                               std::sqrt(as_real(total_size(panel.segments))) / kShapeFloor);
+  Kernels kernels;
+  for (kernel.to = 0; kernel.to < options.zones; ++kernel.to) {
+    for (kernel.from = 0; kernel.from < options.zones; ++kernel.from) kernels.push_back(kernel);
+  }
+  return kernels;
 }
 
 }  // namespace
@@ -162,82 +148,35 @@ Trained trained(const Panel& panel, const Recipe& recipe, Descent descent, const
 Trained train(const Panel& panel, const Plan& plan, const Structure& structure,
               const Session& session) {
   const Workers& workers = session.workers;
-  const Index zones = plan.options.zones;
+  const Options& options = plan.options;
   Links links;
-  Vector depths = Vector::Constant(zones, as_real(plan.memory));
+  Vector depths =
+      Vector::Constant(options.zones, as_real(options.paper ? plan.global_lags : plan.memory));
   for (const Link& link : structure.links) {
     if (link.status != Link::Status::kept) continue;
     links.push_back(link);
     depths[link.from] =
         std::max(depths[link.from], as_real(link.shape.support(plan.link_lags()).end - 1));
   }
-  session.reserve(training_bytes(panel, plan, depths.sum(), 300, workers.threads));
-
-  SiteStart start(panel, plan, plan.options.neighbours, workers);
-  Recipe recipe = recipe_of(plan, start, session);
-  recipe.lead = static_cast<Index>(depths.maxCoeff());
-  State state = state_of(panel, plan, recipe, std::move(start));
-  {
-    const NodeMoments moments(state.signals, panel);
-    state.kernels.resize(zones + count(links));
-    Vector variances(zones);
-    workers.for_each(zones, [&](Index zone) {
-      state.kernels[zone] =
-          own_kernel(zone, plan, moments, recipe.zones.rows[zone], variances[zone]);
-    });
-    if (!recipe.least_squares()) state.model.zone_noise = variances.asDiagonal();
-    workers.for_each(count(links), [&](Index l) {
-      const Index to = links[l].to;
-      state.kernels[zones + l] =
-          link_kernel(links[l], plan, moments, recipe.zones.rows[to], variances[to], state.model);
-    });
-  }
-  recipe.lead = 1;
-  for (const Kernel& kernel : state.kernels)
-    recipe.lead = std::max(recipe.lead, kernel.lags.end - 1);
+  session.reserve(training_bytes(panel, plan, depths.sum(), workers.threads));
+  Start start(panel, plan,
+              options.paper ? std::vector<Indices>(panel.y.cols()) : options.neighbours,
+              static_cast<Index>(depths.maxCoeff()), session);
+  auto& [recipe, state] = start;
+  state.kernels = options.paper ? paper_kernels(panel, plan)
+                                : tested_kernels(panel, plan, links, start, workers);
   maximise(panel, recipe, state, workers);
   add_drivers(structure.drivers, recipe, state);
-  return trained(panel, recipe, descend(panel, recipe, std::move(state), workers), workers);
-}
-
-Trained train_as_paper(const Panel& panel, const Plan& plan, const Session& session) {
-  const Workers& workers = session.workers;
-  const Options& options = plan.options;
-  const double zones = as_real(options.zones);
-  const double lags = as_real(plan.global_lags + 1);
-  session.reserve(training_bytes(panel, plan, zones * lags, zones * lags, workers.threads) +
-                  8 * zones * zones * lags * lags);
-
-  SiteStart start(panel, plan, std::vector<Indices>(panel.y.cols()), workers);
-  Recipe recipe = recipe_of(plan, start, session);
-  recipe.lead = plan.global_lags;
-  State state = state_of(panel, plan, recipe, std::move(start));
-  // A Gaussian kernel has a norm of about kShapeFloor, and chance pulls on it by the root of the
-  // rows.
-  const double lambda =
-      options.lambda1.value_or(tuning::kPaperLambda1 * *options.lambda0 *
-                               std::sqrt(as_real(total_size(panel.segments))) / kShapeFloor);
-  for (Index to = 0; to < options.zones; ++to) {
-    for (Index from = 0; from < options.zones; ++from) {
-      Kernel kernel = shaped_kernel(from, to, {1, plan.global_lags + 1}, 1, {});
-      kernel.bounds = options.bounds;
-      kernel.lambda = lambda;
-      state.kernels.push_back(std::move(kernel));
-    }
+  bool converged = descend(panel, recipe, state, workers);
+  const Index first_stage = options.paper ? count(state.objectives) : 0;
+  if (options.paper) {
+    recipe.sites.neighbours = options.neighbours;
+    state.record.cover(options.neighbours, workers);
+    maximise(panel, recipe, state, workers);
+    converged = descend(panel, recipe, state, workers) && converged;
   }
-  maximise(panel, recipe, state, workers);
-  Descent first = descend(panel, recipe, std::move(state), workers);
-
-  recipe.sites.neighbours = options.neighbours;
-  first.state.record.cover(options.neighbours, workers);
-  maximise(panel, recipe, first.state, workers);
-  Trained result =
-      trained(panel, recipe, descend(panel, recipe, std::move(first.state), workers), workers);
-  result.objectives.insert(result.objectives.begin(), first.objectives.begin(),
-                           first.objectives.end());
-  result.first_stage = count(first.objectives);
-  result.converged = result.converged && first.converged;
-  return result;
+  return {finish(panel, recipe, state, workers), std::move(state.kernels),
+          std::move(state.objectives), first_stage, converged};
 }
 
 }  // namespace msgm

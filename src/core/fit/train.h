@@ -15,12 +15,12 @@ struct Trained {
 };
 
 // The model that forecasts, with the kept links and the drivers of `structure`.
+//
+// In the paper's estimator every pair of zones has a kernel over all lags instead, and the penalty
+// selects among them. The sites first have only their own lags (Theorem 3), and then their
+// neighbours too.
 Trained train(const Panel& panel, const Plan& plan, const Structure& structure,
               const Session& session);
-
-// The paper's estimator. Every pair of zones has a kernel over all lags, and the penalty selects
-// among them. The sites first have only their own lags (Theorem 3), and then their neighbours too.
-Trained train_as_paper(const Panel& panel, const Plan& plan, const Session& session);
 
 }  // namespace msgm
 

@@ -82,30 +82,24 @@ Array log_odds(const Pairs& pairs, const std::optional<Array>& growth) {
   return odds;
 }
 
-// Lagged correlations are found for each zone's most likely partners alone.
-void compare_likely_pairs(const Rises& rises, const Array& odds, Pairs& pairs,
+// Lagged correlations are found for each zone's most likely partners, and for those `wanted`.
+void compare_likely_pairs(const Rises& rises, const Array& odds, Matrix wanted, Pairs& pairs,
                           const Workers& workers) {
-  const Index zones = odds.rows();
-  std::vector<Indices> partners(zones);
-  for (Index a = 0; a < zones; ++a) {
-    Indices order = falling_order(odds.row(a).transpose());
-    order.resize(std::min(zones, tuning::kPartners + 1));
-    for (const Index b : order) {
-      Indices& own = partners[std::min(a, b)];
-      if (a != b && std::find(own.begin(), own.end(), std::max(a, b)) == own.end())
-        own.push_back(std::max(a, b));
-    }
+  for (Index a = 0; a < odds.rows(); ++a) {
+    const Indices order = falling_order(odds.row(a).transpose());
+    for (Index i = 0; i < std::min(odds.rows() - 1, tuning::kPartners); ++i)
+      wanted(a, order[i]) = 1;
   }
-  workers.for_each(zones, [&](Index a) {
-    const std::vector<Likeness> found = rises.compare(a, partners[a]);
+  workers.for_each(odds.rows(), [&](Index a) {
+    Indices partners;
+    for (Index b = 0; b < odds.rows(); ++b) {
+      if (wanted(a, b) + wanted(b, a) > 0) partners.push_back(b);
+    }
+    const std::vector<Likeness> found = rises.compare(a, partners);
     for (Index i = 0; i < count(found); ++i) {
-      const Index b = partners[a][i];
-      pairs.likeness[a][b] = pairs.likeness[b][a] = found[i];
-      pairs.likeness[b][a].ahead = found[i].behind;
-      pairs.likeness[b][a].lead = -found[i].lead;
-      pairs.similarity(a, b) = pairs.similarity(b, a) = found[i].similarity;
-      pairs.lead(a, b) = found[i].lead;
-      pairs.lead(b, a) = -found[i].lead;
+      pairs.likeness[a][partners[i]] = found[i];
+      pairs.similarity(a, partners[i]) = found[i].similarity;
+      pairs.lead(a, partners[i]) = found[i].lead;
     }
   });
 }
@@ -170,19 +164,19 @@ Drainage find_drainage(const Gauges& gauges, const std::optional<std::vector<Ind
               rises.similarity(),
               Array::Zero(zones, zones),
               std::vector(zones, std::vector<Likeness>(zones))};
-  compare_likely_pairs(rises, log_odds(pairs, growth), pairs, workers);
+  Matrix given = Matrix::Zero(zones, zones);
+  for (const Indices& ends : known.value_or(std::vector<Indices>())) given(ends[0], ends[1]) = 1;
+  compare_likely_pairs(rises, log_odds(pairs, growth), given, pairs, workers);
   // Sizes do not count if they clearly shrink the way that the rises lead.
   if (growth && (pairs.lead * growth->sign()).sum() < tuning::kSizesAgree * pairs.lead.abs().sum())
     growth.reset();
   Array odds = log_odds(pairs, growth);
   Drainage found{{}, marginal_log_odds(odds)};
   if (known) {
-    found.links.resize(known->size());
-    workers.for_each(count(*known), [&](Index l) {
-      const Indices& ends = (*known)[l];
-      found.links[l] = link_of(ends[0], ends[1], rises.compare(ends[0], {ends[1]})[0], kInfinity);
-      if (found.evidence(ends[1], ends[0]) > 0) found.links[l].supported = false;
-    });
+    for (const Indices& ends : *known) {
+      found.links.push_back(link_of(ends[0], ends[1], pairs.likeness[ends[0]][ends[1]], kInfinity));
+      if (found.evidence(ends[1], ends[0]) > 0) found.links.back().supported = false;
+    }
     return found;
   }
   // A creek need not show in the river that it joins, but a level has nothing else to go by.

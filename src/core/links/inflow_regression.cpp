@@ -34,7 +34,7 @@ Index reach_of(const Shape& shape) { return static_cast<Index>(8 * shape.width) 
 }  // namespace
 
 InflowRegression::InflowRegression(const NodeSeries& series, Index receiver, Range lags)
-    : series_(series), receiver_(receiver), lags_(lags), mask_(series.mask(receiver)) {
+    : series_(series), receiver_(receiver), lags_(lags), mask_(series.masks[receiver]) {
   const Matrix& own = series.innovations[receiver];
   extend(lags_of(own), receiver);
   const Matrix& others = stored_.emplace_back(series.total - own.col(0).head(series.total.size()));
@@ -87,7 +87,7 @@ Matrix InflowRegression::lagged_scores(Index sender, Range lags,
                                        const MatrixView& residuals) const {
   const Regressors past =
       lags_of(series_.innovations[sender].col(0).tail(series_.rows().end), lags);
-  const double density = std::max(series_.observed(sender), 1.0) / as_real(residuals.rows());
+  const double density = series_.observed[sender] / as_real(residuals.rows());
   return sum_products(past, lags_of(residuals), {{0, residuals.rows()}}) *
          (inverse_norms(residuals) / std::sqrt(density)).asDiagonal();
 }
@@ -101,14 +101,13 @@ Peak InflowRegression::sharpen(Index sender, const Shape& shape, const Matrix& r
 
 void InflowRegression::test(Link& link, const Matrix& residuals, bool imposed) const {
   link.shape = sharpen(link.from, link.shape, residuals).shape;
-  const double observed = std::max(series_.observed(receiver_) - as_real(count(regressors_)), 1.0);
+  const double observed = std::max(series_.observed[receiver_] - as_real(count(regressors_)), 1.0);
   const Vector whole = arriving(series_.innovations[link.from].col(0), link);
   Vector z(residuals.cols());
   for (Index j = 0; j < z.size(); ++j)
     z[j] = standard_score(whole, residuals.col(j), observed, link.shape);
   link.log_p = hump_log_p(z, link.shape);
-  const Index spacing =
-      std::max(usual_spacing(series_.runs[link.from]), usual_spacing(series_.runs[receiver_]));
+  const Index spacing = std::max(series_.spacings[link.from], series_.spacings[receiver_]);
   link.visible = spacing > 1 ? 0 : std::abs(z[0]) / (z.norm() + 1e-100);
   const Vector scale = inverse_norms(residuals);
   link.share = std::min(

@@ -50,7 +50,7 @@ class InflowRegression {
   const NodeSeries& series_;
   Index receiver_;
   Range lags_;
-  Vector mask_;
+  const Vector& mask_;
   std::deque<Matrix> stored_;  // the series that only the regressors refer to
   Regressors regressors_;
   Indices senders_;  // of each regressor; the receiver's own are never given

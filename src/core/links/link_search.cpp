@@ -43,7 +43,7 @@ Link* next_hump(const NodeSeries& series, const SearchRules& rules,
     evidence[l] = log_p >= level
                       ? -log_p
                       : -regression.sharpen(link.from, shape, residuals).log_p *
-                            std::pow(as_real(residuals.rows()) / series.observed(link.from), 2);
+                            std::pow(as_real(residuals.rows()) / series.observed[link.from], 2);
   }
   Indices order = falling_order(evidence);
   order.resize(std::min(count(order), tuning::kMostHumps));

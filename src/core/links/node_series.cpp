@@ -55,44 +55,40 @@ void orthonormalise(MatrixSpan columns, double observed) {
 
 }  // namespace
 
-Vector NodeSeries::mask(Index zone) const {
-  return total_size(runs[zone]) == levels.rows() ? Vector() : indicator(runs[zone], levels.rows());
-}
-
 NodeSeries::NodeSeries(const Panel& panel, const Indices& labels, Index zones, Index longest_lag,
                        double clip, const Workers& workers)
     : zones(zones),
       lead(longest_lag + 1),
       levels(panel.y.rows(), zones),
-      runs(zones),
+      observed(zones),
+      spacings(zones),
+      masks(zones),
       innovations(zones),
       clipped(zones),
       twin(zones, -1) {
   const std::vector<Indices> members = members_of(labels, zones);
   const Index size = levels.rows();
   const Index memory = std::min(tuning::kLongestMemory, size / tuning::kRowsPerLag);
-  const Vector outside =
-      indicator(panel.segments, size).unaryExpr([](double in) { return in > 0 ? 0.0 : NAN; });
   workers.for_each(zones, [&](Index zone) {
     const Indices& sites = members[zone];
     const CommonLevel common(panel.moving, sites);
-    levels.col(zone) = common.level + outside;
+    levels.col(zone) = common.level;
     const FirstOrder first_order(levels.col(zone));
-    runs[zone] = first_order.runs();
-    const Vector observed_rows = mask(zone);
-    const double seen = std::max(first_order.observed(), 1.0);
+    const double seen = observed[zone] = std::max(first_order.observed(), 1.0);
+    spacings[zone] = usual_spacing(first_order.runs());
+    if (seen < as_real(size)) masks[zone] = presence(common.level);
     const Matrix patterns =
-        pattern_innovations(panel.moving, sites, common, first_order.persistence(), observed_rows);
+        pattern_innovations(panel.moving, sites, common, first_order.persistence(), masks[zone]);
 
     innovations[zone].setZero(size + 2 * lead, 1 + patterns.cols());
     auto out = innovations[zone].middleRows(lead, size);
     double kept = 1;
     const Vector rises = first_order.innovations(levels.col(zone), clip, &kept);
     clipped[zone] = 1 - kept;
-    out.col(0) = Autoregression(rises, memory, observed_rows).residuals(rises);
+    out.col(0) = Autoregression(rises, memory, masks[zone]).residuals(rises);
     out.rightCols(patterns.cols()) = patterns;
     for (Index j = 0; j < out.cols(); ++j) {
-      if (observed_rows.size() > 0) out.col(j).array() *= observed_rows.array();
+      if (masks[zone].size() > 0) out.col(j).array() *= masks[zone].array();
       winsorise(out.col(j), seen, clip);
       first_order.centre(out.col(j));
     }

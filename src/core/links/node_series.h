@@ -18,14 +18,14 @@ struct NodeSeries {
              const Workers& workers);
 
   Range rows() const { return {lead, lead + levels.rows()}; }
-  double observed(Index zone) const { return as_real(total_size(runs[zone])); }
-  // 1 where the zone is observed and 0 elsewhere, or empty if it always is.
-  Vector mask(Index zone) const;
 
   Index zones;
-  Index lead;     // the rows of zeros before and after the innovations
-  Matrix levels;  // NaN in gaps
-  std::vector<Ranges> runs;
+  Index lead;        // the rows of zeros before and after the innovations
+  Matrix levels;     // NaN in gaps
+  Vector observed;   // the number of rows
+  Indices spacings;  // see usual_spacing()
+  std::vector<Vector>
+      masks;  // 1 where the zone is observed and 0 elsewhere, or empty if it always is
   // Of each zone: its innovations, and then those of its patterns. They are uncorrelated, have unit
   // variance over the observed rows, and are 0 in gaps. A series without noise has only zeros.
   std::vector<Matrix> innovations;

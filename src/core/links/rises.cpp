@@ -71,13 +71,12 @@ std::vector<Likeness> Rises::compare(Index zone, const Indices& others) const {
   // has a say in the lead only if the coarser ones put the peak within its reach.
   std::vector<bool> in_reach(others.size(), true);
   Vector weights = Vector::Zero(count(others));
-  Matrix clearest = Matrix::Constant(2, count(others), -kInfinity);
+  Vector clearest = Vector::Constant(count(others), -kInfinity);
   for (Index level = count(scales_) - 1; level >= 0; --level) {
     const Scale& scale = scales_[level];
     const double block = as_real(Index{1} << level);
-    Regressors own;
+    const Regressors own = lags_of(scale.values.col(zone), {-kLags, kLags + 1});
     Regressors rest;
-    append_lags(own, scale.values, {zone}, {-kLags, kLags + 1});
     append_lags(rest, scale.values, others, {0, 1});
     const Matrix products = sum_products(own, rest, {{kLags, scale.values.rows() - kLags}});
     for (Index i = 0; i < count(others); ++i) {
@@ -91,15 +90,9 @@ std::vector<Likeness> Rises::compare(Index zone, const Indices& others) const {
       likeness.lead += scale.weight * lead;
       weights[i] += scale.weight;
       likeness.leads = likeness.leads || root * std::abs(lead) > M_SQRT2 * tuning::kRelated;
-      for (const Index side : {0, 1}) {
-        Index lag = 0;
-        const double score =
-            root * (side == 0 ? Vector(z.tail(kLags + 1)) : Vector(z.head(kLags + 1).reverse()))
-                       .maxCoeff(&lag);
-        if (score <= clearest(side, i)) continue;
-        clearest(side, i) = score;
-        (side == 0 ? likeness.ahead : likeness.behind) = Shape{block * as_real(lag), block / 2};
-      }
+      Index lag = 0;
+      if (const double score = root * z.tail(kLags + 1).maxCoeff(&lag); score > clearest[i])
+        clearest[i] = score, likeness.ahead = {block * as_real(lag), block / 2};
       in_reach[i] =
           root * (z.maxCoeff() - z.segment(kLags / 2, kLags + 2).maxCoeff()) < tuning::kRelated;
     }

@@ -14,7 +14,6 @@ struct Likeness {
   bool related = false;   // whether some correlation is beyond chance
   bool leads = false;     // whether the lead is
   Shape ahead;            // where the first zone leads best, from lag 0
-  Shape behind;
 };
 
 // The zones' changes between means of 1, 2, 4, ... rows, compressed by asinh so that one flood does

@@ -49,7 +49,7 @@ Vector own_part(const NodeSeries& series, const Link& link) {
   auto values = own.segment(series.lead, series.rows().size());
   add_fitted(fine, -slopes.cwiseProduct(Vector::Map(sizes.data(), count(sizes))), series.rows(),
              values);
-  if (const Vector mask = series.mask(link.from); mask.size() > 0) values.array() *= mask.array();
+  if (const Vector& mask = series.masks[link.from]; mask.size() > 0) values.array() *= mask.array();
   return own;
 }
 

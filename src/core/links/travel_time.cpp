@@ -29,8 +29,7 @@ Vector usable_rows(const NodeSeries& series, const std::vector<Link*>& inflows, 
   const Index size = series.levels.rows();
   Vector usable = presence(series.levels.col(inflows[0]->to));
   for (const Link* link : inflows) {
-    const Index bridged =
-        std::max(link->shape.support(lags).size(), usual_spacing(series.runs[link->from]));
+    const Index bridged = std::max(link->shape.support(lags).size(), series.spacings[link->from]);
     const Index late = size - std::min(static_cast<Index>(link->shape.centre), size);
     Vector known = Vector::Zero(size);
     known.tail(late) = presence(interpolate(series.levels.col(link->from), bridged).head(late));
@@ -100,8 +99,7 @@ void fit_travel_times(const NodeSeries& series, const std::vector<Link*>& inflow
   Matrix senders(series.lead + size, count(inflows));
   std::vector<Shape> shapes;
   for (Index j = 0; j < count(inflows); ++j) {
-    senders.col(j).tail(size) =
-        carry_forward(interpolate(series.levels.col(inflows[j]->from), size), 0);
+    senders.col(j).tail(size) = interpolate(series.levels.col(inflows[j]->from), size);
     senders.col(j).head(series.lead).setConstant(senders(series.lead, j));
     shapes.push_back(inflows[j]->shape);
   }

@@ -27,7 +27,7 @@ bool any_path(const Path& path, Index goal, const Accept& accept,
   // A zone that is seen in a part of the rows shows only that part of what it sends, and then as
   // innovations over several rows. The trace keeps all the rest.
   const double seen =
-      path.links == 0 ? 1 : series.observed(path.end) / as_real(series.levels.rows());
+      path.links == 0 ? 1 : series.observed[path.end] / as_real(series.levels.rows());
   return path.links < tuning::kLongestEcho &&
          std::any_of(out_of[path.end].begin(), out_of[path.end].end(), [&](const Link* next) {
            const auto [centre, width] = next->shape;

@@ -22,7 +22,7 @@ constexpr double kMostShape = 60;  // narrower than this, a kernel falls between
 constexpr Index kBlocks = 40;
 
 Vector standardised(const VectorView& y, const Vector& mask, double& scale) {
-  const Vector seen = y.array().isNaN().select(0, y);
+  const Vector seen = zeroed(y);
   const double mean = seen.sum() / mask.sum();
   scale = (seen - mean * mask).norm() / std::sqrt(mask.sum()) + 1e-300;
   return (y.array() - mean) / scale;
@@ -40,7 +40,7 @@ Eigen::Array2d prior_scores(const Gamma& gamma, Index rows) {
 
 SiteRegression::SiteRegression(const VectorView& y, const MatrixView& waves, const Inputs& inputs,
                                Range rows)
-    : mask_(indicator(observed_runs(y), y.size())),
+    : mask_(presence(y)),
       observed_(mask_.sum()),
       waves_(waves),
       inputs_(&inputs),
@@ -134,7 +134,7 @@ Vector SiteRegression::residual(const Matrix& columns) const {
 
 double SiteRegression::simulation_squares() const {
   Vector left = residual(plain_);
-  left = left.array().isNaN().select(0, left);
+  left = zeroed(left);
   return left.squaredNorm() - std::pow(left.sum(), 2) / observed_;
 }
 

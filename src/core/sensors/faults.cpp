@@ -137,8 +137,7 @@ Faults find_faults(const MatrixView& z, const VectorView& zeros, Expectation exp
   const Index sites = z.cols();
   Faults faults{{}, Matrix(z.rows(), sites)};
   std::vector<Check> checks(sites);
-  for (Index site = 0; site < sites; ++site)
-    checks[site].trusted = indicator(observed_runs(z.col(site)), z.rows());
+  for (Index site = 0; site < sites; ++site) checks[site].trusted = presence(z.col(site));
   for (int round = 0;; ++round) {
     workers.for_each(sites, [&](Index site) {
       if (!std::exchange(checks[site].stale, false)) return;

@@ -178,9 +178,7 @@ Kriged krige_places(const MatrixView& y, const MatrixView& filled,
     list.push_back({padded.col(left_out[i].own).data(), 0});
     return list;
   };
-  const auto seen = [&](Index i) {
-    return indicator(observed_runs(y.col(left_out[i].own)), y.rows());
-  };
+  const auto seen = [&](Index i) { return Vector(presence(y.col(left_out[i].own))); };
   workers.for_each(count(grams), [&](Index i) {
     grams[i] = weighted_products(regressors_of(i), regressors_of(i), rows, seen(i));
   });

@@ -27,31 +27,6 @@ double persistence_of(const VectorView& centred) {
   return std::max(first, first * correlation(2) / (first * first + damping));
 }
 
-// A series and its sums over blocks of lags, which count it as 0 before its start.
-struct BlockSums {
-  BlockSums(const VectorView& series, const Ranges& lags)
-      : rows{lags.empty() ? 0 : lags.back().end, 0} {
-    rows.end = rows.begin + series.size();
-    sums.reserve(lags.size() + 1);
-    sums.emplace_back(Vector::Zero(rows.end)).tail(series.size()) = series;
-    Index width = 1;
-    for (const Range& block : lags) {
-      while (width < block.size()) {
-        Vector wider = sums.back();
-        wider.tail(rows.end - width) += sums.back().head(rows.end - width);
-        if (sums.size() == 1 || past.back().series == sums.back().data()) sums.emplace_back();
-        sums.back() = std::move(wider);
-        width *= 2;
-      }
-      past.push_back({sums.back().data(), block.begin});
-    }
-  }
-
-  Range rows;
-  std::vector<Vector> sums;
-  Regressors past;
-};
-
 }  // namespace
 
 FirstOrder::FirstOrder(const VectorView& series) : runs_(observed_runs(series)) {
@@ -139,32 +114,25 @@ Ranges widening_lags(Index single, Index longest) {
   return lags;
 }
 
-Autoregression::Autoregression(const VectorView& series, Index longest, const VectorView& weights)
-    : lags_(widening_lags(tuning::kSingleLags, longest)) {
-  const BlockSums blocks(series, lags_);
+Autoregression::Autoregression(const VectorView& series, Index longest, const VectorView& weights) {
+  LagGraph sums;
+  for (const auto [first, end] : widening_lags(tuning::kSingleLags, longest)) {
+    sums.emplace_back();
+    for (Index lag = first; lag < end; ++lag) sums.back().push_back({0, lag, 1});
+  }
+  const Range rows{0, series.size()};
   Vector left = series;
-  slopes_ = regress_out(blocks.past, blocks.rows, weights, left);
-}
-
-Vector Autoregression::residuals(const VectorView& series) const {
-  const BlockSums blocks(series, lags_);
-  Vector left = series;
-  add_fitted(blocks.past, -slopes_, blocks.rows, left);
-  return left;
+  const Vector slopes = regress_out(lags_of(apply_lags(sums, series, {rows})), rows, weights, left);
+  for (Index i = 0; i < count(sums); ++i) {
+    for (const Term& term : sums[i]) terms_.push_back({0, term.lag, slopes[i]});
+  }
 }
 
 double Autoregression::mean_lag() const {
   double sum = 0;
   double moment = 0;
-  for (Index i = 0; i < count(lags_); ++i) {
-    const double weight = slopes_[i] * as_real(lags_[i].size());
-    sum += weight;
-    moment += weight * as_real(lags_[i].begin + lags_[i].end - 1) / 2;
-  }
+  for (const Term& term : terms_) sum += term.weight, moment += term.weight * as_real(term.lag);
   return sum < 1 ? moment / (1 - sum) : kInfinity;
 }
-
-Noise::Noise(const Vector& values, const Vector& mask, double clip)
-    : first_order(values), rest(first_order.innovations(values, clip), tuning::kSingleLags, mask) {}
 
 }  // namespace msgm

@@ -2,7 +2,9 @@
 #define MSGM_CORE_SERIES_AUTOREGRESSION_H
 
 #include "core/base/parallel.h"
+#include "core/base/tuning.h"
 #include "core/series/gaps.h"
+#include "core/series/lag_graph.h"
 
 namespace msgm {
 
@@ -53,19 +55,22 @@ class Autoregression {
  public:
   Autoregression(const VectorView& series, Index longest, const VectorView& weights);
 
-  Vector residuals(const VectorView& series) const;
+  Vector residuals(const VectorView& series) const {
+    return series - apply_lags({terms_}, series, {{0, series.size()}});
+  }
   // sum(lag weight) / (1 - sum(weight)): the mean lag of the response to an innovation.
   double mean_lag() const;
 
  private:
-  Ranges lags_;
-  Vector slopes_;
+  Equation terms_;
 };
 
 // What a transfer function leaves of a series, as the filter that whitens it. The filter is fitted
 // on the rows where `mask` is 1.
 struct Noise {
-  Noise(const Vector& values, const Vector& mask, double clip);
+  Noise(const Vector& values, const Vector& mask, double clip)
+      : first_order(values),
+        rest(first_order.innovations(values, clip), tuning::kSingleLags, mask) {}
 
   Vector whiten(const VectorView& series) const {
     return rest.residuals(first_order.differences(series));

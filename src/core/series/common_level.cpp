@@ -13,25 +13,17 @@ CommonLevel::CommonLevel(const MatrixView& y, const Indices& sites)
   for (const Index site : sites) runs.push_back(observed_runs(y.col(site)));
   const auto fit_level = [&] {
     level.setZero(y.rows());
-    Vector changes =
-        Vector::Zero(y.rows() + 1);  // in the sum of the observed sites' squared slopes
-    Vector present = changes;
+    Vector squares = level;
     for (Index i = 0; i < count(sites); ++i) {
       for (const auto [first, end] : runs[i]) {
         level.segment(first, end - first) +=
             slopes[i] * y.col(sites[i]).segment(first, end - first);
-        changes[first] += slopes[i] * slopes[i], changes[end] -= slopes[i] * slopes[i];
-        ++present[first], --present[end];
+        squares.segment(first, end - first).array() += slopes[i] * slopes[i] + 1e-100;
       }
     }
     // A site that hardly follows the level does not set it alone.
-    const double least = slopes.squaredNorm() / as_real(4 * count(sites)) + 1e-100;
-    double squares = 0;
-    double sites_present = 0;
-    for (Index t = 0; t < y.rows(); ++t) {
-      squares += changes[t], sites_present += present[t];
-      level[t] = sites_present > 0 ? level[t] / std::max(squares, least) : NAN;
-    }
+    const double least = slopes.squaredNorm() / as_real(4 * count(sites));
+    level = (squares.array() > 0).select(level.array() / squares.array().max(least), NAN);
   };
   fit_level();
   if (count(sites) == 1) return;

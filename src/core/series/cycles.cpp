@@ -8,6 +8,7 @@
 #include "core/base/tuning.h"
 #include "core/series/autoregression.h"
 #include "core/series/regression.h"
+#include "core/series/robust.h"
 
 namespace msgm {
 
@@ -34,12 +35,9 @@ Matrix waves(const Vector& frequencies, Index rows) {
 
 // Leaves gaps as they are, and returns the weights.
 Vector subtract_fit(const Matrix& basis, const Matrix& gram, Eigen::Ref<Vector> series) {
-  Regressors regressors;
-  append_lags(regressors, basis, sequence(basis.cols()), {0, 1});
   const Matrix seen =
-      gram - gathered_products(regressors, rows_where(series, {{0, series.size()}}, true));
-  const Vector known = series.array().isNaN().select(0, series);
-  Vector weights = solve_regression(seen, cross(basis, known));
+      gram - gathered_products(lags_of(basis), rows_where(series, {{0, series.size()}}, true));
+  Vector weights = solve_regression(seen, cross(basis, zeroed(series)));
   add_product(basis, -weights, series);
   return weights;
 }
@@ -90,9 +88,7 @@ Line highest_line(const Vector& series) {
       if (i > offset) around.push_back(power[i - offset]);
       around.push_back(power[std::min(i + offset, size - 1 - i - offset)]);
     }
-    const auto middle = around.begin() + count(around) / 2;
-    std::nth_element(around.begin(), middle, around.end());
-    const double height = power[i] * M_LN2 / (*middle + 1e-300);
+    const double height = power[i] * M_LN2 / (quantile(around, 0.5) + 1e-300);
     if (height > best.height) best = {as_real(i) / as_real(size), height};
   }
   return best;
@@ -109,7 +105,7 @@ Vector find_cycles(const MatrixView& y, const Workers& workers) {
   const auto left_at = [&](Index site) {
     Vector left = innovations.col(site);
     if (frequencies.size() > 0) remove_cycles(frequencies, left, {});
-    return Vector(left.array().isNaN().select(0, left));
+    return Vector(zeroed(left));
   };
   Vector heights(sample);
   workers.for_each(sample, [&](Index site) {

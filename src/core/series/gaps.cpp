@@ -7,24 +7,24 @@
 namespace msgm {
 
 Ranges rows_where(const VectorView& series, const Ranges& rows, bool gap) {
+  constexpr Index kChunk = 128;
   Ranges found;
-  Indices edges;
+  Index edges[kChunk + 2];
   for (const Range& range : rows) {
-    if (!std::isnan(series.segment(range.begin, range.size()).sum())) {
-      if (!gap) found.push_back(range);
-      continue;
+    for (Index first = range.begin; first < range.end; first += kChunk) {
+      const Index end = std::min(first + kChunk, range.end);
+      const bool whole = !std::isnan(series.segment(first, end - first).sum());
+      // Scattered gaps would defeat the branch predictor, so every row is written and few are kept.
+      Index size = 0;
+      bool inside = false;
+      for (Index t = first; t < (whole ? first + 1 : end); ++t) {
+        const bool wanted = std::isnan(series[t]) == gap;
+        edges[size] = t;
+        size += static_cast<Index>(wanted != std::exchange(inside, wanted));
+      }
+      edges[size] = end;
+      for (Index i = 0; i < size; i += 2) extend(found, {edges[i], edges[i + 1]});
     }
-    // Scattered gaps would defeat the branch predictor, so every row is written and few are kept.
-    edges.resize(range.size() + 2);
-    Index size = 0;
-    bool inside = false;
-    for (Index t = range.begin; t < range.end; ++t) {
-      const bool wanted = std::isnan(series[t]) == gap;
-      edges[size] = t;
-      size += static_cast<Index>(wanted != std::exchange(inside, wanted));
-    }
-    edges[size] = range.end;
-    for (Index i = 0; i < size; i += 2) found.push_back({edges[i], edges[i + 1]});
   }
   return found;
 }
@@ -41,12 +41,6 @@ Ranges without(const Ranges& rows, const Ranges& holes) {
   return left;
 }
 
-Vector indicator(const Ranges& runs, Index rows) {
-  Vector ones = Vector::Zero(rows);
-  for (const Range& run : runs) ones.segment(run.begin, run.size()).setOnes();
-  return ones;
-}
-
 Index usual_spacing(const Ranges& runs) {
   const Index ones = total_size(runs) - count(runs);
   const Index middle = (total_size(runs) - 2) / 2;
@@ -55,19 +49,6 @@ Index usual_spacing(const Ranges& runs) {
   for (Index i = 1; i < count(runs); ++i) steps.push_back(runs[i].begin - runs[i - 1].end + 1);
   std::nth_element(steps.begin(), steps.begin() + (middle - ones), steps.end());
   return steps[middle - ones];
-}
-
-Vector interpolate(Vector series, Index longest) {
-  const Ranges runs = observed_runs(series);
-  for (Index i = 0; !runs.empty() && i <= count(runs); ++i) {
-    const Range gap{i > 0 ? runs[i - 1].end : 0, i < count(runs) ? runs[i].begin : series.size()};
-    if (gap.size() == 0 || gap.size() > longest) continue;
-    const double before = series[i > 0 ? gap.begin - 1 : gap.end];
-    const double slope = i < count(runs) ? (series[gap.end] - before) / as_real(gap.size() + 1) : 0;
-    for (Index t = gap.begin; t < gap.end; ++t)
-      series[t] = before + slope * as_real(t - gap.begin + 1);
-  }
-  return series;
 }
 
 Matrix pair_sums(const MatrixView& series) {
@@ -85,9 +66,9 @@ Matrix with_margins(const MatrixView& series, Index margin) {
   return padded;
 }
 
-Vector bridge(Vector series, double persistence) {
+Vector bridge(Vector series, double persistence, Index longest) {
   for (const auto [first, end] : rows_where(series, {{0, series.size()}}, true)) {
-    for (Index t = first; t < end; ++t) {
+    for (Index t = first; t < end && end - first <= longest; ++t) {
       const double a = first > 0 ? std::pow(persistence, as_real(t - first + 1)) : 0;
       const double b = end < series.size() ? std::pow(persistence, as_real(end - t)) : 0;
       series[t] = ((a > 0 ? a * (1 - b * b) * series[first - 1] : 0) +

@@ -23,15 +23,8 @@ inline Matrix presence(const MatrixView& values) {
 // `holes` are in order, and each lies within one of `rows`.
 Ranges without(const Ranges& rows, const Ranges& holes);
 
-// 1 in the rows of `runs`, and 0 in the rest.
-Vector indicator(const Ranges& runs, Index rows);
-
 // The lower median of the steps from one value to the next: 1 unless the series is read rarely.
 Index usual_spacing(const Ranges& runs);
-
-// Bridges the gaps of at most `longest` rows by straight lines, and holds the nearest value in
-// those at the ends.
-Vector interpolate(Vector series, Index longest);
 
 // The sums of rows 0 and 1, of rows 2 and 3, and so on.
 Matrix pair_sums(const MatrixView& series);
@@ -39,9 +32,14 @@ Matrix pair_sums(const MatrixView& series);
 // Each series after and before `margin` copies of its first and last value.
 Matrix with_margins(const MatrixView& series, Index margin);
 
-// Fills each gap with its mean given the values at its two ends, in a first-order autoregression
-// about 0.
-Vector bridge(Vector series, double persistence);
+// Fills each gap of at most `longest` rows with its mean given the values at its two ends, in a
+// first-order autoregression about 0.
+Vector bridge(Vector series, double persistence, Index longest = std::numeric_limits<Index>::max());
+
+// The same in a random walk: straight lines, and the nearest value at the ends of the series.
+inline Vector interpolate(const Vector& series, Index longest) {
+  return bridge(series, 1 - 1e-9, longest);
+}
 
 // Fills each gap from the past alone: the last value decays by `persistence` a step.
 Vector carry_forward(Vector series, double persistence);

@@ -21,7 +21,7 @@ using Equations = std::vector<VarEquation>;
 // Forecasts each gap by its equation or, lacking that or a full past, by its site's persistence.
 Matrix fill_forwards(const MatrixView& y, const Ranges& segments, const Vector& persistence,
                      const Equations& equations) {
-  Matrix filled = y.array().isNaN().select(0, y);
+  Matrix filled = zeroed(y);
   const double limit = filled.cwiseAbs().maxCoeff();
   const auto forecast = [&](Index t, Index site, Index rows_before) {
     if (equations.empty() || rows_before < equations[site].kernels.rows()) {

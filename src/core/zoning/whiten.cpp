@@ -27,15 +27,18 @@ Vector whiten(const VectorView& series, const Ranges& blocks, Index spacing) {
 
 }  // namespace
 
-Whitened::Whitened(const MatrixView& series, const Workers& workers) : spacings(series.cols()) {
+Whitened::Whitened(const MatrixView& series, const Ranges& segments, const Workers& workers)
+    : spacings(series.cols()) {
   workers.for_each(series.cols(),
                    [&](Index i) { spacings[i] = usual_spacing(observed_runs(series.col(i))); });
   spacing = quantile(spacings, 0.25);
   // The blocks are a power of 2 apart, so that a few rows more do not move them.
   Index stride = kBlockReadings * spacing;
   while (stride * kBlocks < series.rows()) stride *= 2;
-  for (Index first = 0; first < series.rows(); first += stride)
-    extend(blocks, {first, std::min(first + kBlockReadings * spacing, series.rows())});
+  for (const auto [begin, end] : segments) {
+    for (Index first = begin; first < end; first += stride)
+      extend(blocks, {first, std::min(first + kBlockReadings * spacing, end)});
+  }
   values.resize(total_size(blocks), series.cols());
   workers.for_each(series.cols(),
                    [&](Index i) { values.col(i) = whiten(series.col(i), blocks, spacing); });

@@ -11,7 +11,7 @@ namespace msgm {
 // one zone that respond a step or two apart. Of a long record it takes evenly spread row blocks,
 // and in one that is read every few rows it interpolates the rows between.
 struct Whitened {
-  Whitened(const MatrixView& series, const Workers& workers);
+  Whitened(const MatrixView& series, const Ranges& segments, const Workers& workers);
 
   bool is_sparse(Index site) const;
   // The correlations that `sites` would show if one signal drove them all. Sites that are read in

@@ -68,9 +68,9 @@ Matrix neighbour_embedding(const Matrix& white, const MatrixView& sample, const 
 
 }  // namespace
 
-Zoning find_zones(const MatrixView& series, Index zones, bool random, Draws draws,
-                  const Workers& workers) {
-  const Whitened white(series, workers);
+Zoning find_zones(const MatrixView& series, const Ranges& segments, Index zones, bool random,
+                  Draws draws, const Workers& workers) {
+  const Whitened white(series, segments, workers);
   // A sparse site's innovations span many rows, so such sites would resemble each other more than
   // their zones.
   Indices rest = sequence(series.cols());

@@ -17,8 +17,8 @@ struct Zoning {
 // Counts and clusters the first several hundred sites, which must come in an arbitrary order, and
 // then gives each other site the zone it follows best. `zones` is at most the number of sites, or 0
 // to choose. A `random` start is that of Appendix F.
-Zoning find_zones(const MatrixView& series, Index zones, bool random, Draws draws,
-                  const Workers& workers);
+Zoning find_zones(const MatrixView& series, const Ranges& segments, Index zones, bool random,
+                  Draws draws, const Workers& workers);
 
 }  // namespace msgm
 
