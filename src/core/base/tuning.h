@@ -30,6 +30,8 @@ constexpr double kLineHeight = 50;
 constexpr Index kLongestSpike = 3;
 constexpr double kSpikeHeight = 5;
 constexpr double kSpikeJump = 4;
+// The readings that show how far a site can jump, and over which a recent jump is remembered.
+constexpr double kJumpMemory = 100;
 // Enough for the main tides and their overtones.
 constexpr Index kMostCycles = 12;
 
@@ -39,16 +41,15 @@ constexpr Index kMostCycles = 12;
 constexpr double kZoningClip = 4;
 // The share of a site's persistence that is put back, as zone mates respond a step or two apart.
 constexpr double kSmoothing = 0.7;
-// A site read less than once in so many rows does not help to count the zones.
-constexpr Index kSparseSpacing = 4;
-// Past so many rows in common, more of them make a correlation no more believable.
-constexpr double kAmpleRows = 100;
 // The chance that any pair of unrelated sites passes as related.
 constexpr double kFalseAlarm = 0.02;
 // However short the record, a site this close to a zone's signal is not taken for noise.
 constexpr double kEvidentFit = 0.3;
 // A site below this share of the median site's fit may belong to a zone that the sample missed.
 constexpr double kPoorFit = 0.75;
+// A site that is read out of step with another is taken to keep this much of their correlation at
+// least, or noise would be multiplied without bound.
+constexpr double kLeastAttainable = 0.3;
 // The size of the steps that a continuous field shows by chance, which a gap must exceed.
 constexpr double kFieldGap = 0.5;
 // The similarity that a zone should keep; zones under a strong shared driver join at about 0.6.
@@ -130,10 +131,9 @@ constexpr double kLeastDistance = 0.3;
 constexpr double kClearDetour = 0.3;
 constexpr double kClearLead = 0.2;
 // Values are discharges if their log means vary so many times more than their log coefficients of
-// variation do, plus a least scatter, unless they shrink downstream in this balance of the leads.
+// variation do, plus a least scatter.
 constexpr double kVolumeContrast = 2;
 constexpr double kLeastScatter = 0.05;
-constexpr double kSizesAgree = -0.5;
 // Gauges disagree by about a tenth, so a smaller growth in flow says little.
 constexpr double kGaugeError = 0.1;
 // The weights of a link's log odds, for water levels and for discharges. They maximise the
@@ -198,6 +198,24 @@ constexpr double kFaultEvidence = 25;
 constexpr double kLeastFault = 0.15;
 // So many equal readings are a stuck sensor, if the site should have moved.
 constexpr Index kStuckReadings = 12;
+
+// Places without a sensor ---------------------------------------------------------------------
+
+// Kriging reads the nearest sites now, as farther ones are screened by them; the very nearest a row
+// either side, which averages their noise; and those nearest to the place's path when its water or
+// air passed them. A distance along that path counts for this share of one across it.
+constexpr Index kNearestSites = 20;
+constexpr Index kSitesAround = 4;
+constexpr Index kSitesOnPath = 12;
+constexpr double kPathDistance = 0.3;
+// The centres of the prior on the covariance's parameters, in the order of sensors/places.cpp: a
+// smooth field with a little noise, and a frozen one that moves. Its variance in their logs only
+// keeps a few sites from deciding everything.
+constexpr std::array<double, 7> kStandingField{10, 30, 10, 30, 0.03, 0.03, 0.2};
+constexpr std::array<double, 7> kMovingField{10, 30, 10, 100, 0.003, 0.003, 10};
+constexpr double kKrigingSpread = 20;
+// The sites that the record's mean error is worth, beside those left out in one row.
+constexpr double kPriorSites = 3;
 
 // Sizes ---------------------------------------------------------------------------------------
 

@@ -6,6 +6,7 @@
 #include "core/base/tuning.h"
 #include "core/em/neighbours.h"
 #include "core/series/gaps.h"
+#include "core/series/regression.h"
 
 namespace msgm {
 
@@ -84,13 +85,17 @@ void correlate_sites(Model& model, const Panel& panel, const Record& record, con
     const double variance = gram(sources, sources) / size;
     if (damped) model.site_noise[site] = std::max(model.site_noise[site], variance);
     if (sources == 0 || !(variance > 0)) return;
+    // The penalty only selects the sources.
     const NeighbourRegression regression(gram, 1, tolerance * size);
     const Vector contrast = regression.select(regression.automatic_threshold(variance), variance);
+    Indices kept;
     for (Index j = 0; j < sources; ++j) {
-      if (contrast[j] != 0) model.same_time[site].push_back({columns[j], 0, -contrast[j]});
+      if (contrast[j] != 0) kept.push_back(j);
     }
-    const double left =
-        contrast.dot(gram.lazyProduct(contrast)) / (size - as_real(count(model.same_time[site])));
+    const Partialled fit(gram, kept, {sources});
+    for (Index j = 0; j < count(kept); ++j)
+      model.same_time[site].push_back({columns[kept[j]], 0, fit.slopes(j, 0)});
+    const double left = fit.gram(0, 0) / (size - as_real(count(kept)));
     model.site_noise[site] *= std::clamp(left / variance, tuning::kStartNoise, 1.0);
   });
 }

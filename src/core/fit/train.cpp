@@ -33,7 +33,7 @@ double training_bytes(const Panel& panel, const Plan& plan, double state, Index 
           as_real(threads) * (filter + 6 * (weights * weights + local * local)));
 }
 
-// As much of the zone's own past as the Bayesian information criterion admits. `variance` receives
+// As much of the zone's own past as Akaike's criterion admits. `variance` receives
 // what that leaves.
 Kernel own_kernel(Index zone, const Plan& plan, const NodeMoments& moments, const Vector& rows,
                   double& variance) {
@@ -47,7 +47,7 @@ Kernel own_kernel(Index zone, const Plan& plan, const NodeMoments& moments, cons
       nested_squares(moments.gram(sums, rows)).array() / size + tuning::kLeastNoise;
   Index best = 0;
   (size * variances.log() +
-   std::log(size) * Eigen::ArrayXd::LinSpaced(variances.size(), 0, as_real(count(blocks))))
+   2 * Eigen::ArrayXd::LinSpaced(variances.size(), 0, as_real(count(blocks))))
       .minCoeff(&best);
   blocks.resize(std::max({best, plan.observed ? std::min(plan.local_lags, count(blocks)) : 0,
                           std::min<Index>(2, count(blocks))}));

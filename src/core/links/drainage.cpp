@@ -157,7 +157,7 @@ Drainage find_drainage(const Gauges& gauges, const std::optional<std::vector<Ind
   if (zones < 2) return {{}, Matrix::Zero(zones, zones)};
   const Rises rises(gauges.levels, workers);
   const Array distance = relative_distances(gauges.positions);
-  std::optional<Array> growth = growth_of(gauges.magnitudes);
+  const std::optional<Array> growth = growth_of(gauges.magnitudes);
   Pairs pairs{(distance + tuning::kLeastDistance).log(),
               detours(distance),
               rises.partial().array().max(0),
@@ -167,9 +167,6 @@ Drainage find_drainage(const Gauges& gauges, const std::optional<std::vector<Ind
   Matrix given = Matrix::Zero(zones, zones);
   for (const Indices& ends : known.value_or(std::vector<Indices>())) given(ends[0], ends[1]) = 1;
   compare_likely_pairs(rises, log_odds(pairs, growth), given, pairs, workers);
-  // Sizes do not count if they clearly shrink the way that the rises lead.
-  if (growth && (pairs.lead * growth->sign()).sum() < tuning::kSizesAgree * pairs.lead.abs().sum())
-    growth.reset();
   Array odds = log_odds(pairs, growth);
   Drainage found{{}, marginal_log_odds(odds)};
   if (known) {
@@ -195,12 +192,12 @@ Drainage find_drainage(const Gauges& gauges, const std::optional<std::vector<Ind
   const Downstream downstream = search_forest(found.evidence, score);
   std::vector<bool> flows(zones, false);
   for (Index from = 0; from < zones; ++from) {
-    if (downstream[from] != -1 && pairs.likeness[from][downstream[from]].leads)
+    if (downstream[from] >= 0 && pairs.likeness[from][downstream[from]].leads)
       flows[outlet_of(downstream, from)] = true;
   }
   for (Index from = 0; from < zones; ++from) {
     const Index to = downstream[from];
-    if (to == -1 || !flows[outlet_of(downstream, from)]) continue;
+    if (to < 0 || !flows[outlet_of(downstream, from)]) continue;
     found.links.push_back(link_of(from, to, pairs.likeness[from][to], found.evidence(from, to)));
   }
   return found;

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <set>
 
+#include "core/base/tuning.h"
 #include "core/series/autoregression.h"
 #include "core/series/common_level.h"
 #include "core/series/lag_graph.h"
@@ -14,12 +15,6 @@ namespace msgm {
 
 namespace {
 
-// A stencil has the nearest sites now, the very nearest a row either side, and those nearest to the
-// place's path when its water or air passed them.
-constexpr Index kNow = 20;
-constexpr Index kAround = 4;
-constexpr Index kAlong = 12;
-constexpr double kAlongWeight = 0.3;  // of a distance along the path, beside one across it
 constexpr Index kMargin = 128;
 constexpr double kFinestStep = 0.2;  // in the parameters
 
@@ -36,15 +31,15 @@ class Stencil {
     Indices lags(sites);
     const double speed = std::abs(place.velocity);
     for (Index i = 0; i < sites; ++i) {
-      if (i < kNow) chosen.insert({i, 0});
-      if (i < kAround) chosen.insert({{i, -1}, {i, 1}});
+      if (i < tuning::kNearestSites) chosen.insert({i, 0});
+      if (i < tuning::kSitesAround) chosen.insert({{i, -1}, {i, 1}});
       const Planar turned = speed > 0 ? place.offsets[i] * std::conj(place.velocity) / speed : 0;
       const bool reached = std::abs(turned.real()) < speed * (kMargin - 1);
       lags[i] = reached ? std::lround(-turned.real() / speed) : 0;
-      nearness[i] = -std::hypot(turned.imag(), kAlongWeight * turned.real());
+      nearness[i] = -std::hypot(turned.imag(), tuning::kPathDistance * turned.real());
     }
     const Indices order = falling_order(nearness);
-    for (Index i = 0; i < std::min(sites, kAlong) && speed > 0; ++i)
+    for (Index i = 0; i < std::min(sites, tuning::kSitesOnPath) && speed > 0; ++i)
       chosen.insert({order[i], lags[order[i]]});
 
     std::vector<Planar> offsets;
@@ -131,11 +126,12 @@ Parameters best_parameters(const std::vector<Stencil>& stencils, const std::vect
     }
     return std::log(squares);
   };
-  const Parameters standing = (Parameters() << 10, 30, 10, 30, 0.03, 0.03, 0.2).finished().log();
-  const Parameters moving = (Parameters() << 10, 30, 10, 100, 0.003, 0.003, 10).finished().log();
+  const Parameters standing = Parameters(tuning::kStandingField.data()).log();
+  const Parameters moving = Parameters(tuning::kMovingField.data()).log();
   const Parameters start = misfit(moving) < misfit(standing) ? moving : standing;
   const auto objective = [&](const Parameters& logs) {
-    return misfit(logs) + (logs - start).square().sum() / (20 * as_real(stencils.size()));
+    return misfit(logs) +
+           (logs - start).square().sum() / (tuning::kKrigingSpread * as_real(stencils.size()));
   };
   Parameters best = start;
   double least = objective(best);
@@ -195,7 +191,9 @@ Kriged krige_places(const MatrixView& y, const MatrixView& filled,
   }
   const double scale = sums.col(0).sum() / sums.col(1).sum() + 1e-300;
   Kriged kriged{Matrix::Constant(y.rows(), count(wanted), level), Vector(count(wanted)),
-                ((sums.col(0).array() / scale + 3) / (sums.col(1).array() + 3)).sqrt()};
+                ((sums.col(0).array() / scale + tuning::kPriorSites) /
+                 (sums.col(1).array() + tuning::kPriorSites))
+                    .sqrt()};
   if (y.hasNaN()) padded = with_margins(filled, kMargin).array() - level;
   workers.for_each(count(wanted), [&](Index i) {
     const Stencil stencil(wanted[i], spacing);

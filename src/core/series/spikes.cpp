@@ -53,7 +53,7 @@ Habits::Habits(const VectorView& series) {
   pack(series.data(), runs, values.data());
   const Index size = values.size() - tuning::kRowsPerLag;
   // A few readings say little of how far a site can jump.
-  if (values.size() >= static_cast<Index>(tuning::kAmpleRows)) {
+  if (values.size() >= static_cast<Index>(tuning::kJumpMemory)) {
     // A reading at either end has no way back to show.
     values[0] = values[1];
     values[values.size() - 1] = values[values.size() - 2];
@@ -92,7 +92,7 @@ std::vector<Spike> find_spikes(const VectorView& series, const Habits& habits) {
         continue;
       }
     }
-    lately = std::fmax(lately * (1 - 1 / tuning::kAmpleRows), std::abs(value - believed));
+    lately = std::fmax(lately * (1 - 1 / tuning::kJumpMemory), std::abs(value - believed));
     believed = value;
     run = 0;
   }

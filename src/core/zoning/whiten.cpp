@@ -27,11 +27,12 @@ Vector whiten(const VectorView& series, const Ranges& blocks, Index spacing) {
 
 }  // namespace
 
-Whitened::Whitened(const MatrixView& series, const Ranges& segments, const Workers& workers)
-    : spacings(series.cols()) {
+Whitened::Whitened(const MatrixView& series, const Ranges& segments, const Workers& workers) {
+  Indices spacings(series.cols());
   workers.for_each(series.cols(),
                    [&](Index i) { spacings[i] = usual_spacing(observed_runs(series.col(i))); });
   spacing = quantile(spacings, 0.25);
+  sparse = *std::max_element(spacings.begin(), spacings.end()) > 1;
   // The blocks are a power of 2 apart, so that a few rows more do not move them.
   Index stride = kBlockReadings * spacing;
   while (stride * kBlocks < series.rows()) stride *= 2;
@@ -44,13 +45,9 @@ Whitened::Whitened(const MatrixView& series, const Ranges& segments, const Worke
                    [&](Index i) { values.col(i) = whiten(series.col(i), blocks, spacing); });
 }
 
-bool Whitened::is_sparse(Index site) const {
-  return spacings[site] > tuning::kSparseSpacing * spacing;
-}
-
 Matrix Whitened::attainable(const MatrixView& series, const Indices& sites, Draws& draws,
                             const Workers& workers) const {
-  if (spacing == 1) return Matrix::Ones(count(sites), count(sites));
+  if (!sparse) return Matrix::Ones(count(sites), count(sites));
   const Matrix noise = draws.centred(series.rows(), 1);
   Matrix copies(values.rows(), count(sites));
   workers.for_each(count(sites), [&](Index i) {
@@ -59,7 +56,7 @@ Matrix Whitened::attainable(const MatrixView& series, const Indices& sites, Draw
     copies.col(i) =
         whiten(through_reservoir(noise, stays / (1 - stays)) + 0 * read, blocks, spacing);
   });
-  return Correlations(copies, copies, workers).value.cwiseMax(0.3);
+  return Correlations(copies, copies, workers).value.cwiseMax(tuning::kLeastAttainable);
 }
 
 }  // namespace msgm

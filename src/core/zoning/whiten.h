@@ -13,14 +13,13 @@ namespace msgm {
 struct Whitened {
   Whitened(const MatrixView& series, const Ranges& segments, const Workers& workers);
 
-  bool is_sparse(Index site) const;
-  // The correlations that `sites` would show if one signal drove them all. Sites that are read in
-  // turn never see the same moment, so theirs are below 1.
+  // The correlations that `sites` would show if one signal drove them all. Those of sites that are
+  // read in turn, or one of them rarely, are below 1.
   Matrix attainable(const MatrixView& series, const Indices& sites, Draws& draws,
                     const Workers& workers) const;
 
-  Indices spacings;   // the usual step between each site's readings, in rows
-  Index spacing = 1;  // that of the best-read quarter of the sites
+  Index spacing = 1;    // the usual step between readings, at the best-read quarter of the sites
+  bool sparse = false;  // whether any site is usually read less than once a row
   Ranges blocks;
   Matrix values;  // at unit variance, with NaN in gaps
 };

@@ -42,9 +42,8 @@ Indices assign(const Matrix& white, const Core& core, const Indices& labels, Ind
   Matrix levels(white.rows(), zones);
   workers.for_each(zones, [&](Index k) { levels.col(k) = CommonLevel(white, members[k]).level; });
   const Likenesses with(white, levels, workers);
-  // Rows in common matter too: a few of them correlate well by chance.
-  const Matrix merit =
-      with.value.array().abs() * with.samples.array().min(tuning::kAmpleRows).sqrt();
+  // Less its standard error, as a few rows in common correlate well by chance.
+  const Matrix merit = with.value.array().abs() - (with.samples.array() + 1).rsqrt();
   for (Index i = 0, best = 0; i < white.cols(); ++i) {
     merit.row(i).maxCoeff(&best);
     fit[i] = std::abs(with.value(i, best));
@@ -71,14 +70,8 @@ Matrix neighbour_embedding(const Matrix& white, const MatrixView& sample, const 
 Zoning find_zones(const MatrixView& series, const Ranges& segments, Index zones, bool random,
                   Draws draws, const Workers& workers) {
   const Whitened white(series, segments, workers);
-  // A sparse site's innovations span many rows, so such sites would resemble each other more than
-  // their zones.
-  Indices rest = sequence(series.cols());
-  const Index dense = std::stable_partition(rest.begin(), rest.end(),
-                                            [&](Index i) { return !white.is_sparse(i); }) -
-                      rest.begin();
-  const Index first = std::max(std::min(std::max(kSampleSites, 2 * zones), dense), zones);
-  for (Indices sample(rest.begin(), rest.begin() + first);;) {
+  const Index first = std::min(std::max(kSampleSites, 2 * zones), series.cols());
+  for (Indices sample = sequence(first);;) {
     const Matrix values = select_columns(white.values, sample);
     const Likenesses among(values, values, workers);
     const Core core(sample, among, white.attainable(series, sample, draws, workers), zones);
@@ -90,14 +83,11 @@ Zoning find_zones(const MatrixView& series, const Ranges& segments, Index zones,
     Vector fit;
     const Indices zone = assign(white.values, core, labels.refined, chosen.zones, fit, workers);
     // The sites outside the sample that fit worst may form a small zone that it missed, and join it
-    // once. A sparse site always fits less well, so it must fit no zone at all.
+    // once.
     if (count(sample) == first) {
       const double poor = tuning::kPoorFit * quantile(fit, 0.5);
-      for (const Index place : falling_order(-select(fit, rest).col(0))) {
-        const Index i = rest[place];
-        if (place >= first && (white.is_sparse(i) ? zone[i] < 0 : fit[i] < poor) &&
-            count(sample) < first + kExtraSites)
-          sample.push_back(i);
+      for (const Index i : falling_order(-fit)) {
+        if (i >= first && fit[i] < poor && count(sample) < first + kExtraSites) sample.push_back(i);
       }
       if (count(sample) > first + 1) continue;
     }
