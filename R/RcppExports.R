@@ -181,8 +181,8 @@ cpp_varma <- function(model, drivers, threads) {
     .Call(`_msgm_cpp_varma`, model, drivers, threads)
 }
 
-cpp_start_zones <- function(z, segments, k, random, seed, threads) {
-    .Call(`_msgm_cpp_start_zones`, z, segments, k, random, seed, threads)
+cpp_start_zones <- function(z, segments, k, random, embeds, seed, threads) {
+    .Call(`_msgm_cpp_start_zones`, z, segments, k, random, embeds, seed, threads)
 }
 
 cpp_leading_eigen <- function(matrix, rank, seed) {

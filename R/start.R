@@ -5,14 +5,16 @@
 #' @param threads A whole number. The result does not depend on it.
 #' @param random `TRUE` for a single K-means from uniformly random centroids (Appendix F).
 #' @param segments An integer matrix of the first and last row of each stretch that has data.
+#' @param embeds `FALSE` to leave the `embedding` empty.
 #' @return A list: `zone`, a number or `NA` for a site that is only noise;
 #'   `initial`, the same before the K-means labels are refined; `k`; `reason`, a sentence on how `k` was
 #'   chosen, or `NULL`; and `embedding`, a row for each site, near those it correlates with most.
 #' @noRd
-start_zones <- function(z, k = NULL, threads = 1L, random = FALSE, segments = cbind(1L, nrow(z))) {
+start_zones <- function(z, k = NULL, threads = 1L, random = FALSE, segments = cbind(1L, nrow(z)),
+                        embeds = TRUE) {
   stopifnot(nrow(z) >= 1, ncol(z) >= 1, is.null(k) || (k >= 1 && k <= ncol(z)))
   seed <- if (random) sample.int(.Machine$integer.max, 1L) else 1L
-  found <- cpp_start_zones(z, segments, k %||% 0L, random, seed, threads)
+  found <- cpp_start_zones(z, segments, k %||% 0L, random, embeds, seed, threads)
   list(
     zone = found$zone, initial = found$initial, k = found$k, reason = zone_count_reason(found),
     embedding = found$embedding

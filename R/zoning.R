@@ -14,7 +14,8 @@ choose_zoning <- function(record, k, zones, control, random = FALSE, call = rlan
       call = call
     )
   }
-  c(start_zones(record$moving, k, control$threads, random, record$segments), list(kind = "found"))
+  embeds <- is.null(record$data$coords)
+  c(start_zones(record$moving, k, control$threads, random, record$segments, embeds), kind = "found")
 }
 
 given_zoning <- function(record, k, zones, threads, call) {

@@ -582,17 +582,18 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_start_zones
-Rcpp::List cpp_start_zones(const Rcpp::NumericMatrix& z, const Rcpp::IntegerMatrix& segments, int k, bool random, int seed, int threads);
-RcppExport SEXP _msgm_cpp_start_zones(SEXP zSEXP, SEXP segmentsSEXP, SEXP kSEXP, SEXP randomSEXP, SEXP seedSEXP, SEXP threadsSEXP) {
+Rcpp::List cpp_start_zones(const Rcpp::NumericMatrix& z, const Rcpp::IntegerMatrix& segments, int k, bool random, bool embeds, int seed, int threads);
+RcppExport SEXP _msgm_cpp_start_zones(SEXP zSEXP, SEXP segmentsSEXP, SEXP kSEXP, SEXP randomSEXP, SEXP embedsSEXP, SEXP seedSEXP, SEXP threadsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type z(zSEXP);
     Rcpp::traits::input_parameter< const Rcpp::IntegerMatrix& >::type segments(segmentsSEXP);
     Rcpp::traits::input_parameter< int >::type k(kSEXP);
     Rcpp::traits::input_parameter< bool >::type random(randomSEXP);
+    Rcpp::traits::input_parameter< bool >::type embeds(embedsSEXP);
     Rcpp::traits::input_parameter< int >::type seed(seedSEXP);
     Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_start_zones(z, segments, k, random, seed, threads));
+    rcpp_result_gen = Rcpp::wrap(cpp_start_zones(z, segments, k, random, embeds, seed, threads));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -716,7 +717,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_msgm_cpp_simulate", (DL_FUNC) &_msgm_cpp_simulate, 3},
     {"_msgm_cpp_respond", (DL_FUNC) &_msgm_cpp_respond, 4},
     {"_msgm_cpp_varma", (DL_FUNC) &_msgm_cpp_varma, 3},
-    {"_msgm_cpp_start_zones", (DL_FUNC) &_msgm_cpp_start_zones, 6},
+    {"_msgm_cpp_start_zones", (DL_FUNC) &_msgm_cpp_start_zones, 7},
     {"_msgm_cpp_leading_eigen", (DL_FUNC) &_msgm_cpp_leading_eigen, 3},
     {"_msgm_cpp_steady_flow", (DL_FUNC) &_msgm_cpp_steady_flow, 1},
     {"_msgm_cpp_run_tracer", (DL_FUNC) &_msgm_cpp_run_tracer, 3},

@@ -25,9 +25,9 @@ const char* name_of(msgm::CountRule rule) {
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_start_zones(const Rcpp::NumericMatrix& z, const Rcpp::IntegerMatrix& segments, int k,
-                           bool random, int seed, int threads) {
+                           bool random, bool embeds, int seed, int threads) {
   const msgm::Zoning found = msgm::find_zones(msgm::view(z), msgm::to_ranges(segments), k, random,
-                                              msgm::Draws(seed), msgm::r_workers(threads));
+                                              embeds, msgm::Draws(seed), msgm::r_workers(threads));
   return Rcpp::List::create(Rcpp::Named("zone") = msgm::to_positions(found.zone),
                             Rcpp::Named("initial") = msgm::to_positions(found.initial),
                             Rcpp::Named("k") = static_cast<int>(found.count.zones),

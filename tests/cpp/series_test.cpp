@@ -1,4 +1,5 @@
 #include "core/series/autoregression.h"
+#include "core/series/correlations.h"
 #include "core/series/cycles.h"
 #include "core/series/regression.h"
 #include "core/series/robust.h"
@@ -29,15 +30,42 @@ TEST_CASE("every kind of lagged product equals the plain sum") {
 TEST_CASE("gaps and observed runs divide any series between them") {
   Draws draws(2);
   for (const double share : {0.0, 0.1, 0.9, 1.0}) {
-    const Vector series =
-        (draws.centred(100, 1).array() < 2 * share - 1).select(NAN, Vector::Ones(100));
-    const Ranges rows{{0, 40}, {50, 100}};
+    Vector series = (draws.centred(600, 1).array() < 2 * share - 1).select(NAN, Vector::Ones(600));
+    series.segment(100, 300).setOnes();
+    const Ranges rows{{0, 40}, {50, 600}};
     const Ranges gaps = rows_where(series, rows, true);
-    const Vector seen =
-        indicator(rows, 100).cwiseProduct(Vector(series.array().isNaN().select(0, series)));
-    CHECK(indicator(rows_where(series, rows, false), 100) == seen);
-    CHECK(indicator(without(rows, gaps), 100) == seen);
+    const Ranges runs = rows_where(series, rows, false);
+    CHECK(total_size(gaps) + total_size(runs) == total_size(rows));
+    CHECK(presence(packed(series, gaps)).sum() == 0);
+    CHECK(packed(series, runs).sum() == as_real(total_size(runs)));
+    for (Index i = 1; i < count(runs); ++i) CHECK(runs[i - 1].end < runs[i].begin);
   }
+}
+
+TEST_CASE("correlations are those over the rows that both series have") {
+  Draws draws(6);
+  for (const double share : {0.0, 0.3}) {
+    const Matrix y =
+        (draws.centred(90, 40).array() < 2 * share - 1).select(NAN, noise(90, 40, draws));
+    const Correlations among(y, y, {});
+    const Correlations with(y, y.rightCols(2), {});
+    for (const Index i : {0, 33, 39}) {
+      const Vector first = zeroed(y.col(i) + 0 * y.col(38));
+      const Vector second = zeroed(y.col(38) + 0 * y.col(i));
+      const double plain = first.dot(second) / (first.norm() * second.norm());
+      CHECK(among.value(i, 38) == doctest::Approx(plain));
+      CHECK(with.value(i, 0) == doctest::Approx(plain));
+      CHECK(among.rows(38, i) == presence(y.col(i) + y.col(38)).sum());
+    }
+  }
+}
+
+TEST_CASE("short gaps are bridged by straight lines, and long ones are left") {
+  Vector series(9);
+  series << NAN, 1, NAN, NAN, 4, NAN, NAN, NAN, 0;
+  const Vector bridged = interpolate(series, 2);
+  CHECK(farthest(bridged.head(5), (Vector(5) << 1, 1, 2, 3, 4).finished()) < 1e-6);
+  CHECK(presence(bridged).sum() == 6);
 }
 
 TEST_CASE("persistence is found through sensor noise, spikes and sparse reading") {

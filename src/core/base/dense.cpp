@@ -1,7 +1,10 @@
 #include "core/base/dense.h"
 
-#include <Eigen/Cholesky>
 #include <Eigen/Eigenvalues>
+#include <array>
+#include <cmath>
+#include <cstdint>
+#include <cstring>
 #include <stdexcept>
 
 #include "core/base/kernels.h"
@@ -12,12 +15,30 @@ namespace {
 constexpr Index kRowsPerTask = 512;
 constexpr Index kColumnsPerTask = 64;
 
+// Where each column starts. A few of them stay off the heap, as small products are many.
+template <typename Value>
+class Starts {
+ public:
+  Starts(Value* first, Index columns, Index stride) : many_(columns > kFew ? columns : 0) {
+    for (Index j = 0; j < columns; ++j) data()[j] = first + j * stride;
+  }
+  Value** data() { return many_.empty() ? few_.data() : many_.data(); }
+
+ private:
+  static constexpr Index kFew = 16;
+  std::array<Value*, kFew> few_{};
+  std::vector<Value*> many_;
+};
+
+template <typename View>
+auto starts_of(View& matrix) {
+  return Starts(matrix.data(), matrix.cols(), matrix.outerStride());
+}
+
 void add_combined(const MatrixView& in, const double* weights, Index in_stride, Index out_stride,
                   MatrixSpan& out) {
-  std::vector<double*> targets(out.cols());
-  for (Index j = 0; j < out.cols(); ++j) targets[j] = out.data() + j * out.outerStride();
-  kernels::combine(columns_of(in).data(), in.cols(), weights, in_stride, out_stride, targets.data(),
-                   out.cols(), in.rows());
+  kernels::combine(starts_of(in).data(), in.cols(), weights, in_stride, out_stride,
+                   starts_of(out).data(), out.cols(), in.rows());
 }
 
 template <typename Add>
@@ -28,6 +49,46 @@ Matrix by_rows(const MatrixView& a, const MatrixView& b, Index columns, const Wo
     add(a.middleRows(rows.begin, rows.size()), b, out.middleRows(rows.begin, rows.size()));
   });
   return out;
+}
+
+// `wanted(value)`, or 0 for NaN. A mask does this without the branch that scattered gaps defeat.
+template <typename Wanted>
+Matrix unless_nan(const MatrixView& values, Wanted wanted) {
+  Matrix result(values.rows(), values.cols());
+  for (Index j = 0; j < values.cols(); ++j) {
+    for (Index i = 0; i < values.rows(); ++i) {
+      const double value = wanted(values(i, j));
+      std::uint64_t bits = 0;
+      std::memcpy(&bits, &value, sizeof bits);
+      bits &= static_cast<std::uint64_t>(std::isnan(values(i, j))) - 1;
+      std::memcpy(&result(i, j), &bits, sizeof bits);
+    }
+  }
+  return result;
+}
+
+// Column by column on the vector kernels, which beats Eigen's blocks at the sizes that occur.
+bool factor_in_place(Matrix& lower) {
+  const Index size = lower.rows();
+  Columns done(size);
+  Vector weights(size);
+  for (Index j = 0; j < size; ++j) {
+    for (Index k = 0; k < j; ++k) done[k] = &lower(j, k), weights[k] = -lower(j, k);
+    double* column = &lower(j, j);
+    kernels::combine(done.data(), j, weights.data(), 1, 0, &column, 1, size - j);
+    if (!(*column > 0)) return false;
+    lower.col(j).tail(size - j) *= 1 / std::sqrt(*column);
+    lower.col(j).head(j).setZero();
+  }
+  return true;
+}
+
+// Eigen's solver for many columns takes long to set up.
+template <typename Triangle>
+void solve_in_place(const Triangle& triangle, Matrix& right) {
+  if (right.size() == 0) return;
+  if (right.cols() > 4) return triangle.solveInPlace(right);
+  for (Index j = 0; j < right.cols(); ++j) triangle.solveInPlace(right.col(j));
 }
 
 }  // namespace
@@ -49,8 +110,8 @@ void add_outer(const MatrixView& a, const MatrixView& b, MatrixSpan out) {
 }
 
 void add_cross(const MatrixView& a, const MatrixView& b, MatrixSpan out) {
-  kernels::cross(columns_of(a).data(), a.cols(), columns_of(b).data(), b.cols(), a.rows(),
-                 out.data(), out.outerStride());
+  kernels::cross(starts_of(a).data(), a.cols(), starts_of(b).data(), b.cols(), a.rows(), out.data(),
+                 out.outerStride());
 }
 
 void add_lower_gram(const MatrixView& a, MatrixSpan out) {
@@ -78,30 +139,26 @@ Matrix cross(const MatrixView& a, const MatrixView& b, const Workers& workers) {
 }
 
 Matrix cholesky(const MatrixView& matrix) {
-  if (matrix.size() == 0) return matrix;
-  if (!matrix.allFinite()) throw std::runtime_error("A covariance matrix is not finite.");
-  const double scale = std::max(matrix.cwiseAbs().maxCoeff(), 1e-200);
-  Eigen::LLT<Matrix> factor(matrix);
-  for (double ridge = 1e-14 * scale; factor.info() != Eigen::Success; ridge *= 100) {
-    Matrix lifted = matrix;
-    lifted.diagonal().array() += ridge;
-    factor.compute(lifted);
+  if (!std::isfinite(matrix.sum())) throw std::runtime_error("A covariance matrix is not finite.");
+  Matrix lower = matrix;
+  for (double share = 1e-14; !factor_in_place(lower); share *= 100) {
+    lower = matrix;
+    lower.diagonal().array() += share * std::max(matrix.cwiseAbs().maxCoeff(), 1e-200);
   }
-  return factor.matrixL();
+  return lower;
 }
 
 Matrix invert_lower(const MatrixView& lower) {
   Matrix inverse = Matrix::Identity(lower.rows(), lower.rows());
-  if (lower.size() > 0) lower.triangularView<Eigen::Lower>().solveInPlace(inverse);
+  solve_in_place(lower.triangularView<Eigen::Lower>(), inverse);
   return inverse;
 }
 
 Matrix solve(const MatrixView& matrix, const MatrixView& right) {
   Matrix result = right;
-  if (result.size() == 0) return result;
   const Matrix lower = cholesky(matrix);
-  lower.triangularView<Eigen::Lower>().solveInPlace(result);
-  lower.transpose().triangularView<Eigen::Upper>().solveInPlace(result);
+  solve_in_place(lower.triangularView<Eigen::Lower>(), result);
+  solve_in_place(lower.transpose().triangularView<Eigen::Upper>(), result);
   return result;
 }
 
@@ -138,6 +195,20 @@ Matrix select(const MatrixView& matrix, const Indices& rows) {
 Matrix select_columns(const MatrixView& matrix, const Indices& columns) {
   Matrix part(matrix.rows(), count(columns));
   for (Index j = 0; j < part.cols(); ++j) part.col(j) = matrix.col(columns[j]);
+  return part;
+}
+
+Matrix zeroed(const MatrixView& values) {
+  return unless_nan(values, [](double value) { return value; });
+}
+
+Matrix presence(const MatrixView& values) {
+  return unless_nan(values, [](double) { return 1.0; });
+}
+
+Matrix packed(const MatrixView& matrix, const Ranges& rows) {
+  Matrix part(total_size(rows), matrix.cols());
+  for (Index j = 0; j < part.cols(); ++j) pack(matrix.col(j).data(), rows, part.col(j).data());
   return part;
 }
 

@@ -42,6 +42,13 @@ Matrix select(const MatrixView& matrix, const Indices& rows, const Indices& colu
 Matrix select(const MatrixView& matrix, const Indices& rows);
 Matrix select_columns(const MatrixView& matrix, const Indices& columns);
 
+// The values with 0 for NaN, and 1 where they are not NaN.
+Matrix zeroed(const MatrixView& values);
+Matrix presence(const MatrixView& values);
+
+// The `rows` of a matrix, end to end.
+Matrix packed(const MatrixView& matrix, const Ranges& rows);
+
 // One over each column's length, which is finite for a column of zeros.
 inline Vector inverse_norms(const MatrixView& matrix) {
   return (matrix.colwise().norm().array() + 1e-100).inverse();

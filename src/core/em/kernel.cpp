@@ -25,7 +25,7 @@ Vector own_lag_ridge(Index lags) {
   return ridge;
 }
 
-Kernel block_kernel(Index from, Index to, const Ranges& blocks) {
+Kernel block_kernel(Index from, Index to, const Ranges& blocks, Bounds bounds) {
   const Range lags{blocks.front().begin, blocks.back().end};
   Matrix basis = Matrix::Zero(lags.size(), count(blocks));
   for (Index j = 0; j < count(blocks); ++j) {
@@ -33,26 +33,19 @@ Kernel block_kernel(Index from, Index to, const Ranges& blocks) {
         .segment(blocks[j].begin - lags.begin, blocks[j].size())
         .setConstant(1 / as_real(blocks[j].size()));
   }
-  return {from, to, lags, basis, Vector::Zero(basis.cols()), {}, own_lag_ridge(basis.cols()),
-          0,    {}};
+  return {from, to, lags, basis, bounds, own_lag_ridge(basis.cols())};
 }
 
-Kernel shaped_kernel(Index from, Index to, Range lags, Index spacing, const Shape& shape) {
+Kernel shaped_kernel(Index from, Index to, Range lags, const Shape& shape, Bounds bounds) {
+  const Index spacing = shape.spacing();
   Matrix basis = Matrix::Zero(lags.size(), (lags.size() - 2 + spacing) / spacing + 1);
   for (Index j = 0; j < basis.cols(); ++j) {
     for (Index i = 0; i < lags.size(); ++i)
       basis(i, j) = as_real(std::max<Index>(spacing - std::abs(i - j * spacing), 0));
     basis.col(j) /= basis.col(j).sum();
   }
-  return {from,
-          to,
-          lags,
-          basis,
-          Vector::Zero(basis.cols()),
-          {},
-          Vector::Constant(basis.cols(), tuning::kFirstLagPrecision),
-          0,
-          shape};
+  const Vector ridge = Vector::Constant(basis.cols(), tuning::kFirstLagPrecision);
+  return {from, to, lags, basis, bounds, ridge, shape};
 }
 
 void reshape(Kernel& kernel, const VectorView& slope) {

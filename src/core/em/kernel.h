@@ -12,13 +12,13 @@ struct Kernel {
   Index from = 0;
   Index to = 0;
   Range lags;
-  Matrix basis;  // lag x function; each sums to 1
-  Vector coefficients;
-  Bounds bounds;  // on their sum
+  Matrix basis;   // lag x function; each sums to 1
+  Bounds bounds;  // on the sum of the coefficients
   // The penalty is  sum(ridge coefficients^2) + lambda |D(shape) weights|.
   Vector ridge;
+  Shape shape{};
   double lambda = 0;
-  Shape shape;
+  Vector coefficients = Vector::Zero(basis.cols());
 
   Vector weights() const { return basis.lazyProduct(coefficients); }
   Matrix shape_metric() const;  // |D weights|^2 = coefficients' shape_metric coefficients
@@ -27,10 +27,10 @@ struct Kernel {
 using Kernels = std::vector<Kernel>;
 
 // A node's own past, or a driver's effect: one weight for each block of lags.
-Kernel block_kernel(Index from, Index to, const Ranges& blocks);
+Kernel block_kernel(Index from, Index to, const Ranges& blocks, Bounds bounds = {});
 
-// Piecewise linear over `lags`, with a knot every `spacing`.
-Kernel shaped_kernel(Index from, Index to, Range lags, Index spacing, const Shape& shape);
+// Piecewise linear over `lags`, with knots at the shape's spacing.
+Kernel shaped_kernel(Index from, Index to, Range lags, const Shape& shape, Bounds bounds);
 
 // The precision of the Gaussian prior on the weights of so many lags of a series' own past. Where
 // the sampling cannot tell lags apart, it gives their weight to the first.

@@ -19,8 +19,9 @@ double expect(const Panel& panel, const Recipe& recipe, State& state, const Work
         complete_record(least_squares ? state.model : finish(panel, recipe, state, workers).model,
                         panel, state.signals, !least_squares, state.record, workers);
   }
-  state.signals =
-      smooth_record(state.model, panel, state.record, recipe.lead, !least_squares, workers);
+  Index lead = 1;
+  for (const Kernel& kernel : state.kernels) lead = std::max(lead, kernel.lags.end - 1);
+  state.signals = smooth_record(state.model, panel, state.record, lead, !least_squares, workers);
   double objective = state.signals.squares + state.site_penalty;
   if (!least_squares) objective += state.signals.log_determinant + density;
   for (const Kernel& kernel : state.kernels) objective += kernel.penalty();

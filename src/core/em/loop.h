@@ -19,7 +19,6 @@ struct Recipe {
   ZoneRules zones;
   SiteRules sites;
   std::vector<Indices> same_time;  // each site's candidates for correlated noise
-  Index lead = 1;                  // the longest lag of any kernel
   Index most_iterations = 0;
   std::function<void()> tick;  // called once an iteration
 

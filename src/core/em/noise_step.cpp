@@ -10,33 +10,9 @@
 
 namespace msgm {
 
-namespace {
-
-// So many rows settle a site's few weights, within so many values in all.
-constexpr Index kEnoughRows = 20'000;
-constexpr Index kMostValues = 15'000'000;
-
-// `rows`, or if there are more than `most`, evenly spread stretches of them.
-Ranges spread_sample(const Ranges& rows, Index most) {
-  constexpr Index kStretch = 250;
-  const Index every = (total_size(rows) - 1) / most + 1;
-  if (every <= 1) return rows;
-  Ranges sample;
-  for (const Range& range : rows) {
-    for (Index t = range.begin; t < range.end; t += every * kStretch)
-      sample.push_back({t, std::min(t + kStretch, range.end)});
-  }
-  return sample;
-}
-
-}  // namespace
-
 void correlate_zones(Model& model, Index zones, const NodeMoments& moments, bool damped) {
-  LagGraph residuals(zones);
-  for (Index zone = 0; zone < zones; ++zone) {
-    residuals[zone] = model.global[zone];
-    residuals[zone].push_back({zone, 0, -1});
-  }
+  LagGraph residuals(model.global.begin(), model.global.begin() + zones);
+  for (Index zone = 0; zone < zones; ++zone) residuals[zone].push_back({zone, 0, -1});
   const Matrix gram = moments.gram(residuals, {});
   Vector variances = model.zone_noise.diagonal().head(zones);
   if (damped) variances = variances.cwiseMax(gram.diagonal() / moments.rows({}));
@@ -50,13 +26,11 @@ void correlate_zones(Model& model, Index zones, const NodeMoments& moments, bool
 void correlate_sites(Model& model, const Panel& panel, const Record& record, const Signals& signals,
                      const std::vector<Indices>& neighbours, double tolerance, bool damped,
                      const Workers& workers) {
+  // So many rows settle a site's few weights, within so many values in all.
   const Ranges rows =
-      spread_sample(record.rows(), std::min(kMostValues / model.sites(), kEnoughRows));
+      spread_sample(record.rows(), 256, std::min<Index>(15'000'000 / model.sites(), 1 << 15));
   Matrix residuals = record.residuals(model.local, sequence(model.sites()), rows);
-  Matrix means(residuals.rows(), model.zones());
-  for (Index k = 0; k < model.zones(); ++k)
-    pack(signals.means.col(k).data(), rows, means.col(k).data());
-  add_outer(means, -model.loadings, residuals);
+  add_outer(packed(signals.means, rows), -model.loadings, residuals);
   std::vector<Indices> cliques(model.sites());
   for (Index site = 0; site < model.sites(); ++site) {
     cliques[site] = {site};
@@ -69,10 +43,9 @@ void correlate_sites(Model& model, const Panel& panel, const Record& record, con
   workers.for_each(model.sites(), [&](Index site) {
     Indices columns = cliques[site];
     std::rotate(columns.begin(), columns.begin() + 1, columns.end());
-    Vector observed(residuals.rows());
-    pack(panel.y.col(site).data(), rows, observed.data());
-    const Ranges gaps = rows_where(observed, {{0, observed.size()}}, true);
-    const double size = as_real(observed.size() - total_size(gaps));
+    const Ranges gaps =
+        rows_where(packed(panel.y.col(site), rows).col(0), {{0, residuals.rows()}}, true);
+    const double size = as_real(residuals.rows() - total_size(gaps));
     const Index sources = count(columns) - 1;
     if (size <= as_real(2 * sources)) return;
     Regressors regressors;

@@ -60,9 +60,8 @@ Matrix SiteGrams::of(Index site, const Indices& neighbours, const Indices& chose
   append_lags(regressors, others_, chosen, {0, 1});
   append_lags(regressors, record_.values(), {site}, {0, 1});
   const Ranges& excluded = record_.gaps_[site];
-  if (record_.usable(site) < as_real(total_size(excluded))) {
-    return gathered_products(regressors, without(record_.rows_, excluded));
-  }
+  if (record_.usable(site) < as_real(total_size(excluded)))
+    return gathered_products(regressors, rows_where(record_.y_.col(site), record_.rows_, false));
 
   // The other series' places are first filled from the site's, and then written over.
   Indices places;

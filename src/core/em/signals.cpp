@@ -12,9 +12,9 @@ namespace msgm {
 namespace {
 
 constexpr Index kStretchRows = 1 << 15;
-constexpr Index kForgettingRows = 500;  // beyond the longest lag
-constexpr double kDrawTolerance = 0.1;  // in posterior standard deviations
-constexpr Index kDrawIterations = 30;
+constexpr Index kForgettingRows = 500;   // beyond the longest lag
+constexpr double kDrawTolerance = 0.03;  // in posterior standard deviations
+constexpr Index kDrawIterations = 100;
 constexpr double kSteadyEnough = 1e-4;
 
 // The smoother forgets, so a long segment is cut into stretches that overlap and run side by side.

@@ -6,6 +6,7 @@
 #include "core/base/dense.h"
 #include "core/base/tuning.h"
 #include "core/links/drainage.h"
+#include "core/links/drivers.h"
 #include "core/links/link_search.h"
 #include "core/links/travel_time.h"
 #include "core/links/verdicts.h"
@@ -28,28 +29,13 @@ Matrix zone_means(const MatrixView& values, const Options& options) {
   return means;
 }
 
-// A lead that other links or shared forcing explain ranks below every link, and above no lead.
-void rank_by_tests(Links& links) {
-  for (Link& link : links) {
-    const bool explained =
-        link.status == Link::Status::indirect || link.status == Link::Status::shared;
-    link.evidence = explained ? std::min(-link.log_p, 0.0) : -link.log_p;
-  }
-}
-
 // Adds the pairs outside a forest or a known network, which are not tested.
-void rank_by_drainage(const Matrix& evidence, Links& links) {
-  Matrix linked = Matrix::Identity(evidence.rows(), evidence.rows());
-  for (Link& link : links) {
-    link.evidence = evidence(link.from, link.to);
-    linked(link.from, link.to) = 1;
-  }
-  for (Index from = 0; from < evidence.rows(); ++from) {
-    for (Index to = 0; to < evidence.rows(); ++to) {
-      if (linked(from, to) > 0) continue;
-      links.push_back({from, to, Link::Status::insignificant, {NAN, NAN}, NAN, NAN});
-      links.back().evidence = evidence(from, to);
-    }
+void add_other_pairs(Index zones, Links& links) {
+  Matrix linked = Matrix::Identity(zones, zones);
+  for (const Link& link : links) linked(link.from, link.to) = 1;
+  for (Index i = 0; i < linked.size(); ++i) {
+    if (linked(i) == 0)
+      links.push_back({i % zones, i / zones, Link::Status::insignificant, {NAN, NAN}, NAN, NAN});
   }
 }
 
@@ -85,8 +71,13 @@ Structure discover(const Panel& panel, const Plan& plan, const Workers& workers)
   Search search = search_links(series, rules, workers);
   measure_travel_times(series, plan, search.links, workers);
   confirm_links(search.links, rules.imposed.has_value());
-  rank_by_tests(search.links);
-  if (rules.imposed) rank_by_drainage(drainage.evidence, search.links);
+  if (rules.imposed) add_other_pairs(options.zones, search.links);
+  for (Link& link : search.links) {
+    link.evidence = rules.imposed ? drainage.evidence(link.from, link.to) : -link.log_p;
+    // A lead that other links or shared forcing explain ranks below every link, and above no lead.
+    if (link.status == Link::Status::indirect || link.status == Link::Status::shared)
+      link.evidence = std::min(link.evidence, 0.0);
+  }
   return {std::move(search.links),
           find_drivers(search.residuals, series.observed.mean(), options.drivers), series.clipped,
           rules.imposed ? Indices(options.zones, -1) : series.twin};

@@ -2,15 +2,14 @@
 #define MSGM_CORE_FIT_DISCOVER_H
 
 #include "core/fit/plan.h"
-#include "core/links/drivers.h"
 #include "core/links/link.h"
 
 namespace msgm {
 
 // What the record shows of the network, before any model is trained.
 struct Structure {
-  Links links;  // for every candidate pair of zones
-  std::vector<Driver> drivers;
+  Links links;     // for every candidate pair of zones
+  Matrix drivers;  // see find_drivers()
   Vector clipped;  // see NodeSeries
   Indices twin;    // see NodeSeries
 };

@@ -138,7 +138,6 @@ Start::Start(const Panel& panel, const Plan& plan, const std::vector<Indices>& c
             {std::vector<Indices>(sites), Vector(sites), Matrix(options.zones, sites),
              Vector(sites), least_squares, options.tolerance},
             options.neighbours,
-            lead,
             options.most_iterations,
             session.tick};
   Record& record = state.record;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 #include <utility>
 
 #include "core/base/tuning.h"
@@ -33,97 +34,57 @@ double training_bytes(const Panel& panel, const Plan& plan, double state, Index 
           as_real(threads) * (filter + 6 * (weights * weights + local * local)));
 }
 
-// As much of the zone's own past as Akaike's criterion admits. `variance` receives
-// what that leaves.
-Kernel own_kernel(Index zone, const Plan& plan, const NodeMoments& moments, const Vector& rows,
-                  double& variance) {
-  const Index single =
-      plan.observed ? std::max(plan.local_lags, tuning::kSingleLags) : tuning::kSingleLags;
-  Ranges blocks = widening_lags(single, plan.memory);
+// As much of the zone's own past as Akaike's criterion admits, and the variance that it leaves.
+std::pair<Kernel, double> own_kernel(Index zone, const Plan& plan, const NodeMoments& moments,
+                                     const Vector& rows) {
+  const Index least = plan.observed ? plan.local_lags : 0;
+  Ranges blocks = widening_lags(std::max(least, tuning::kSingleLags), plan.memory);
   LagGraph sums = functions_of(block_kernel(zone, zone, blocks));
   sums.push_back({{zone, 0, 1}});
   const double size = std::max(moments.rows(rows), 2.0);
   const Eigen::ArrayXd variances =
       nested_squares(moments.gram(sums, rows)).array() / size + tuning::kLeastNoise;
   Index best = 0;
-  (size * variances.log() +
-   2 * Eigen::ArrayXd::LinSpaced(variances.size(), 0, as_real(count(blocks))))
+  (size * variances.log() + 2 * variances.LinSpaced(variances.size(), 0, as_real(count(blocks))))
       .minCoeff(&best);
-  blocks.resize(std::max({best, plan.observed ? std::min(plan.local_lags, count(blocks)) : 0,
-                          std::min<Index>(2, count(blocks))}));
-  variance = variances[count(blocks)];
-  Kernel kernel = block_kernel(zone, zone, blocks);
-  kernel.bounds = plan.options.bounds;
-  return kernel;
+  blocks.resize(std::min(std::max<Index>({best, least, 2}), count(blocks)));
+  return {block_kernel(zone, zone, blocks, plan.options.bounds), variances[count(blocks)]};
 }
 
 // The automatic weight pulls the link's own Gaussian in by a part of its standard error, and any
-// departure from it by more.
+// departure from it by more. `unit` is the receiver's deviation over its variance in the objective.
 Kernel link_kernel(const Link& link, const Plan& plan, const NodeMoments& moments,
-                   const Vector& rows, double variance, const Model& model) {
+                   const Vector& rows, double unit) {
   const Options& options = plan.options;
-  Kernel kernel = shaped_kernel(link.from, link.to, link.shape.support(plan.link_lags()),
-                                link.shape.spacing(), link.shape);
-  kernel.bounds = options.bounds;
+  const Range lags = link.shape.support(plan.link_lags());
+  Kernel kernel = shaped_kernel(link.from, link.to, lags, link.shape, options.bounds);
   if (link.shown) kernel.bounds.lower = std::min(tuning::kLeastWeight, options.bounds.upper);
-  const Vector gaussian = link.shape.over(kernel.lags);
+  const Vector gaussian = link.shape.over(lags);
   const Matrix gram =
-      moments.gram({{{link.to, 1, 1}}, kernel_terms(link.from, kernel.lags.begin, gaussian)}, rows);
-  const double pull = tuning::kShapePull * std::sqrt(nested_squares(gram)[1] * variance) /
-                      model.zone_noise(link.to, link.to);
-  const Matrix metric =
-      shape_penalty(kernel.lags, link.shape.centre, std::pow(link.shape.width, -2));
-  kernel.lambda =
-      options.lambda1.value_or(2 * pull / std::sqrt(gaussian.dot(metric.lazyProduct(gaussian))));
+      moments.gram({{{link.to, 1, 1}}, kernel_terms(link.from, lags.begin, gaussian)}, rows);
+  const Matrix metric = shape_penalty(lags, link.shape.centre, std::pow(link.shape.width, -2));
+  const double pull =
+      std::sqrt(nested_squares(gram)[1] / gaussian.dot(metric.lazyProduct(gaussian)));
+  kernel.lambda = options.lambda1.value_or(2 * tuning::kShapePull * unit * pull);
   return kernel;
-}
-
-// Each driver takes its share of the zones' noise, and has a past of its own.
-void add_drivers(const std::vector<Driver>& drivers, Recipe& recipe, State& state) {
-  Model& model = state.model;
-  const Index zones = model.zones();
-  const Index latent = zones + count(drivers);
-  const Vector deviations = model.zone_noise.diagonal().cwiseSqrt();
-  model.zone_noise.conservativeResizeLike(Matrix::Zero(latent, latent));
-  for (Index node = zones; node < latent; ++node) {
-    const auto& [correlations, persistence] = drivers[node - zones];
-    state.kernels.push_back(block_kernel(node, node, {{1, 2}}));
-    state.kernels.back().coefficients[0] = persistence;
-    model.zone_noise(node, node) = 1 - persistence * persistence;
-    for (Index zone = 0; zone < zones; ++zone) {
-      state.kernels.push_back(block_kernel(node, zone, {{0, 1}, {1, 2}}));
-      const double gain = state.kernels.back().coefficients[0] =
-          correlations[zone] * deviations[zone];
-      model.zone_noise(zone, zone) -= gain * gain;
-    }
-  }
-  model.loadings.conservativeResizeLike(Matrix::Zero(model.sites(), latent));
-  write_kernels(state.kernels, model);
-  recipe.zones.rows.resize(latent);
-  state.signals.means.conservativeResizeLike(Matrix::Zero(state.signals.means.rows(), latent));
-  for (Matrix& past : state.signals.past)
-    past.conservativeResizeLike(Matrix::Zero(past.rows(), latent));
 }
 
 Kernels tested_kernels(const Panel& panel, const Plan& plan, const Links& links, Start& start,
                        const Workers& workers) {
   const NodeMoments moments(start.state.signals, panel);
-  const std::vector<Vector>& rows = start.recipe.zones.rows;
-  const Index zones = plan.options.zones;
-  Kernels kernels(zones + count(links));
-  Vector variances(zones);
-  workers.for_each(zones, [&](Index zone) {
-    kernels[zone] = own_kernel(zone, plan, moments, rows[zone], variances[zone]);
+  Kernels kernels(plan.options.zones + count(links));
+  workers.for_each(plan.options.zones, [&](Index zone) {
+    const Vector& rows = start.recipe.zones.rows[zone];
+    double variance = 0;
+    std::tie(kernels[zone], variance) = own_kernel(zone, plan, moments, rows);
+    double& noise = start.state.model.zone_noise(zone, zone);
+    if (!start.recipe.least_squares()) noise = variance;
+    for (Index l = 0; l < count(links); ++l) {
+      if (links[l].to == zone)
+        kernels[plan.options.zones + l] =
+            link_kernel(links[l], plan, moments, rows, std::sqrt(variance) / noise);
+    }
   });
-  if (!start.recipe.least_squares()) start.state.model.zone_noise = variances.asDiagonal();
-  workers.for_each(count(links), [&](Index l) {
-    const Index to = links[l].to;
-    kernels[zones + l] =
-        link_kernel(links[l], plan, moments, rows[to], variances[to], start.state.model);
-  });
-  start.recipe.lead = 1;
-  for (const Kernel& kernel : kernels)
-    start.recipe.lead = std::max(start.recipe.lead, kernel.lags.end - 1);
   return kernels;
 }
 
@@ -131,8 +92,7 @@ Kernels tested_kernels(const Panel& panel, const Plan& plan, const Links& links,
 // rows.
 Kernels paper_kernels(const Panel& panel, const Plan& plan) {
   const Options& options = plan.options;
-  Kernel kernel = shaped_kernel(0, 0, {1, plan.global_lags + 1}, 1, {});
-  kernel.bounds = options.bounds;
+  Kernel kernel = shaped_kernel(0, 0, {1, plan.global_lags + 1}, {}, options.bounds);
   kernel.lambda =
       options.lambda1.value_or(tuning::kPaperLambda1 * *options.lambda0 *
                                std::sqrt(as_real(total_size(panel.segments))) / kShapeFloor);
@@ -141,6 +101,31 @@ Kernels paper_kernels(const Panel& panel, const Plan& plan) {
     for (kernel.from = 0; kernel.from < options.zones; ++kernel.from) kernels.push_back(kernel);
   }
   return kernels;
+}
+
+// Each driver starts as white noise of unit variance, and takes its share of the zones' noise.
+void add_drivers(const Matrix& correlations, Recipe& recipe, State& state) {
+  Model& model = state.model;
+  const Index zones = model.zones();
+  const Index latent = zones + correlations.cols();
+  const Vector deviations = model.zone_noise.diagonal().cwiseSqrt();
+  model.zone_noise.conservativeResizeLike(Matrix::Identity(latent, latent));
+  for (Index node = zones; node < latent; ++node) {
+    state.kernels.push_back(block_kernel(node, node, {{1, 2}}));
+    for (Index zone = 0; zone < zones; ++zone) {
+      const double gain = correlations(zone, node - zones) * deviations[zone];
+      state.kernels.emplace_back(block_kernel(node, zone, {{0, 1}, {1, 2}})).coefficients[0] = gain;
+      model.zone_noise(zone, zone) -= gain * gain;
+    }
+  }
+  write_kernels(state.kernels, model);
+  recipe.zones.rows.resize(latent);
+  const auto widen = [&](Matrix& part) {
+    part.conservativeResizeLike(Matrix::Zero(part.rows(), latent));
+  };
+  widen(model.loadings);
+  widen(state.signals.means);
+  std::for_each(state.signals.past.begin(), state.signals.past.end(), widen);
 }
 
 }  // namespace

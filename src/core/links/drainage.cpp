@@ -59,50 +59,56 @@ std::optional<Array> growth_of(const Matrix& magnitudes) {
   return logs.col(0).transpose().replicate(logs.rows(), 1).colwise() - logs.col(0);
 }
 
-// From x to.
+// What is known of each ordered pair of zones, from x to.
 struct Pairs {
-  Array log_distance;
-  Array detour;
-  Array partial;
-  Array similarity;
-  Array lead;
-  std::vector<std::vector<Likeness>> likeness;  // of the compared pairs
-};
-
-Array log_odds(const Pairs& pairs, const std::optional<Array>& growth) {
-  const tuning::LinkOdds& weights = growth ? tuning::kVolumeOdds : tuning::kLevelOdds;
-  Array odds = weights.base + weights.similarity * pairs.similarity +
-               weights.lead * (pairs.lead / tuning::kClearLead).tanh() +
-               weights.distance * pairs.log_distance + weights.detour * pairs.detour +
-               weights.partial * pairs.partial;
-  if (growth)
-    odds += weights.growth * (*growth / tuning::kGaugeError).tanh() +
-            weights.main_stem * growth->max(0);
-  odds.matrix().diagonal().setConstant(-kInfinity);
-  return odds;
-}
-
-// Lagged correlations are found for each zone's most likely partners, and for those `wanted`.
-void compare_likely_pairs(const Rises& rises, const Array& odds, Matrix wanted, Pairs& pairs,
-                          const Workers& workers) {
-  for (Index a = 0; a < odds.rows(); ++a) {
-    const Indices order = falling_order(odds.row(a).transpose());
-    for (Index i = 0; i < std::min(odds.rows() - 1, tuning::kPartners); ++i)
-      wanted(a, order[i]) = 1;
+  // Lagged correlations are found for each zone's most likely partners, and for the `known` links.
+  Pairs(const Gauges& gauges, const std::vector<Indices>& known, const Workers& workers)
+      : distance(relative_distances(gauges.positions)),
+        growth(growth_of(gauges.magnitudes)),
+        likeness(distance.rows(), std::vector<Likeness>(distance.rows())) {
+    const Index zones = distance.rows();
+    const Rises rises(gauges.levels, workers);
+    const tuning::LinkOdds& weights = growth ? tuning::kVolumeOdds : tuning::kLevelOdds;
+    odds = weights.base + weights.similarity * rises.similarity.array() +
+           weights.distance * (distance + tuning::kLeastDistance).log() +
+           weights.detour * detours(distance) + weights.partial * rises.partial.array().max(0);
+    if (growth)
+      odds += weights.growth * (*growth / tuning::kGaugeError).tanh() +
+              weights.main_stem * growth->max(0);
+    odds.matrix().diagonal().setConstant(-kInfinity);
+    Matrix wanted = Matrix::Zero(zones, zones);
+    for (const Indices& ends : known) wanted(ends[0], ends[1]) = 1;
+    for (Index a = 0; a < zones; ++a) {
+      const Indices order = falling_order(odds.row(a).transpose());
+      for (Index i = 0; i < std::min(zones - 1, tuning::kPartners); ++i) wanted(a, order[i]) = 1;
+    }
+    workers.for_each(zones, [&](Index a) {
+      Indices partners;
+      for (Index b = 0; b < zones; ++b) {
+        if (wanted(a, b) + wanted(b, a) > 0) partners.push_back(b);
+      }
+      const std::vector<Likeness> found = rises.compare(a, partners);
+      for (Index i = 0; i < count(found); ++i) {
+        const Index b = partners[i];
+        likeness[a][b] = found[i];
+        odds(a, b) += weights.similarity * (found[i].similarity - rises.similarity(a, b)) +
+                      weights.lead * std::tanh(found[i].lead / tuning::kClearLead);
+      }
+    });
   }
-  workers.for_each(odds.rows(), [&](Index a) {
-    Indices partners;
-    for (Index b = 0; b < odds.rows(); ++b) {
-      if (wanted(a, b) + wanted(b, a) > 0) partners.push_back(b);
-    }
-    const std::vector<Likeness> found = rises.compare(a, partners);
-    for (Index i = 0; i < count(found); ++i) {
-      pairs.likeness[a][partners[i]] = found[i];
-      pairs.similarity(a, partners[i]) = found[i].similarity;
-      pairs.lead(a, partners[i]) = found[i].lead;
-    }
-  });
-}
+
+  Link link(Index from, Index to, double evidence) const {
+    Link made{from, to, Link::Status::kept, likeness[from][to].ahead};
+    made.supported = !(likeness[from][to].leads && likeness[from][to].lead < 0);
+    made.evidence = evidence;
+    return made;
+  }
+
+  Array distance;
+  std::optional<Array> growth;
+  std::vector<std::vector<Likeness>> likeness;  // of the compared pairs
+  Array odds;                                   // their logs
+};
 
 // Each link's log odds of being in the forest, by the matrix-tree theorem.
 Matrix marginal_log_odds(const Array& odds) {
@@ -142,52 +148,30 @@ double joining_odds(const Array& distance, const Array& growth, Index zone,
   return tuning::kJoin * tuning::kVolumeOdds.distance * added;
 }
 
-Link link_of(Index from, Index to, const Likeness& likeness, double evidence) {
-  Link link{from, to, Link::Status::kept, likeness.ahead};
-  link.supported = !(likeness.leads && likeness.lead < 0);
-  link.evidence = evidence;
-  return link;
-}
-
 }  // namespace
 
 Drainage find_drainage(const Gauges& gauges, const std::optional<std::vector<Indices>>& known,
                        const Workers& workers) {
   const Index zones = gauges.levels.cols();
   if (zones < 2) return {{}, Matrix::Zero(zones, zones)};
-  const Rises rises(gauges.levels, workers);
-  const Array distance = relative_distances(gauges.positions);
-  const std::optional<Array> growth = growth_of(gauges.magnitudes);
-  Pairs pairs{(distance + tuning::kLeastDistance).log(),
-              detours(distance),
-              rises.partial().array().max(0),
-              rises.similarity(),
-              Array::Zero(zones, zones),
-              std::vector(zones, std::vector<Likeness>(zones))};
-  Matrix given = Matrix::Zero(zones, zones);
-  for (const Indices& ends : known.value_or(std::vector<Indices>())) given(ends[0], ends[1]) = 1;
-  compare_likely_pairs(rises, log_odds(pairs, growth), given, pairs, workers);
-  Array odds = log_odds(pairs, growth);
-  Drainage found{{}, marginal_log_odds(odds)};
+  const Pairs pairs(gauges, known.value_or(std::vector<Indices>()), workers);
+  Drainage found{{}, marginal_log_odds(pairs.odds)};
   if (known) {
     for (const Indices& ends : *known) {
-      found.links.push_back(link_of(ends[0], ends[1], pairs.likeness[ends[0]][ends[1]], kInfinity));
+      found.links.push_back(pairs.link(ends[0], ends[1], kInfinity));
       if (found.evidence(ends[1], ends[0]) > 0) found.links.back().supported = false;
     }
     return found;
   }
-  // A creek need not show in the river that it joins, but a level has nothing else to go by.
-  for (Index b = 0; b < zones && !growth; ++b) {
-    for (Index a = 0; a < zones; ++a) {
-      if (!pairs.likeness[a][b].related) odds(a, b) = std::min(odds(a, b), -1.0);
-    }
-  }
   const InflowScore score = [&](Index zone, const Indices& inflows) {
-    double total = growth ? 0 : -tuning::kConfluence * as_real(count(inflows) - 1);
-    for (const Index from : inflows) total += std::max(odds(from, zone), -50.0);
-    if (growth && gauges.positions.cols() > 0)
-      total += joining_odds(distance, *growth, zone, inflows);
-    return total;
+    double total = pairs.growth ? 0 : -tuning::kConfluence * as_real(count(inflows) - 1);
+    for (const Index from : inflows) {
+      // A creek need not show in the river that it joins, but a level has nothing else to go by.
+      const bool possible = pairs.growth || pairs.likeness[from][zone].related;
+      total += std::clamp(pairs.odds(from, zone), -50.0, possible ? kInfinity : -1);
+    }
+    const bool joins = pairs.growth && gauges.positions.cols() > 0;
+    return total + (joins ? joining_odds(pairs.distance, *pairs.growth, zone, inflows) : 0);
   };
   const Downstream downstream = search_forest(found.evidence, score);
   std::vector<bool> flows(zones, false);
@@ -198,7 +182,7 @@ Drainage find_drainage(const Gauges& gauges, const std::optional<std::vector<Ind
   for (Index from = 0; from < zones; ++from) {
     const Index to = downstream[from];
     if (to < 0 || !flows[outlet_of(downstream, from)]) continue;
-    found.links.push_back(link_of(from, to, pairs.likeness[from][to], found.evidence(from, to)));
+    found.links.push_back(pairs.link(from, to, found.evidence(from, to)));
   }
   return found;
 }

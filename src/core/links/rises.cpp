@@ -29,7 +29,7 @@ Vector rises_of(const VectorView& level) {
 }  // namespace
 
 Rises::Rises(const MatrixView& levels, const Workers& workers)
-    : similarity_(Matrix::Zero(levels.cols(), levels.cols())), partial_(similarity_) {
+    : similarity(Matrix::Zero(levels.cols(), levels.cols())), partial(similarity) {
   const Index zones = levels.cols();
   Matrix means(levels.rows(), zones);
   workers.for_each(zones,
@@ -48,7 +48,7 @@ Rises::Rises(const MatrixView& levels, const Workers& workers)
               among.norms.array() * (1 + as_real(kLags) / (among.rows.array() + 1)), among.rows,
               1 / std::sqrt(as_real(block))});
     scale.values.middleRows(kLags, rises.rows()) = zeroed(rises);
-    similarity_ += scale.weight * products.cwiseQuotient(scale.divisors).unaryExpr(&fisher);
+    similarity += scale.weight * products.cwiseQuotient(scale.divisors).unaryExpr(&fisher);
     total += scale.weight;
 
     const Vector unit = among.norms.diagonal().cwiseSqrt().cwiseInverse();
@@ -57,12 +57,12 @@ Rises::Rises(const MatrixView& levels, const Workers& workers)
     const Matrix root = invert_lower(cholesky(correlations));
     const Matrix precision = cross(root, root, workers);
     const Vector spread = precision.diagonal().cwiseSqrt().cwiseInverse();
-    partial_ -= spread.asDiagonal() * precision * spread.asDiagonal();
+    partial -= spread.asDiagonal() * precision * spread.asDiagonal();
     means = pair_sums(means);
   }
   for (Scale& scale : scales_) scale.weight /= total;
-  similarity_ /= total;
-  partial_ /= as_real(scales_.size());
+  similarity /= total;
+  partial /= as_real(scales_.size());
 }
 
 std::vector<Likeness> Rises::compare(Index zone, const Indices& others) const {

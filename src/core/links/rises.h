@@ -19,15 +19,14 @@ struct Likeness {
 // The zones' changes between means of 1, 2, 4, ... rows, compressed by asinh so that one flood does
 // not decide their correlations. A coarse gauge says nothing in single rows and a daily one says
 // most there, so all scales count.
-class Rises {
- public:
+struct Rises {
   Rises(const MatrixView& levels, const Workers& workers);
 
-  // From the correlations at lag 0 alone, for all pairs.
-  const Matrix& similarity() const { return similarity_; }
-  // The partial correlation at lag 0 given all other zones. It shows a tributary's part in a river.
-  const Matrix& partial() const { return partial_; }
   std::vector<Likeness> compare(Index zone, const Indices& others) const;
+
+  Matrix similarity;  // from the correlations at lag 0 alone, for all pairs
+  // The partial correlation at lag 0 given all other zones. It shows a tributary's part in a river.
+  Matrix partial;
 
  private:
   struct Scale {
@@ -39,8 +38,6 @@ class Rises {
   static constexpr Index kLags = 15;
 
   std::vector<Scale> scales_;
-  Matrix similarity_;
-  Matrix partial_;
 };
 
 }  // namespace msgm

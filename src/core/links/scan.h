@@ -5,6 +5,15 @@
 
 namespace msgm {
 
+// The log p-value, not bounded at 0, of an unlinked pair's best Gaussian kernel. `z` has its
+// standard scores in the receiver's innovations, and then in each pattern. The first must be
+// positive.
+//
+// It is Rice's bound on a chi-squared process crossing that level, with each delay given a fixed
+// share of the error rate. So it does not depend on how many lags are searched. The level's score
+// alone and all the scores together are tried, and share the error rate equally.
+double hump_log_p(const VectorView& z, const Shape& shape);
+
 // Series summed over blocks of 1, 2, 4, ... rows. Lag k between two series of blocks of b rows is a
 // triangular kernel at k b, so a few lags at each level cover all delays, with kernels that widen
 // as they do in transport. The cost does not grow with the longest delay.

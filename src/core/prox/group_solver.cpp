@@ -18,18 +18,16 @@ GroupSolver::GroupSolver(const MatrixView& gram, std::vector<KernelProx> groups)
   Index offset = 0;
   for (const KernelProx& group : groups_) {
     offsets_.push_back(offset);
-    inverses_.push_back(
-        cross(group.basis(), gram.block(offset, offset, group.size(), group.size())));
     offset += group.size();
   }
+  Matrix turned(gram_.rows(), gram_.cols());
   for (int side = 0; side < 2; ++side) {
+    turned.setZero();
     for (Index g = 0; g < count(groups_); ++g) {
-      auto columns = gram_.middleCols(offsets_[g], groups_[g].size());
-      const Matrix plain = columns;
-      columns.setZero();
-      add_product(plain, groups_[g].basis(), columns);
+      add_product(gram_.middleCols(offsets_[g], groups_[g].size()), groups_[g].basis(),
+                  turned.middleCols(offsets_[g], groups_[g].size()));
     }
-    gram_.transposeInPlace();
+    gram_ = turned.transpose();
   }
 }
 
@@ -98,7 +96,8 @@ GroupSolver::Solution GroupSolver::solve(const Vector& score, const Vector& lamb
   Vector residual(score.size());
   for (Index g = 0; g < count(groups_); ++g) {
     const Index size = groups_[g].size();
-    b.segment(offsets_[g], size) = inverses_[g].lazyProduct(start.segment(offsets_[g], size));
+    b.segment(offsets_[g], size) =
+        groups_[g].inverse().lazyProduct(start.segment(offsets_[g], size));
     residual.segment(offsets_[g], size) =
         groups_[g].basis().transpose().lazyProduct(score.segment(offsets_[g], size));
   }

@@ -29,8 +29,7 @@ class GroupSolver {
 
   std::vector<KernelProx> groups_;
   Indices offsets_;
-  Matrix gram_;                   // in the groups' coordinates
-  std::vector<Matrix> inverses_;  // of the groups' bases
+  Matrix gram_;  // in the groups' coordinates
 };
 
 }  // namespace msgm

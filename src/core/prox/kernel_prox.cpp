@@ -12,13 +12,17 @@ KernelProx::KernelProx(const MatrixView& gram, const MatrixView& penalty, Bounds
   const Matrix whiten = invert_lower(cholesky(gram));
   const Spectrum spectrum = symmetric_eigen(outer(product(whiten, penalty), whiten));
   basis_ = cross(whiten, spectrum.vectors);
+  inverse_ = cross(basis_, gram);
   diagonal_ = spectrum.values.cwiseMax(1e-14 * spectrum.values[0]);
   sums_ = basis_.colwise().sum();
 }
 
 KernelProx KernelProx::standardised(const MatrixView& gram, const Vector& stretch, Bounds bounds) {
   KernelProx prox;
-  prox.basis_ = invert_lower(cholesky(gram)).transpose();
+  prox.inverse_ = cholesky(gram);
+  prox.basis_ = invert_lower(prox.inverse_);
+  prox.inverse_.transposeInPlace();
+  prox.basis_.transposeInPlace();
   prox.diagonal_ = stretch;
   prox.sums_ = prox.basis_.colwise().sum();
   prox.bounds_ = bounds;
@@ -39,17 +43,19 @@ bool KernelProx::is_inside(const double* b, double margin) const {
 // The minimiser without bounds for point + eta sums. Returns its sum.
 double KernelProx::shrink(const double* point, double eta, double lambda, double* b) const {
   double dual_norm = 0;
+  double widest = 0;
   for (Index i = 0; i < size(); ++i) {
     b[i] = point[i] + eta * sums_[i];
     dual_norm += b[i] * b[i] / diagonal_[i];
+    widest = std::max(widest, diagonal_[i]);
   }
   if (dual_norm <= lambda * lambda) {
     std::fill_n(b, size(), 0.0);
     return 0;
   }
   // The penalty's norm r solves f(r) = sum d b^2 / (r + lambda d)^2 = 1. Newton's method on the
-  // concave f^(-1/2) climbs to it from 0 without overshooting.
-  double norm = lambda > 0 ? 0 : 1;
+  // concave f^(-1/2) climbs to it from a lower bound without overshooting.
+  double norm = lambda > 0 ? std::max(penalty_norm(b) - lambda * widest, 0.0) : 1;
   for (int iteration = 0; lambda > 0 && iteration < 100; ++iteration) {
     double value = 0;
     double slope = 0;
@@ -61,7 +67,7 @@ double KernelProx::shrink(const double* point, double eta, double lambda, double
     }
     const double step = value * (std::sqrt(value) - 1) / slope;
     norm += step;
-    if (step <= 1e-9 * norm) break;
+    if (step <= 1e-6 * norm) break;  // which leaves about its square
   }
   double sum = 0;
   for (Index i = 0; i < size(); ++i) {

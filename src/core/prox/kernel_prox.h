@@ -22,6 +22,7 @@ class KernelProx {
 
   Index size() const { return diagonal_.size(); }
   const Matrix& basis() const { return basis_; }
+  const Matrix& inverse() const { return inverse_; }  // of the basis
   const Vector& diagonal() const { return diagonal_; }
   double penalty_norm(const double* b) const;
   bool is_inside(const double* b, double margin) const;
@@ -34,6 +35,7 @@ class KernelProx {
   double shrink(const double* point, double eta, double lambda, double* b) const;
 
   Matrix basis_;
+  Matrix inverse_;
   Vector diagonal_;
   Vector sums_;  // sum(a) = sums' b
   Bounds bounds_;

@@ -31,8 +31,7 @@ double persistence_of(const VectorView& centred) {
 
 FirstOrder::FirstOrder(const VectorView& series) : runs_(observed_runs(series)) {
   if (runs_.empty()) return;
-  Vector values(total_size(runs_));
-  pack(series.data(), runs_, values.data());
+  Vector values = packed(series, runs_);
   // A large spike moves the mean, so the values are centred again once it is cut back.
   for (int pass = 0; pass < 2; ++pass) {
     const double mean = values.mean();
@@ -98,8 +97,9 @@ Vector lag_one_correlations(const MatrixView& y, const Workers& workers) {
 Matrix through_reservoir(Matrix series, double memory) {
   const double stays = memory / (1 + memory);
   for (Index j = 0; j < series.cols() && memory > 0; ++j) {
+    double out = series(0, j);
     for (Index t = 1; t < series.rows(); ++t)
-      series(t, j) = stays * series(t - 1, j) + (1 - stays) * series(t, j);
+      series(t, j) = out = stays * out + (1 - stays) * series(t, j);
   }
   return series;
 }

@@ -29,16 +29,15 @@ Ranges rows_where(const VectorView& series, const Ranges& rows, bool gap) {
   return found;
 }
 
-Ranges without(const Ranges& rows, const Ranges& holes) {
-  Ranges left;
-  auto hole = holes.begin();
-  for (auto [first, end] : rows) {
-    for (; hole != holes.end() && hole->begin < end; first = hole++->end) {
-      if (hole->begin > first) left.push_back({first, hole->begin});
-    }
-    if (end > first) left.push_back({first, end});
+Ranges spread_sample(const Ranges& rows, Index length, Index most) {
+  Index stride = length;
+  while (stride * most < total_size(rows) * length) stride *= 2;
+  Ranges sample;
+  for (const auto [begin, end] : rows) {
+    for (Index first = begin; first < end; first += stride)
+      extend(sample, {first, std::min(first + length, end)});
   }
-  return left;
+  return sample;
 }
 
 Index usual_spacing(const Ranges& runs) {

@@ -1,7 +1,7 @@
 #ifndef MSGM_CORE_SERIES_GAPS_H
 #define MSGM_CORE_SERIES_GAPS_H
 
-#include "core/base/types.h"
+#include "core/base/dense.h"
 
 // Single series with NaN in their gaps.
 
@@ -14,14 +14,9 @@ inline Ranges observed_runs(const VectorView& series) {
   return rows_where(series, {{0, series.size()}}, false);
 }
 
-// The values with 0 in their gaps, and 1 where they have none.
-inline Matrix zeroed(const MatrixView& values) { return values.array().isNaN().select(0, values); }
-inline Matrix presence(const MatrixView& values) {
-  return (!values.array().isNaN()).cast<double>();
-}
-
-// `holes` are in order, and each lies within one of `rows`.
-Ranges without(const Ranges& rows, const Ranges& holes);
+// About `most` of the `rows` or fewer, in blocks of this `length`. The blocks are a power of 2
+// apart, so that a few rows more do not move them.
+Ranges spread_sample(const Ranges& rows, Index length, Index most);
 
 // The lower median of the steps from one value to the next: 1 unless the series is read rarely.
 Index usual_spacing(const Ranges& runs);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/base/dense.h"
 #include "core/base/tuning.h"
 #include "core/series/gaps.h"
 
@@ -47,10 +48,8 @@ void level_spikes(Vector& values, const Vector& changes) {
 }  // namespace
 
 Habits::Habits(const VectorView& series) {
-  const Ranges runs = observed_runs(series);
-  Vector values(total_size(runs));
+  Vector values = packed(series, observed_runs(series));
   if (values.size() == 0) return;
-  pack(series.data(), runs, values.data());
   const Index size = values.size() - tuning::kRowsPerLag;
   // A few readings say little of how far a site can jump.
   if (values.size() >= static_cast<Index>(tuning::kJumpMemory)) {
@@ -74,6 +73,7 @@ Habits::Habits(const VectorView& series) {
 
 std::vector<Spike> find_spikes(const VectorView& series, const Habits& habits) {
   std::vector<Spike> spikes;
+  if (!(series.array() < habits.low || series.array() > habits.high).any()) return spikes;
   double lately = 0;  // the greatest change that was believed, as it fades
   double believed = NAN;
   double doubted = NAN;

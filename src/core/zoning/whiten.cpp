@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/base/dense.h"
 #include "core/base/tuning.h"
 #include "core/series/autoregression.h"
 #include "core/series/correlations.h"
@@ -10,12 +11,11 @@
 namespace msgm {
 namespace {
 
-constexpr Index kBlocks = 128;
 constexpr Index kBlockReadings = 128;
+constexpr Index kMostReadings = 1 << 14;
 
 Vector whiten(const VectorView& series, const Ranges& blocks, Index spacing) {
-  Vector values(total_size(blocks));
-  pack(series.data(), blocks, values.data());
+  const Vector values = packed(series, blocks);
   const FirstOrder model(values);
   const double stays = tuning::kSmoothing * model.persistence();
   Vector smooth = through_reservoir(model.innovations(values, tuning::kZoningClip),
@@ -27,19 +27,13 @@ Vector whiten(const VectorView& series, const Ranges& blocks, Index spacing) {
 
 }  // namespace
 
-Whitened::Whitened(const MatrixView& series, const Ranges& segments, const Workers& workers) {
-  Indices spacings(series.cols());
-  workers.for_each(series.cols(),
-                   [&](Index i) { spacings[i] = usual_spacing(observed_runs(series.col(i))); });
-  spacing = quantile(spacings, 0.25);
-  sparse = *std::max_element(spacings.begin(), spacings.end()) > 1;
-  // The blocks are a power of 2 apart, so that a few rows more do not move them.
-  Index stride = kBlockReadings * spacing;
-  while (stride * kBlocks < series.rows()) stride *= 2;
-  for (const auto [begin, end] : segments) {
-    for (Index first = begin; first < end; first += stride)
-      extend(blocks, {first, std::min(first + kBlockReadings * spacing, end)});
-  }
+Whitened::Whitened(const MatrixView& series, const Ranges& segments, const Workers& workers)
+    : spacings(series.cols()) {
+  workers.for_each(series.cols(), [&](Index i) {
+    spacings[i] = as_real(usual_spacing(observed_runs(series.col(i))));
+  });
+  spacing = static_cast<Index>(quantile(spacings, 0.25));
+  blocks = spread_sample(segments, kBlockReadings * spacing, kMostReadings * spacing);
   values.resize(total_size(blocks), series.cols());
   workers.for_each(series.cols(),
                    [&](Index i) { values.col(i) = whiten(series.col(i), blocks, spacing); });
@@ -47,7 +41,8 @@ Whitened::Whitened(const MatrixView& series, const Ranges& segments, const Worke
 
 Matrix Whitened::attainable(const MatrixView& series, const Indices& sites, Draws& draws,
                             const Workers& workers) const {
-  if (!sparse) return Matrix::Ones(count(sites), count(sites));
+  const Matrix dense = (select(spacings, sites).array() == 1).cast<double>();
+  if (dense.all()) return outer(dense, dense);
   const Matrix noise = draws.centred(series.rows(), 1);
   Matrix copies(values.rows(), count(sites));
   workers.for_each(count(sites), [&](Index i) {
@@ -56,7 +51,9 @@ Matrix Whitened::attainable(const MatrixView& series, const Indices& sites, Draw
     copies.col(i) =
         whiten(through_reservoir(noise, stays / (1 - stays)) + 0 * read, blocks, spacing);
   });
-  return Correlations(copies, copies, workers).value.cwiseMax(tuning::kLeastAttainable);
+  return Correlations(copies, copies, workers)
+      .value.cwiseMax(outer(dense, dense))
+      .cwiseMax(tuning::kLeastAttainable);
 }
 
 }  // namespace msgm

@@ -18,8 +18,8 @@ struct Whitened {
   Matrix attainable(const MatrixView& series, const Indices& sites, Draws& draws,
                     const Workers& workers) const;
 
-  Index spacing = 1;    // the usual step between readings, at the best-read quarter of the sites
-  bool sparse = false;  // whether any site is usually read less than once a row
+  Vector spacings;    // the usual step between each site's readings, in rows
+  Index spacing = 1;  // that of the best-read quarter of the sites
   Ranges blocks;
   Matrix values;  // at unit variance, with NaN in gaps
 };

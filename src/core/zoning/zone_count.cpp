@@ -42,20 +42,6 @@ std::vector<double> linkage_levels(Matrix similarity, Matrix weight) {
   return levels;
 }
 
-// The ratio of the distances between and within zones. Both get an offset, so that fine structure
-// in a zone is no gap. It shrinks with the distances when a shared driver lifts the `lowest` level.
-double gap(const ZoneCount& cut, double lowest) {
-  const double offset = (1 - lowest) / 2;
-  return (1 + offset - cut.between) / (1 + offset - cut.within);
-}
-
-// Wider than the steps in a continuous field, which are largest between its last few groups and
-// between small groups of close neighbours.
-double clear_gap(const ZoneCount& cut) {
-  return 1 + std::max({tuning::kFieldGap / std::sqrt(as_real(cut.zones)),
-                       tuning::kFieldGap * cut.between});
-}
-
 }  // namespace
 
 ZoneCount count_zones(const Core& core, Index sites, Index rows) {
@@ -71,9 +57,17 @@ ZoneCount count_zones(const Core& core, Index sites, Index rows) {
   std::pair<bool, double> merit{false, 0};
   for (Index zones = 2; zones <= std::min(tuning::kMostZones, count(levels) + 1); ++zones) {
     const ZoneCount candidate = cut(zones, CountRule::kGap);
-    const std::pair own(candidate.within >= tuning::kZoneSimilarity,
-                        gap(candidate, levels.front()));
-    if (own.second > clear_gap(candidate) && own > merit) best = candidate, merit = own;
+    // The ratio of the distances between and within zones. Both get an offset, so that fine
+    // structure in a zone is no gap. It shrinks with the distances when a shared driver lifts the
+    // lowest level.
+    const double far = 1 + (1 - levels.front()) / 2;
+    const double gap = (far - candidate.between) / (far - candidate.within);
+    // The steps in a continuous field are largest between its last few groups, and between small
+    // groups of close neighbours.
+    const double step =
+        tuning::kFieldGap * std::max(1 / std::sqrt(as_real(zones)), candidate.between);
+    const std::pair own(candidate.within >= tuning::kZoneSimilarity, gap);
+    if (gap > 1 + step && own > merit) best = candidate, merit = own;
   }
   if (best.zones > 1) return best;
   const Index at_level =

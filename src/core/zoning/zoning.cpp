@@ -68,7 +68,7 @@ Matrix neighbour_embedding(const Matrix& white, const MatrixView& sample, const 
 }  // namespace
 
 Zoning find_zones(const MatrixView& series, const Ranges& segments, Index zones, bool random,
-                  Draws draws, const Workers& workers) {
+                  bool embeds, Draws draws, const Workers& workers) {
   const Whitened white(series, segments, workers);
   const Index first = std::min(std::max(kSampleSites, 2 * zones), series.cols());
   for (Indices sample = sequence(first);;) {
@@ -96,7 +96,9 @@ Zoning find_zones(const MatrixView& series, const Ranges& segments, Index zones,
                 ? zone
                 : assign(white.values, core, labels.initial, chosen.zones, fit, workers),
             chosen,
-            neighbour_embedding(white.values, values, among.value, chosen.zones, draws, workers)};
+            embeds ? neighbour_embedding(white.values, values, among.value, chosen.zones, draws,
+                                         workers)
+                   : Matrix()};
   }
 }
 
