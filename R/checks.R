@@ -40,7 +40,7 @@ abort_argument <- function(x, required, arg, call) {
 }
 
 # Stops on a fault in the data. The enclosing `blaming()` adds which argument held it. Each element
-# of `fix` is a list of arguments of msgm_data() that mends the fault, named by when it applies.
+# of `fix` is NULL, or arguments of msgm_data() that mend the fault, named by when they apply.
 refuse <- function(..., fix = NULL, .envir = parent.frame()) {
   cli::cli_abort(c(...), class = "msgm_refusal", fix = fix, call = NULL, .envir = .envir)
 }
@@ -50,7 +50,7 @@ refuse_if <- function(fault, ..., .envir = parent.frame()) if (fault) refuse(...
 # `given` holds the arguments of msgm_data() that are in force, which a suggested call keeps.
 blaming <- function(arg, expr, call = NULL, given = list()) {
   withCallingHandlers(expr, msgm_refusal = function(refusal) {
-    for (case in names(refusal$fix)) {
+    for (case in names(Filter(length, refusal$fix))) {
       hint <- paste0(case, ": `", mended_call(refusal$fix[[case]], arg, given), "`")
       refusal$body <- c(refusal$body, i = hint)
     }

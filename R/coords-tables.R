@@ -2,51 +2,33 @@
 
 # The `places` in any table of sites, and its other columns as `labels`.
 site_table <- function(coords) {
-  if (isS4(coords) && inherits(coords, "Spatial")) {
-    labels <- if (endsWith(class(coords), "DataFrame")) coords@data
-    return(list(places = sp_places(coords), labels = c(labels, row_labels(row.names(coords)))))
-  }
-  if (inherits(coords, "sfc")) {
-    return(list(places = geometry_places(coords), labels = row_labels(names(coords))))
-  }
-  if (is.matrix(coords) && is.atomic(coords)) {
-    columns <- lapply(seq_len(ncol(coords)), function(j) unname(coords[, j]))
-    names(columns) <- colnames(coords) %||% character(ncol(coords))
-    rows <- row_labels(rownames(coords))
-  } else if (is.data.frame(coords)) {
-    columns <- table_columns(coords)
-    rows <- row_labels(text_row_names(coords))
-  } else {
-    refuse("It must be a table, matrix or {.cls sf} object, not {.obj_type_friendly {coords}}.")
-  }
-  if (inherits(coords, "sf")) {
-    places <- geometry_places(coords[[attr(coords, "sf_column")]])
-    return(list(places = places, labels = c(columns, rows)))
-  }
-  axes <- find_axes(names(columns)) %||% unnamed_axes(columns)
-  list(places = column_places(columns, axes), labels = c(columns[-axes$columns], rows))
+  refuse_if(
+    !inherits(coords, c("data.frame", "matrix", "sfc", "Spatial")),
+    "It must be a table, matrix or {.cls sf} object, not {.obj_type_friendly {coords}}."
+  )
+  table <- as_table(coords)
+  columns <- table$columns
+  axes <- if (is.null(table$places)) find_axes(names(columns), table$words) %||% unnamed_axes(table)
+  labels <- c(columns[!seq_along(columns) %in% axes$columns], row_labels(table$row_names))
+  list(places = table$places %||% column_places(columns, axes), labels = labels)
 }
 
 # Row names that merely count rows are not site names.
 row_labels <- function(names) {
-  counting <- identical(names, as.character(seq_along(names))) ||
-    identical(names, as.character(seq_along(names) - 1))
-  if (length(names) && !counting) list(`row names` = names)
+  counting <- function(first) identical(names, as.character(first + seq_along(names) - 1L))
+  if (length(names) && !counting(1L) && !counting(0L)) list(`row names` = names)
 }
-
-is_distinct_text <- function(x) is_text(x) && !anyDuplicated(x)
 
 # The column that matches most sites, or failing that the one that looks like names, or NULL.
 find_ids <- function(labels, sites, named) {
   labels <- Filter(function(x) is.atomic(x) & is.null(dim(x)), labels)
-  likely <- union(site_id_columns(names(labels)), which(vapply(labels, is_distinct_text, TRUE)))
-  best <- list(ids = if (length(likely)) labels[[likely[1]]], matched = 0)
-  for (j in if (named) union(likely, which(!is_reader_name(names(labels))))) {
-    matched <- sum(!is.na(match_sites(sites, labels[[j]])))
-    if (matched == length(sites)) return(labels[[j]])
-    if (j %in% likely && matched > best$matched) best <- list(ids = labels[[j]], matched = matched)
-  }
-  best$ids
+  distinct <- vapply(labels, function(x) is_text(x) && !anyDuplicated(x), NA)
+  likely <- unique(c(site_id_columns(plain_names(names(labels))), which(distinct)))
+  matches <- function(j) if (named) sum(!is.na(match_sites(sites, labels[[j]]))) else -1
+  tried <- c(likely, which(!is_reader_name(names(labels))))
+  best <- Find(function(j) matches(j) == length(sites), tried) %||%
+    likely[which.max(vapply(likely, matches, 0))]
+  if (length(best)) labels[[best]]
 }
 
 axis_words <- c(
@@ -54,45 +36,49 @@ axis_words <- c(
   "(coords?|utm|point|pos|proj)_?x|x_?(coord[a-z]*|utm|pos)|easting|utm_?e(ast)?|(rechts|ost)wert",
   "(coords?|utm|point|pos|proj)_?y|y_?(coord[a-z]*|utm|pos)|northing|utm_?n(orth)?|(hoch|nord)wert"
 )
-axis_names <- sprintf(
-  "(%s)(_(dd|deg|degrees?|e|n|k?m|wgs84|utm))*",
-  c(axis_words[1:2], "x|east|easting|coords_x1", "y|north|northing|coords_x2")
+# In pairs, best first: whole names for degrees and for the plane, then words within a name.
+axis_patterns <- c(
+  sprintf(
+    "(%s)(_(dd|deg|degrees?|e|n|k?m|wgs84|utm))*",
+    c(axis_words[1:2], "x|east|easting|coords_x1", "y|north|northing|coords_x2")
+  ),
+  sprintf("(.*_)?(%s)([_0-9].*)?", axis_words)
 )
 
-# The positions of the two coordinate `columns` and whether they are `lonlat`, or NULL. A whole name
-# outranks a word within one. Degrees west or south, or with their minutes apart, are not read.
-find_axes <- function(names) {
-  words <- plain_names(names)
+# The positions of the two coordinate `columns` and whether they are `lonlat`, or NULL. Degrees west
+# or south, or with their minutes apart, are not read.
+find_axes <- function(names, words = plain_names(names)) {
   if (!any(grepl("y|lat|breite|nor|hoch|utm|x2", words, perl = TRUE))) return(NULL)
   parted <- if (any(is_named(words, "l[a-z]+_min.*"))) "|deg|min|max|sec"
-  words[is_named(words, paste0("l[a-z]+_(w|s|west|south", parted, ")"))] <- ""
-  as_whole <- 4 - is_reader_name(names)
-  as_part <- 1 + grepl("dec|dd|tud|geo", words, perl = TRUE)
-  ranks <- Map(function(whole, part) {
-    pmax(as_whole * is_named(words, whole), as_part * is_named(words, part))
-  }, axis_names, sprintf("(.*_)?(%s)([_0-9].*)?", axis_words), USE.NAMES = FALSE)
-  best <- vapply(ranks, max, 0)
-  axes <- if (min(best[1:2]) >= min(best[3:4], 3)) 1:2 else 3:4
-  columns <- vapply(ranks[axes], which.max, 0L)
-  if (all(best[axes] > 0)) list(columns = columns, lonlat = axes[1] == 1, plain = best[axes] > 2)
+  open <- which(!is_named(words, paste0("l[a-z]+_(w|s|west|south", parted, ")")))
+  find <- function(pattern) {
+    found <- open[is_named(words[open], pattern)]
+    if (length(found) < 2) return(found)
+    found[which.min(2 * is_reader_name(names[found]) - grepl("dec|dd|tud|geo", words[found]))]
+  }
+  for (i in c(1, 3, 5, 7)) {
+    columns <- c(find(axis_patterns[i]), find(axis_patterns[i + 1]))
+    if (length(columns) == 2) return(list(columns = columns, lonlat = i %% 4 == 1, guessed = i > 4))
+  }
 }
 
-unnamed_axes <- function(columns) {
-  numeric <- setdiff(which(vapply(columns, is.numeric, TRUE)), site_id_columns(names(columns)))
+unnamed_axes <- function(table) {
+  names <- names(table$columns)
+  numeric <- setdiff(which(vapply(table$columns, is.numeric, NA)), site_id_columns(table$words))
   refuse_if(
-    length(numeric) != 2 || !all(is_named(names(columns)[numeric], "|(V|X|Var|\\.+)\\d+")),
+    length(numeric) != 2 || !all(is_named(names[numeric], "|(V|X|Var|\\.+)\\d+")),
     "It must have columns {.field x} and {.field y}, or {.field lon} and {.field lat}.",
-    x = if (any(nzchar(names(columns)))) "Its columns are {first_few(names(columns))}.",
+    x = "Its columns are {first_few(names)}.",
     i = "Rename them: {.field x} and {.field lon} grow eastward, the others northward."
   )
-  list(columns = numeric, lonlat = FALSE, plain = TRUE)
+  list(columns = numeric, lonlat = FALSE, guessed = FALSE)
 }
 
 # Text that is not a number becomes NA, which matters only for a site that is used.
 column_places <- function(columns, axes) {
   if (is.null(axes)) return(NULL)
   xy <- columns[axes$columns]
-  if (!all(axes$plain)) {
+  if (axes$guessed) {
     cli::cli_inform("Took {.val {names(xy)}} for {if (axes$lonlat) 'lon and lat' else 'x and y'}.")
   }
   list(xy = cbind(as_numbers(xy[[1]]), as_numbers(xy[[2]])), lonlat = axes$lonlat)

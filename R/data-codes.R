@@ -15,25 +15,22 @@ without_codes <- function(numbers, codes) {
 check_extremes <- function(record, codes, na) {
   ends <- cpp_site_extremes(record$columns, record$site_index %||% integer(), record$n_sites, codes)
   listed <- !is.na(ends) & is.na(without_codes(ends, c(-Inf, Inf, conventional_codes)))
-  isolated <- pmax(ends[2, ] - ends[1, ], ends[4, ] - ends[3, ]) > ends[3, ] - ends[2, ]
-  sites <- which(listed[1, ] | listed[4, ] | isolated & ends[2, ] < ends[3, ])
+  sites <- which(listed[1, ] | listed[2, ] | ends[3, ] == 1)
   faults <- Filter(nrow, Map(function(j, row) {
     value <- without_codes(record_column(record, j)[row], codes)
-    bad <- is.infinite(value)
-    if (!isFALSE(na)) bad <- bad | value %in% find_sentinels(value[is.finite(value)])
-    list2DF(list(site = rep(record_sites(record)[j], sum(bad)), row = row[bad], value = value[bad]))
+    bad <- value %in% c(-Inf, Inf, if (!isFALSE(na)) find_sentinels(value[is.finite(value)]))
+    list2DF(list(site = rep(j, sum(bad)), row = row[bad], value = signif(value[bad], 10)))
   }, sites, site_rows(record, sites)))
-  if (!length(faults)) return(invisible())
-  found <- unique(signif(unlist(lapply(faults, `[[`, "value")), 10))
+  found <- unique(unlist(lapply(faults, `[[`, "value")))
   finite <- all(is.finite(found))
-  refuse(
-    if (finite) "Missing-value codes must be declared." else "Values must be finite.",
-    x = "{.val {faults[[1]]$site[1]}} has {first_few(unique(signif(faults[[1]]$value, 10)))} in
-         {which_rows(faults[[1]]$row)}.",
+  refuse_if(
+    length(found), if (finite) "Missing-value codes must be declared." else "Values must be finite.",
+    x = "{.val {record_sites(record)[faults[[1]]$site[1]]}} has
+         {first_few(unique(faults[[1]]$value))} in {which_rows(faults[[1]]$row)}.",
     fix = list(
       `To treat them as missing` = list(na = c(if (!is.logical(na)) na, found)),
-      `If they are real` = list(na = FALSE)
-    )[c(TRUE, finite && is.null(na))]
+      `If they are real` = if (finite && is.null(na)) list(na = FALSE)
+    )
   )
 }
 

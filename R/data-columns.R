@@ -1,8 +1,9 @@
 # What each column of a table holds.
 
-# "dec_lat_va" for "Dec.Lat.Va" or "decLatVa".
+# "dec_lat_va" for "Dec.Lat.Va" or "decLatVa". Such plain names are called `words`.
 plain_names <- function(names) {
   odd <- grep("[^a-z0-9]", names, perl = TRUE, useBytes = TRUE)
+  if (!length(odd)) return(names)
   words <- gsub("[^A-Za-z0-9]+|(?<=[a-z])(?=[A-Z])", "_", names[odd], perl = TRUE, useBytes = TRUE)
   replace(names, odd, gsub("^_|_$", "", tolower(words), perl = TRUE))
 }
@@ -11,87 +12,109 @@ is_named <- function(words, pattern) {
   if (length(words)) grepl(paste0("^(", pattern, ")$"), words, perl = TRUE) else logical()
 }
 
-site_words <- c(
-  "site", "station", "stn", "sensor", "well", "gauge", "gage", "location", "id", "name", "variable"
-)
-id_words <- "id|no|nr|num|number|code|name"
+squeezed <- function(words) gsub("_", "", words, fixed = TRUE)
 
-# A column is of the first kind that suits its name, if it holds text or numbers that pass the test.
+word_list <- function(...) unlist(strsplit(c(...), "\\s+"))
+
+site_words <- word_list("site station stn sensor well gauge gage location id name variable")
+id_words <- word_list("id no nr num number code name")
+site_names <- outer(c(site_words, paste0("x", site_words)), c("", id_words, "sid"), paste0)
+flag_words <- word_list("flag flags qa qc qual quality qualifier qualifiers cens censored status cd
+                         remark remarks comment comments note notes valid")
+
+# A column is of the first kind that lists its name, or its last word after "_", if it holds text or
+# numbers that pass the test.
+kind <- function(test, ...) list(test = test, words = word_list(...))
 among <- function(allowed) function(x) all(x %in% allowed)
 is_whole <- function(x) all(x == round(x))
 named_kinds <- list(
-  date = list("(.*_)?dat(e|um)|yyyy_?(mm|ddd).*", function(x) is_packed(x)),
-  year = list("year|yr|yy|yyyy|jahr|jaar|ann_?e?e|a[n_]o", among(c(0:99, 1000:2300))),
-  month = list("month|mon?|mm|monat|maand|mois|mes", among(1:12)),
-  day = list("day|d[dy]|[dt]ag|jour|dia", among(1:31)),
-  doy = list("day|doy|[jy]_?day|day_?of_?year|julian(_?day)?", among(1:366)),
-  hour = list("h[hr]|stunde|uur|heure|hora", among(0:48 / 2)),
-  hour = list("time|hour|hh_?mm(ss)?", function(x) all(x >= 0 & x <= 240000) && all(x %% 100 < 60)),
-  minute = list("minute|mi?n|m[im]", among(0:59)), second = list("second|sec|ss", among(0:59)),
-  calendar = list("water_?year|wy|week(_?day)?|wday|quarter|season", among(0:2300)),
-  zone = list("tz(_cd)?|.*time_?zone(_?code)?|(utc|gmt)_?offset", is.numeric),
-  unit = list("units?(_name|_of_measure)?|uom", is.null),
-  counter = list("rec(ord)?(_?(n[or]|num|nbr|number))?|row|(f|object_?)id", is_whole),
-  flag = list(
-    "(.*_)?(flags?|q[ac]|qual(ity|ifiers?)?|cens(ored)?|status|cd|remarks?|comments?|notes?|valid)",
-    among(c(-9:9, 99))
-  ),
-  id = list(sprintf(
-    "(x_)?(%1$s)(s?_?(%2$s))?|.+_(%2$s)|param(eter)?|analyte",
-    paste(site_words, collapse = "|"), id_words
-  ), is_whole)
+  date = kind(function(x) is_packed(x), "date datum _date _datum yyyymm yyyymmdd yyyyddd"),
+  year = kind(among(c(0:99, 1000:2300)), "year yr yy yyyy jahr jaar annee anne ano ao"),
+  month = kind(among(1:12), "month mo mon mm monat maand mois mes"),
+  day = kind(among(1:31), "day dd dy dag tag jour dia"),
+  doy = kind(among(1:366), "day doy jday yday dayofyear julian julianday"),
+  hour = kind(among(0:48 / 2), "hh hr stunde uur heure hora"),
+  hour = kind(function(x) all(x >= 0 & x <= 240000) && all(x %% 100 < 60), "time hour hhmm hhmmss"),
+  minute = kind(among(0:59), "minute min mn mi mm"),
+  second = kind(among(0:59), "second sec ss"),
+  calendar = kind(among(0:2300), "wateryear wy week weekday wday quarter season"),
+  zone = kind(is.numeric, "tz _tz tzcd timezone utcoffset gmtoffset"),
+  unit = kind(is.null, "unit units unitname unitsname unitofmeasure unitsofmeasure uom"),
+  counter = kind(is_whole, "row fid objectid", outer(
+    c("rec", "record"), c("", "no", "nr", "num", "nbr", "number"), paste0
+  )),
+  flag = kind(among(c(-9:9, 99)), flag_words, paste0("_", flag_words)),
+  id = kind(is_whole, site_names, paste0("_", id_words), "param parameter analyte")
 )
+kind_words <- utils::stack(stats::setNames(lapply(named_kinds, `[[`, 2), seq_along(named_kinds)))
 
-# Besides those: "date", "hour", "number", "text" or "empty", by what the column holds.
-column_kinds <- function(columns) {
-  words <- plain_names(names(columns))
-  kinds <- held <- vapply(columns, content_kind, "", USE.NAMES = FALSE)
-  known <- grep("[a-z]$", words, perl = TRUE)
-  known <- known[is_named(words[known], paste(lapply(named_kinds, `[[`, 1), collapse = "|"))]
-  for (i in rev(seq_along(named_kinds))) {
-    for (j in known[is_named(words[known], named_kinds[[i]][[1]])]) {
+# Adds the `kinds` of the columns, their `units`, and which of them `counts` by one. The first and
+# the twentieth number of a column show that most need no closer look.
+describe_columns <- function(table) {
+  odd <- !table$plain
+  probe <- matrix(NA_real_, 2, length(odd))
+  probe[, !odd] <- vapply(table$columns[!odd], `[`, double(2), c(1, 20), USE.NAMES = FALSE)
+  table$units <- replace(rep(NA, length(odd)), odd, vapply(table$columns[odd], unit_of, ""))
+  if (all(is.na(probe[1, ]))) table <- without_unit_rows(table)
+  table$counts <- passing(table$columns, abs(probe[2, ] - probe[1, ]) %in% 19, function(x) {
+    isTRUE(mean(abs(diff(as.double(x))) == 1) > 0.9)
+  })
+  odd <- is.na(probe[1, ]) | probe[1, ] > 1700
+  held <- replace(rep("number", length(odd)), odd, vapply(table$columns[odd], content_kind, ""))
+  table$kinds <- column_kinds(table$columns, table$words, held)
+  replace(table, "kinds", list(replace(table$kinds, left_by_reader(table), "spare")))
+}
+
+# Which of the `tried` columns pass the `test`.
+passing <- function(columns, tried, test) replace(tried, tried, vapply(columns[tried], test, NA))
+
+are_plain_numbers <- function(columns) {
+  unname(vapply(columns, is.numeric, NA) & !vapply(columns, is.object, NA))
+}
+
+# One of the `named_kinds`, or else what the column `held`.
+column_kinds <- function(columns, words, held) {
+  kinds <- held
+  whole <- last <- squeezed(words)
+  parted <- which(whole != words)
+  last[parted] <- sub(".*_", "_", sub("time_?zone(_?code)?$", "_tz", words[parted]))
+  for (j in which(whole %in% kind_words$values | last %in% kind_words$values)) {
+    for (i in rev(as.integer(kind_words$ind)[kind_words$values %in% c(whole[j], last[j])])) {
       kind <- names(named_kinds)[i]
       suits <- switch(held[j],
         text = kind != "date", date = kind == "id", empty = kind == "flag",
-        number = named_kinds[[i]][[2]](as_numbers(some_values(columns[[j]])))
+        number = named_kinds[[i]]$test(as_numbers(some_values(columns[[j]])))
       )
       if (isTRUE(suits)) kinds[j] <- kind
     }
   }
   # Without a year, short names such as MO or mm could be those of sites or inputs.
-  doubtful <- nchar(words) <= 3 & kinds %in% c("month", "day", "minute", "second", "calendar") &
-    !words %in% c("day", if ("hour" %in% kinds) c("min", "sec"))
-  ifelse(doubtful & !"year" %in% kinds, held, kinds)
+  doubtful <- which(kinds %in% c("month", "day", "minute", "second", "calendar"))
+  sure <- nchar(words[doubtful]) > 3 | "year" %in% kinds |
+    words[doubtful] %in% c("day", if ("hour" %in% kinds) c("min", "sec"))
+  replace(kinds, doubtful[!sure], held[doubtful[!sure]])
 }
 
-# Up to 100 of the distinct values, without gaps. The whole column is searched only if it is sparse.
-some_values <- function(column, rows = 5000) {
+# Up to `n` of the distinct values, without gaps. The whole column is searched only if it is sparse.
+some_values <- function(column, n = 100, rows = 50 * n) {
   if (!is_text(column) && !is.numeric(column) && !is.logical(column)) return(NA)
-  values <- spread_out(unique(spread_out(column, rows)), 100)
+  values <- spread_out(unique(spread_out(column, rows)), n)
   if (is_text(values)) values <- trim_text(as.character(values))
   values <- values[!if (is_text(values)) means_missing(values) else is.na(values)]
-  if (length(values) || rows >= length(column)) values else some_values(column, Inf)
+  if (length(values) || rows >= length(column)) values else some_values(column, n, Inf)
 }
 
-content_kind <- function(column) {
-  if (is.numeric(column) && !is.object(column)) {
-    packed <- isTRUE(column[length(column) %/% 2 + 1] > 1700) && holds_packed_dates(column)
-    if (packed) "date" else "number"
-  } else if (is_text(column)) {
-    text_kind(some_values(column))
-  } else {
-    class_kind(column)
-  }
-}
-
-class_kind <- function(x) {
+# "date", "hour", "number", "text" or "empty".
+content_kind <- function(x) {
+  if (is_text(x)) return(text_kind(x))
+  if (is.numeric(x) && !is.object(x)) return(if (holds_packed_dates(x)) "date" else "number")
   if (is_time_of_day(x)) return("hour")
   if (is_dated(x) || is_in_years(x)) "date" else if (all(is.na(x))) "empty" else "number"
 }
 
 # A spreadsheet's times of day are read as times on 31 December 1899.
 is_time_of_day <- function(x) {
-  if (inherits(x, "POSIXct")) x <- .difftime(abs(as.double(x) + 2209075200), "secs")
+  if (inherits(x, "POSIXct")) x <- .difftime(abs(as.double(spread_out(x, 99)) + 2209075200), "secs")
   inherits(x, "difftime") && !any(as.double(x, units = "secs") > 86400, na.rm = TRUE)
 }
 
@@ -103,9 +126,11 @@ holds_packed_dates <- function(numbers) {
   (in_order || length(x) >= 3 && x[1] > 1e7) && is_packed(x)
 }
 
-text_kind <- function(text) {
+text_kind <- function(column) {
+  if (isTRUE(mean(is_stamp(some_values(column, 10))) >= 0.5)) return("date")
+  text <- some_values(column)
   if (!length(text)) return("empty")
-  if (mean(is_stamp(text)) >= 0.5 || holds_packed_dates(text_numbers(text))) return("date")
+  if (holds_packed_dates(text_numbers(text))) return("date")
   if (mean(grepl("^\\d\\d?:\\d\\d", text)) >= 0.5) return("hour")
   numbers <- any(grepl("^\\W*[0-9.,]*\\d\\W*$", text)) || mean(grepl("^\\W*\\d", text)) >= 0.5
   if (numbers) "number" else "text"
@@ -122,31 +147,28 @@ column_position <- function(names, wanted, arg) {
 }
 
 # Positions of the columns whose names say that they identify sites, likeliest first.
-site_id_columns <- function(names) {
-  near <- grep(paste(site_words, collapse = "|"), names, ignore.case = TRUE, perl = TRUE)
-  affixes <- paste0("^x_|(?<=.)s?_?(", id_words, ")$")
-  rank <- match(gsub(affixes, "", plain_names(names[near]), perl = TRUE), site_words)
-  near[order(rank, na.last = NA)]
+site_id_columns <- function(words) {
+  rank <- (match(squeezed(words), site_names) - 1) %% length(site_words)
+  if (all(is.na(rank))) integer() else order(rank, na.last = NA)
 }
 
 # Numbers under a name such as "well" or "id" may be readings or row numbers.
-find_site_column <- function(columns, settings, time = NULL) {
-  if (!is.null(settings$site)) return(column_position(names(columns), settings$site, "site"))
-  has_value <- !is.null(settings$value) || "value" %in% tolower(names(columns))
+find_site_column <- function(table, site, has_value) {
+  if (!is.null(site)) return(column_position(names(table$columns), site, "site"))
   Find(function(j) {
-    ids <- columns[[j]]
+    ids <- table$columns[[j]]
     if (!is.numeric(ids)) return(!is.logical(ids))
-    is_code <- has_value || is_whole(some_values(ids))
-    if (!is_code || !plain_names(names(columns)[j]) %in% site_words[-(1:3)]) return(is_code)
-    times <- if (is.null(time)) 1 else max(group_rows(time))
-    (has_value | !is.null(time) & times < length(ids)) & (times == 1 | anyDuplicated(ids) > 0)
-  }, site_id_columns(names(columns)))
+    is_code <- has_value || table$kinds[j] == "id"
+    if (!is_code || !table$words[j] %in% site_words[-(1:3)]) return(is_code)
+    times <- if (is.null(table$time)) 1 else max(group_rows(table$time))
+    (has_value | !is.null(table$time) & times < length(ids)) & (times == 1 | anyDuplicated(ids) > 0)
+  }, site_id_columns(table$words))
 }
 
 # The names of the columns, those with the most distinct values first.
 by_variety <- function(columns) names(columns)[order(-lengths(lapply(columns, some_values)))]
 
-find_value_column <- function(columns, value, kinds = column_kinds(columns)) {
+find_value_column <- function(columns, value, kinds = vapply(columns, content_kind, "")) {
   if (!is.null(value)) return(column_position(names(columns), value, "value"))
   found <- which(plain_names(names(columns)) == "value")
   if (!length(found)) found <- which(kinds == "number" | length(columns) == 1)

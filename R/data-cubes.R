@@ -78,17 +78,16 @@ spacetime_record <- function(y, settings) {
     !inherits(y, c("STFDF", "STSDF", "STIDF")),
     "It must be an {.cls STFDF}, {.cls STSDF} or {.cls STIDF}, not {.cls {class(y)}}."
   )
-  time <- list(date = zoo::index(y@time))
+  time <- settings$time <- zoo::index(y@time)
   table <- site_table(y@sp)
   if (inherits(y, "STIDF")) {
-    columns <- c(as.list(y@data), table$labels[names(table$labels) != "row names"])
-    table <- c(new_table(columns), list(time = time, places = table$places))
-    return(long_record(table, find_site_column(columns, settings, time), settings))
+    long <- as_table(list2DF(c(y@data, as_table(y@sp)$columns)))
+    return(table_record(NULL, settings, c(long, table["places"])))
   }
   values <- y@data[[find_value_column(as.list(y@data), settings$value)]]
   site <- table$labels[column_position(names(table$labels), settings$site, "site")]
   ids <- if (length(site)) joined_names(site) else find_ids(table$labels, NULL, FALSE)
-  cells <- matrix(NA_real_, nrow(table$places$xy), length(time$date))
+  cells <- matrix(NA_real_, nrow(table$places$xy), length(time))
   cells[if (inherits(y, "STSDF")) y@index else TRUE] <- as.vector(values)
   sites <- if (!is.null(ids)) id_text(ids)
   new_record(t(cells), sites, time, places = table$places, units = unit_of(values))

@@ -2,7 +2,8 @@
 
 # Whole numbers in full: 100000, not 1e+05.
 id_text <- function(ids) {
-  if (!is.double(ids) || is.object(ids)) return(as.character(plain_column(ids)))
+  if (is.object(ids)) return(as.character(plain_column(ids)))
+  if (!is.double(ids)) return(as.character(ids))
   whole <- which(ids == round(ids) & abs(ids) < 1e19)
   replace(chartr(",", ".", as.character(ids)), whole, sprintf("%.0f", ids[whole] + 0))
 }
@@ -16,9 +17,12 @@ check_encoding <- function(names) {
 
 # A name with plain spaces and one Unicode form; if `loose`, without its case or a last full stop.
 spelling <- function(names, loose = TRUE) {
-  names[which(!utf8::utf8_valid(names))] <- NA
-  names <- utf8::utf8_normalize(names, map_case = loose, map_compat = TRUE, remove_ignorable = TRUE)
-  gsub(paste0("^\\s+|\\s+$|\\s(?=\\s)", if (loose) "|\\.$"), "", names, perl = TRUE)
+  odd <- grep("[^a-z0-9_]", names, perl = TRUE, useBytes = TRUE)
+  if (!length(odd)) return(names)
+  text <- replace(names[odd], !utf8::utf8_valid(names[odd]), NA)
+  text <- utf8::utf8_normalize(text, map_case = loose, map_compat = TRUE, remove_ignorable = TRUE)
+  spare <- paste0("^\\s+|\\s+$|\\s(?=\\s)", if (loose) "|\\.$")
+  replace(names, odd, gsub(spare, "", text, perl = TRUE))
 }
 
 check_site_names <- function(sites) {
@@ -26,11 +30,12 @@ check_site_names <- function(sites) {
     any(is_blank(sites)), "All sites must have names, or none.",
     x = "No name at position {first_few(which(is_blank(sites)))}."
   )
+  key <- spelling(as.character(sites))
+  if (!anyDuplicated(key)) return(invisible())
   refuse_if(
     anyDuplicated(sites), "Each site must have its own name.",
     x = "Repeated: {first_few(unique(sites[duplicated(sites)]))}."
   )
-  key <- spelling(as.character(sites))
   alike <- sites[key %in% key[duplicated(key, NA)]]
   if (length(alike)) cli::cli_inform("These look alike, but are kept apart: {first_few(alike)}.")
 }
@@ -94,6 +99,7 @@ match_sites <- function(sites, ids) {
 
 # Of a column's name and its id in a table of sites, the spelling that a reader has not altered.
 original_names <- function(sites, ids) {
+  if (identical(sites, ids)) return(sites)
   text <- trim_text(id_text(ids))
   altered <- which(sites != text)
   bare <- sub("^X(?=\\d)", "", trim_text(sites[altered]), perl = TRUE)

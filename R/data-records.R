@@ -2,6 +2,7 @@
 # * `columns`: a matrix or list with a column per site, or a list of one column of all values;
 # * `site_index`: in that last case, the site of each value;
 # * `sites`, `time`, `places`, `units`: each NULL if not given. `time` is a list of unparsed parts;
+# * `plain`: which columns of a wide table are known to be bare numbers;
 # * `others`, `kinds`, `taken`: a table's other columns, their kinds, and the names of those taken.
 new_record <- function(columns, sites, time = NULL, ..., units = unit_of(columns)) {
   check_site_names(sites)
@@ -20,20 +21,13 @@ new_record <- function(columns, sites, time = NULL, ..., units = unit_of(columns
 }
 
 as_record <- function(y, settings) {
-  if (inherits(y, "stars")) {
-    stars_record(y, settings)
-  } else if (inherits(y, "ST")) {
-    spacetime_record(y, settings)
-  } else if (inherits(y, "zoo")) {
-    rlang::check_installed(if (inherits(y, "xts")) "xts" else "zoo")
-    matrix_record(zoo::coredata(y), list(time = settings$time %||% zoo::index(y)))
-  } else if (stats::is.ts(y)) {
-    ts_record(y, settings)
-  } else if (is.data.frame(y)) {
-    table_record(y, settings)
-  } else {
-    matrix_record(y, settings)
-  }
+  if (is.data.frame(y)) return(table_record(y, settings))
+  if (inherits(y, "stars")) return(stars_record(y, settings))
+  if (inherits(y, "ST")) return(spacetime_record(y, settings))
+  if (stats::is.ts(y)) return(ts_record(y, settings))
+  if (!inherits(y, "zoo")) return(matrix_record(y, settings))
+  rlang::check_installed(if (inherits(y, "xts")) "xts" else "zoo")
+  matrix_record(zoo::coredata(y), list(time = settings$time %||% zoo::index(y)))
 }
 
 # A matrix is read as a table if its names say that it holds more than sites.
@@ -49,7 +43,7 @@ matrix_record <- function(y, settings) {
   time <- settings$time %||% row_name_times(rownames(y))
   is_table <- names_columns(settings$time, y) && nrow(y) > 1 || !is.null(settings$site) ||
     is.null(settings$time) && has_table_names(colnames(y))
-  if (is_table) return(table_record(as.data.frame(unclass(y)), settings))
+  if (is_table) return(table_record(y, settings))
   new_record(y, colnames(y), time, units = units)
 }
 
@@ -66,7 +60,7 @@ ts_record <- function(y, settings) {
 # Classes from other packages, as base R's or with their methods loaded.
 plain_column <- function(x) {
   packages <- c(integer64 = "bit64", PCICt = "PCICt", yearmon = "zoo", yearqtr = "zoo")
-  for (class in intersect(oldClass(x), names(packages))) rlang::check_installed(packages[[class]])
+  for (package in packages[names(packages) %in% oldClass(x)]) rlang::check_installed(package)
   if (inherits(x, "integer64")) {
     plain <- if (any(abs(x) > 2^53, na.rm = TRUE)) as.character(x) else as.double(x)
     return(structure(plain, dim = dim(x), dimnames = dimnames(x)))
@@ -89,7 +83,7 @@ record_units <- function(record) {
     rows <- one_row_each(column[1], record$site_index, record$sites, "unit")
     units <- trim_text(as.character(column[[1]][rows]))
   }
-  if (!all(is_blank(units))) replace(units, is_blank(units), NA)
+  if (!all(is.na(units)) && !all(is_blank(units))) replace(units, is_blank(units), NA)
 }
 
 record_column <- function(record, j) {
@@ -118,4 +112,4 @@ group_rows <- function(columns) {
 
 row_of_each <- function(groups) replace(integer(max(groups)), groups, seq_along(groups))
 
-spread_out <- function(x, n) x[round(seq(1, length(x), length.out = min(n, length(x))))]
+spread_out <- function(x, n) x[round(seq.int(1, length(x), length.out = min(n, length(x))))]

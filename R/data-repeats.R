@@ -6,19 +6,20 @@ cell_keys <- function(record, rows) {
 }
 
 check_repeats <- function(record, stamps, averaged) {
+  if (averaged && !length(record$others)) return(invisible())
   key <- cell_keys(record, stamps$index)
-  first <- if (is_rising(key) || averaged && !length(record$others)) 0 else anyDuplicated(key, NA)
-  if (first == 0) return(invisible())
-  site <- record$sites[record$site_index[first]]
-  fault <- c(paste0("Each time must appear once", if (length(site)) " for a site", "."), x = paste0(
-    first_times(stamps$time[stamps$index[first]]), " is repeated",
-    if (length(site)) paste(" for site", first_few(site)), " in ",
-    which_rows(which(key == key[first])), "."
-  ))
-  check_one_series(record, key, record$kinds != "counter", fault)
+  if (is_rising(key) || !vctrs::vec_duplicate_any(key[!is.na(key)])) return(invisible())
+  rows <- which(key == key[anyDuplicated(key, NA)])
+  site <- record$sites[record$site_index[rows[1]]]
+  fault <- paste0(
+    first_times(stamps$time[stamps$index[rows[1]]]), " is repeated",
+    if (length(site)) paste(" for site", first_few(site)), " in ", which_rows(rows), "."
+  )
+  rule <- paste0("Each time must appear once", if (length(site)) " for a site", ".")
+  check_one_series(record, key, record$kinds != "counter", rule, fault)
   refuse_if(
-    !averaged, "{fault[1]}",
-    x = "{fault[2]}", x = "{sum(duplicated(key, NA))} row{?s} repeat{?s/} an earlier one.",
+    !averaged, rule,
+    x = "{fault}", x = "{sum(duplicated(key, NA))} row{?s} repeat{?s/} an earlier one.",
     i = if (inherits(stamps$time, "POSIXct")) {
       "If the clocks went back, give the times their UTC offsets, as in 02:30+01:00."
     },
@@ -40,26 +41,24 @@ check_averaged <- function(record, rows) {
 }
 
 # Stops if one of the `tried` columns labels the rows that share a `key`.
-check_one_series <- function(record, key, tried, fault) {
+check_one_series <- function(record, key, tried, rule, fault = NULL) {
   labels <- if (any(tried)) telling_columns(record$others[tried], record$kinds[tried], key)
   if (!length(labels)) return(invisible())
   kinds <- record$kinds[match(labels, names(record$others))]
   values <- setdiff(by_variety(record$others[record$kinds == "number"]), labels)
-  value <- record$taken$value %||% utils::head(values, 1)
-  fix <- if (kinds[1] %in% time_parts) {
-    list(`If it is part of the time` = list(
-      time = c(if (kinds[1] != "date") record$taken$time, labels[kinds %in% time_parts])
-    ))
-  } else if (kinds[1] != "calendar") {
-    list(`To keep the series apart` = list(site = c(record$taken$site, labels), value = value))
-  }
   refuse(
-    "{fault[1]}",
-    x = if (length(fault) > 1) "{fault[2]}",
+    rule,
+    x = if (length(fault)) "{fault}",
     x = "{.val {labels}} differ{?s/} between such rows, so they are not averaged.",
-    i = if (is.null(fix)) "Join the columns of the time into dates." else
+    i = if (kinds[1] == "calendar") "Join the columns of the time into dates." else
       "Keep the rows of one kind, or drop the column if it does not matter.",
-    fix = fix
+    fix = if (kinds[1] %in% time_parts) {
+      time <- c(if (kinds[1] != "date") record$taken$time, labels[kinds %in% time_parts])
+      list(`If it is part of the time` = list(time = time))
+    } else if (kinds[1] != "calendar") {
+      value <- record$taken$value %||% utils::head(values, 1)
+      list(`To keep the series apart` = list(site = c(record$taken$site, labels), value = value))
+    }
   )
 }
 
@@ -73,7 +72,7 @@ telling_columns <- function(columns, kinds, key) {
   distinct <- vapply(columns, function(x) length(unique(x[rows])), 0)
   is_code <- lengths(differs) >= 0.75 * length(unique(unlist(differs))) & length(rows) >= 6 &
     distinct <= min(3 * max(0, tabulate(first)), length(rows) / 2)
-  labels <- which(lengths(differs) > 0 & (kinds != "number" | is_code))
+  labels <- which(lengths(differs) > 0 & (!kinds %in% c("number", "spare") | is_code))
   labels <- Filter(function(j) kinds[j] == "date" || anyDuplicated(columns[[j]]), labels)
   groups <- function(chosen) max(group_rows(c(list(first), lapply(columns[chosen], `[`, rows))))
   needed <- labels[order(kinds[labels] == "id", !kinds[labels] %in% c("number", "flag"), -labels)]

@@ -1,40 +1,24 @@
 # Data frames: wide, long, or with a row for each site.
 
-table_record <- function(y, settings) {
-  columns <- table_columns(y)
-  refuse_if(!length(columns) || !nrow(y), "It must have at least one row and one column of values.")
+table_record <- function(y, settings, table = as_table(y)) {
+  refuse_if(!NROW(table$columns[1][[1]]), "It must have at least one row and one column of values.")
   if (inherits(y, "tbl_ts")) {
     settings$time <- settings$time %||% as.vector(attr(y, "index"))
     keys <- setdiff(names(attr(y, "key")), ".rows")
     settings$site <- settings$site %||% if (length(keys)) keys
   }
-  table <- new_table(columns)
-  table$row_names <- text_row_names(y)
-  if (inherits(y, "sf")) table$places <- geometry_places(y[[attr(y, "sf_column")]])
-  table <- take_times(table, settings, names_columns(settings$time, y))
+  table <- take_times(describe_columns(table), settings, names_columns(settings$time, y))
   layers <- if (is.null(settings$time) && is.null(settings$value)) layer_times(table)
   if (!is.null(layers)) return(site_rows_record(table, layers, settings))
-  site <- find_site_column(table$columns, settings, table$time)
+  has_value <- !is.null(settings$value) || "value" %in% table$words
+  site <- find_site_column(table, settings$site, has_value)
   if (length(c(site, table$places))) return(long_record(table, site, settings))
   wide_record(table, settings)
 }
 
-# A table is a list of `columns`, their `kinds` and their `units`.
-new_table <- function(columns) {
-  header <- unit_rows(columns)
-  units <- if (length(header)) row_text(columns, header[1]) else vapply(columns, unit_of, "")
-  if (length(header)) {
-    cli::cli_inform("The text in {which_rows(header)} looks like units, and is not taken as data.")
-    columns <- lapply(columns, replace, header, NA)
-  }
-  list(columns = columns, kinds = column_kinds(columns), units = unname(units))
-}
-
 without_columns <- function(table, positions) {
-  for (field in c("columns", "kinds", "units")) {
-    table[[field]] <- table[[field]][!seq_along(table[[field]]) %in% positions]
-  }
-  table
+  fields <- c("columns", "words", "plain", "kinds", "units", "counts")
+  replace(table, fields, lapply(table[fields], `[`, !seq_along(table$words) %in% positions))
 }
 
 # Says what was taken, if that was a choice among more columns.
@@ -45,55 +29,48 @@ report_choice <- function(taken, left_out, settings) {
   }
 }
 
+# Without times, text is kept so that it is refused, as it may be a time that could not be read.
 wide_record <- function(table, settings) {
   columns <- table$columns
   refuse_if(!is.null(settings$value), "A long table needs {.arg site} as well as {.arg value}.")
   refuse_if(
-    length(columns) < 20 && all(tolower(month.abb) %in% tolower(substr(names(columns), 1, 3))),
+    length(columns) < 20 && all(tolower(month.abb) %in% substr(table$words, 1, 3)),
     "Its columns are months, not sites.",
     i = "Reshape it to a row for each year and month, for example with {.fn reshape}."
   )
-  table$kinds <- kinds <- wide_kinds(table, isTRUE(settings$rows_are_steps))
-  unnamed <- kinds %in% c("counter", "empty") & (is_reader_name(names(columns)) |
-    names(columns) == paste0("V", length(c(columns, table$time))) & names(columns)[1] != "V2")
-  if (any(unnamed)) {
-    cli::cli_inform("Dropped {sum(unnamed)} unnamed column{?s} holding row numbers or nothing.")
-  }
-  kept <- !unnamed & (kinds %in% c("number", "empty") | kinds == "text" & is.null(table$time) |
-    replace(kinds == "id", kinds == "id", vapply(columns[kinds == "id"], is.numeric, NA)))
-  labels <- names(Filter(function(x) length(some_values(x)) > 1, columns[kinds == "text" & !kept]))
+  kinds <- wide_kinds(table, isTRUE(settings$rows_are_steps))
+  kept <- kinds %in% c("number", "empty", if (is.null(table$time)) "text") |
+    passing(columns, kinds == "id", is.numeric)
+  label <- Find(function(j) length(some_values(columns[[j]])) > 1, which(kinds == "text" & !kept))
   refuse_if(
-    sum(kept) == 1 && length(labels), "It looks like a long table, so it needs {.arg site}.",
-    i = "Drop the column {.val {labels[1]}} if it does not name sites.",
-    fix = list(`If it does` = list(site = labels[1]))
+    sum(kept) == 1 && length(label), "It looks like a long table, so it needs {.arg site}.",
+    i = "Drop the column {.val {names(columns)[label]}} if it does not name sites.",
+    fix = list(`If it does` = list(site = names(columns)[label]))
   )
-  report_choice(c(table$taken, list(site = NULL)), names(columns)[!kept & !unnamed], list())
+  report_choice(c(table$taken, list(site = NULL)), names(columns)[!kept], list())
   new_record(
-    columns[kept], names(columns)[kept], table$time,
-    units = table$units[kept], others = columns, kinds = kinds, taken = table$taken
+    columns[kept], names(columns)[kept], table$time, units = table$units[kept],
+    plain = table$plain[kept], others = columns, kinds = kinds, taken = table$taken
   )
 }
 
 # Columns that count the rows, or that repeat the time as a number, are not sites. An input may be a
 # trend, a status or a season.
 wide_kinds <- function(table, are_inputs) {
-  names <- names(table$columns)
-  passes <- function(tried, test) replace(tried, tried, vapply(table$columns[tried], test, NA))
+  columns <- table$columns
   number <- table$kinds %in% c("number", "id")
   timed <- number & !is.null(table$time)
-  counts <- passes(number & !are_inputs, counts_up)
+  counts <- table$counts & number & !are_inputs
   counts <- counts & sum(counts) < sum(number) / 2
-  numbering <- is_named(names, "(?i)id|n[or]?\\.?|index") |
-    seq_along(names) == 1 & is_reader_name(names[1])
   units <- "time(stamp)?|date|year|epoch|unix|elapsed|decimal|julian|serial|seconds|hours|days"
-  timing <- is_named(plain_names(names), sprintf("(.*_)?(%s)(_.*)?", units))
-  spare <- counts & cumsum(number & !counts) == 0 | passes(timed & numbering, is_row_counter) |
-    passes(timed & timing, function(x) is.numeric(x) && is_rising(x))
-  if (any(counts & !spare)) {
-    cli::cli_inform("Took {first_few(names[counts & !spare])} for a site, though it counts by one.")
-  }
-  switches <- passes(are_inputs & table$kinds %in% c("flag", "calendar"), Negate(is_text))
-  replace(replace(table$kinds, spare, "counter"), switches, "number")
+  timing <- grepl(sprintf("(^|_)(%s)(_|$)", units), table$words, perl = TRUE)
+  spare <- counts & cumsum(number & !counts) == 0 |
+    passing(columns, timed & table$words %in% c("id", "n", "no", "nr", "index"), is_row_counter) |
+    passing(columns, timed & timing, function(x) is.numeric(x) && is_rising(x))
+  odd <- names(columns)[counts & !spare]
+  if (length(odd)) cli::cli_inform("Took {first_few(odd)} for a site, though it counts by one.")
+  switches <- passing(columns, are_inputs & table$kinds %in% c("flag", "calendar"), Negate(is_text))
+  replace(replace(table$kinds, spare, "spare"), switches, "number")
 }
 
 long_record <- function(table, site, settings) {
@@ -102,7 +79,7 @@ long_record <- function(table, site, settings) {
     i = "Name their column with {.arg time}. If each row is a site, use {.fn t} on the values."
   )
   names <- names(table$columns)
-  axes <- find_axes(names)
+  axes <- find_axes(names, table$words)
   if (length(setdiff(seq_along(names), site)) == 2 || any(names[axes$columns] == settings$value)) {
     axes <- NULL
   }
@@ -126,9 +103,8 @@ long_record <- function(table, site, settings) {
 marked_values <- function(values, others) {
   for (remarks in Filter(is_text, others$columns[others$kinds %in% c("flag", "text")])) {
     rows <- which(remarks == "<" & !is.na(values[[1]]))
-    if (length(rows)) values[[1]] <- replace(id_text(values[[1]]), rows, sub(
-      "^<?", "<", id_text(values[[1]][rows])
-    ))
+    marked <- sub("^<?", "<", id_text(values[[1]][rows]))
+    if (length(rows)) values[[1]] <- replace(id_text(values[[1]]), rows, marked)
   }
   values
 }
@@ -138,7 +114,7 @@ name_times <- function(names) {
   text <- ifelse(is_stamp(names), names, sub("^(.*_|[A-Za-z]+\\.?)(?=\\d)", "", names, perl = TRUE))
   dated <- is_stamp(text)
   stem <- substring(names, 1, nchar(names) - nchar(text))
-  numbered <- !is.na(text_numbers(text))
+  numbered <- is_plain_number(text)
   replace(text, !if (any(dated)) dated else numbered & stem %in% most_common(stem[numbered]), NA)
 }
 
@@ -152,9 +128,9 @@ is_calendar <- function(times, rows = 0) {
 
 is_iso_date <- function(names) is_named(names, "X?\\d{4}\\W\\d\\d\\W\\d\\d.*")
 
-has_table_names <- function(names) {
+has_table_names <- function(names, words = plain_names(names)) {
   length(names) && any(
-    is_time_name(names), is_leading_time_name(names[1]), is_named(names, "(?i)year|y{4}m.*"),
+    is_time_name(words), is_leading_time_name(names[1]), is_named(words, "year|y{4}m.*"),
     !is.null(find_axes(utils::head(names, 5))),
     is_calendar(stats::na.omit(name_times(utils::tail(names, 20))))
   )
@@ -180,7 +156,7 @@ layer_times <- function(table) {
 site_rows_record <- function(table, times, settings) {
   layers <- lapply(table$columns[!is.na(times)], function(x) if (is.factor(x)) id_text(x) else x)
   table <- without_columns(table, which(!is.na(times)))
-  site <- find_site_column(table$columns, list(site = settings$site, value = "")) %||%
+  site <- find_site_column(table, settings$site, has_value = TRUE) %||%
     Position(is_text, table$columns, nomatch = NULL)
   if (!all(is_stamp(times[!is.na(times)]))) {
     cli::cli_inform("Took the rows for sites, and {first_few(names(layers), 3)} for times.")

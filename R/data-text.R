@@ -8,22 +8,25 @@ is_blank <- function(x) {
 
 means_missing <- function(text) grepl("^(?i)(|NAN?)$", text, perl = TRUE) | is.na(text)
 
+is_plain_number <- function(text) grepl("^\\s*\\d+\\.?\\d*\\s*$", text, perl = TRUE, useBytes = TRUE)
+
 trim_text <- function(text) {
   invalid <- !validEnc(text)
-  text[invalid] <- iconv(text[invalid], "UTF-8", "UTF-8", sub = "byte")
-  trimws(text, whitespace = "[\\h\\v]")
+  if (any(invalid)) text[invalid] <- iconv(text[invalid], "UTF-8", "UTF-8", sub = "byte")
+  gsub("^[\\h\\v]+|[\\h\\v]+$", "", text, perl = TRUE)
 }
 
 text_numbers <- function(text) {
   text[!validEnc(text)] <- NA
   numbers <- suppressWarnings(as.double(text))
   odd <- which(is.na(numbers) & !is.na(text))
+  if (!length(odd)) return(numbers)
   replace(numbers, odd, suppressWarnings(as.double(gsub("\u2212", "-", trim_text(text[odd])))))
 }
 
 as_numbers <- function(x) if (is_text(x)) text_numbers(as.character(x)) else as.double(x)
 
-is_mostly_numbers <- function(text) isTRUE(mean(!is.na(as_numbers(some_values(text)))) > 0.5)
+is_mostly_numbers <- function(text) isTRUE(mean(!is.na(text_numbers(some_values(text, 10)))) > 0.5)
 
 # The record with columns of numbers, and its non-detects as `limits`.
 read_numbers <- function(record, settings) {
@@ -32,8 +35,7 @@ read_numbers <- function(record, settings) {
     record$columns <- lapply(seq_len(record$n_sites), record_column, record = record)
   }
   columns <- record$columns
-  plain <- vapply(columns, is.numeric, NA) & !vapply(columns, is.object, NA)
-  odd <- which(!plain | lengths(columns) != record$n_rows)
+  odd <- which(!(record$plain %||% are_plain_numbers(columns)) | lengths(columns) != record$n_rows)
   if (!length(odd)) return(record)
   names <- names(columns) %||% record_sites(record)
   for (j in odd) check_column(columns[[j]], names[j], record, isTRUE(settings$rows_are_steps))
@@ -84,11 +86,11 @@ refuse_text <- function(cells, record, na) {
     } else {
       "Correct it, drop the column, or name the column in {.arg time} or {.arg site}."
     },
-    fix = Filter(length, list(
+    fix = list(
       `If they are` = if (thousands) {
         list(y = quote(rapply(y, function(x) gsub(",", "", x), "character", how = "replace")))
       },
       `If the text means "missing"` = if (is_words) list(na = c(if (!is.logical(na)) na, found))
-    ))
+    )
   )
 }

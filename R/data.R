@@ -85,12 +85,12 @@ msgm_data <- function(y, coords = NULL, time = NULL, site = NULL, value = NULL, 
   rlang::check_required(y)
   call <- rlang::current_env()
   settings <- mget(c("time", "site", "value", "step", "na", "dates", "sum"))
-  check_settings(Filter(Negate(is.null), settings), y, call)
+  check_settings(settings[!vapply(settings, is.null, NA)], y, call)
   given <- c(settings, coords = if (!is.null(coords)) quote(coords))
   if (!is.null(time) && !names_columns(time, y)) given$time <- quote(time)
   if (!inherits(y, "msgm_data")) {
     y <- blaming("y", arrange_records(y, settings, own_places = is.null(coords)), call, given)
-    blaming("sum", column_position(y$sites, sum, "sum"), call)
+    if (length(sum)) blaming("sum", column_position(y$sites, sum, "sum"), call)
   }
   if (is.null(coords)) y else blaming("coords", locate_sites(y, coords), call)
 }
@@ -102,20 +102,16 @@ check_settings <- function(given, y, call) {
       i = "Pass the original table."
     ), call = call)
   }
-  na <- given$na
-  valid <- c(
-    time = !rlang::is_bare_list(given$time), value = rlang::is_string(given$value),
-    site = is.character(given$site) && length(given$site) > 0, sum = is.character(given$sum),
-    na = any(is.numeric(na), is.character(na), isFALSE(na), identical(na, NA)),
-    dates = rlang::is_string(given$dates, c("dmy", "mdy", "ymd"))
-  )
-  required <- c(
-    time = "names or times", value = "a name", site = "names", sum = "names",
-    na = "numbers, text or FALSE", dates = '"dmy", "mdy" or "ymd"'
-  )
-  for (arg in intersect(names(given), names(which(!valid)))) {
-    abort_argument(given[[arg]], required[[arg]], arg, call)
+  expect <- function(arg, what, is_valid) {
+    if (arg %in% names(given) && !is_valid) abort_argument(given[[arg]], what, arg, call)
   }
+  expect("time", "names or times", !rlang::is_bare_list(given$time))
+  expect("site", "names", is.character(given$site) && length(given$site) > 0)
+  expect("value", "a name", rlang::is_string(given$value))
+  expect("sum", "names", is.character(given$sum))
+  expect("dates", '"dmy", "mdy" or "ymd"', rlang::is_string(given$dates, c("dmy", "mdy", "ymd")))
+  expect("na", "numbers, text or FALSE", is.numeric(given$na) || is.character(given$na) ||
+    isFALSE(given$na) || identical(given$na, NA))
   blaming("step", parse_step(given$step), call)
 }
 

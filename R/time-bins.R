@@ -53,14 +53,15 @@ first_edge <- function(time, step) {
   if (step$scale == "clock" && is_whole_days(step)) 4 * 86400 else 0
 }
 
-own_positions <- function(stamps, rows) {
-  time_position(stamps$time[sort(unique(stamps$index[rows]))], "elapsed")
+# The first `n` distinct times of the `rows`, as numbers.
+own_positions <- function(stamps, rows, n = Inf) {
+  own <- which(tabulate(stamps$index[rows], length(stamps$time)) > 0)
+  time_position(stamps$time[own[seq_len(min(n, length(own)))]], "elapsed")
 }
 
 # Whether the first site is often read at the finest spacing, as when all share their times.
-is_aligned <- function(record, stamps) {
-  first <- diff(own_positions(stamps, utils::head(site_rows(record, 1)[[1]], 2000)))
-  finest <- min(Inf, diff(time_position(stamps$time, "elapsed")))
+is_aligned <- function(record, stamps, finest) {
+  first <- diff(own_positions(stamps, site_rows(record, 1)[[1]], 2000))
   record$n_sites == 1 || isTRUE(mean(first < 1.5 * finest) > 0.1)
 }
 
@@ -68,7 +69,8 @@ is_aligned <- function(record, stamps) {
 nearest_gaps <- function(record, stamps) {
   position <- time_position(stamps$time, "elapsed")
   nearest <- function(spacings) pmin(c(Inf, spacings), c(spacings, Inf))
-  if (is_aligned(record, stamps)) return(nearest(diff(position)))
+  spacings <- diff(position)
+  if (is_aligned(record, stamps, min(Inf, spacings))) return(nearest(spacings))
   gaps <- rep(Inf, length(position))
   sites <- spread_out(seq_len(record$n_sites), if (is.null(record$site_index)) 50 else Inf)
   for (rows in site_rows(record, sites)) {
@@ -94,23 +96,25 @@ own_step <- function(record, stamps, own = usual_gap(nearest_gaps(record, stamps
 # Sites that share a step, but not its hour, would make a finer grid on which they never meet. Sites
 # that fill the grid by turns are left alone, unless their own step is a minute, an hour or a day.
 check_staggered <- function(record, stamps, step) {
-  if (is_aligned(record, stamps)) return(invisible())
   size <- 86400 * step_days(step)
+  if (is_aligned(record, stamps, size)) return(invisible())
   gaps <- nearest_gaps(record, stamps)
   own <- usual_gap(gaps)
   time <- stamps$time[is.finite(gaps)]
   spacings <- diff(time_position(time, "elapsed"))
   close <- which(spacings < 0.6 * own)
+  by_turns <- mean(spacings) <= 1.4 * size
   refuse_if(
     own > 1.5 * size && length(close) > max(2, length(time) / 5) &&
       mean(abs(gaps[is.finite(gaps)] / own - 1) < 0.11) > 0.75 &&
-      (mean(spacings) > 1.4 * size || own %in% c(60, 3600, 86400)),
+      (!by_turns || own %in% c(60, 3600, 86400)),
     "Sites that share a step must be stamped at the same times.",
     x = "Each is read every {own_step(record, stamps, own)}, but with an offset between them:
          {first_times(time[close[1] + 0:1])}.",
     fix = list(
       `To align them` = list(step = own_step(record, stamps, own)),
-      `Only if the offsets matter, and at the cost of links` = list(step = step_argument(step))
-    )[c(TRUE, mean(spacings) <= 1.4 * size)]
+      `Only if the offsets matter, and at the cost of links` =
+        if (by_turns) list(step = step_argument(step))
+    )
   )
 }

@@ -1,6 +1,7 @@
 # Where a table keeps its times.
 
 time_parts <- c("date", "year", "month", "day", "doy", "hour", "minute", "second")
+time_words <- c("time", "date", "datetime", "timestamp", "epoch", "unixtime")
 
 # Whether `time` gives the names of columns, not the times themselves.
 names_columns <- function(time, y) {
@@ -8,9 +9,7 @@ names_columns <- function(time, y) {
 }
 
 # Some names mean time anywhere; others, which could be a site's or an input's, only in front.
-is_time_name <- function(names) {
-  is_named(plain_names(names), "(time|date|date_?time|time_?stamp)s?|epoch|unix_?time")
-}
+is_time_name <- function(words) squeezed(words) %in% c(time_words, paste0(time_words, "s"))
 
 is_leading_time_name <- function(name) {
   pattern <- "(time|date)[^a-z].*|(time_?)?step|index|year|month|week|day|hour"
@@ -27,13 +26,13 @@ take_times <- function(table, settings, named) {
     return(without_columns(table, which(vapply(columns, identical, NA, table$time$date))))
   }
   kinds <- replace(table$kinds, match_sites(c(settings$site, settings$value), names(columns)), "id")
-  used <- if (named) given_parts(columns, kinds, settings$time) else guess_parts(columns, kinds)
+  used <- if (named) given_parts(columns, kinds, settings$time) else guess_parts(table, kinds)
   table$taken <- list(time = names(columns)[used])
   if (!length(used)) {
     table$time <- if (!is.null(row_name_times(table$row_names))) list(date = table$row_names)
     return(table)
   }
-  used <- c(used, zone = Position(isTRUE, kinds == "zone", nomatch = NULL))
+  used <- c(used, zone = if ("zone" %in% kinds) match("zone", kinds))
   table$time <- stats::setNames(columns[used], names(used))
   without_columns(table, used)
 }
@@ -54,27 +53,25 @@ given_parts <- function(columns, kinds, time) {
   stats::setNames(used, parts)
 }
 
-guess_parts <- function(columns, kinds) {
-  named <- is_time_name(names(columns))
+# Of several dates, the best has a name for times, then a class for them.
+guess_parts <- function(table, kinds) {
+  columns <- table$columns
+  named <- is_time_name(table$words)
   dated <- kinds == "date"
-  classed <- vapply(columns, is.object, NA) & !vapply(columns, is.factor, NA)
-  rank <- dated * (1 + 2 * classed + named * (4 + (plain_names(names(columns)) != "date"))) +
-    2 * (named & kinds == "number")
+  classed <- passing(columns, dated, function(x) is.object(x) && !is.factor(x))
+  rank <- dated * (1 + named * (4 + (table$words != "date"))) +
+    2 * (classed | named & kinds == "number")
   at <- stats::setNames(match(time_parts, kinds), time_parts)
   sets <- list(c("year", "month", "day"), c("year", "doy"), c("year", "day"), c("year", "month"))
   date <- if (any(rank > 0)) c(date = unname(which.max(rank)))
   date <- date %||% Find(Negate(anyNA), lapply(sets, function(set) at[set]))
-  if (is.null(date)) return(c(date = lone_time_column(columns, named, at[c("year", "hour")])))
+  if (is.null(date)) {
+    leads <- is_leading_time_name(names(columns)[1]) || kinds[1] == "spare" && table$plain[1]
+    return(c(date = Find(Negate(is.na), c(which(named), if (leads) 1L, at[c("year", "hour")]))))
+  }
   clock <- at[c("hour", "minute", "second")]
   # A number beside dates that are all distinct need not be a time of day.
   is_timed <- !is.na(clock[1]) && names(date)[length(date)] != "month" &&
     (named[clock[1]] & !is.numeric(columns[[clock[1]]]) || anyDuplicated(group_rows(columns[date])))
   c(date, if (is_timed) clock[cumsum(is.na(clock)) == 0])
-}
-
-lone_time_column <- function(columns, named, others) {
-  first <- names(columns)[1]
-  leads <- is_leading_time_name(first) ||
-    length(columns) > 1 && is_reader_name(first) && is_row_counter(columns[[1]])
-  utils::head(stats::na.omit(c(which(named), if (leads) 1L, unname(others))), 1)
 }

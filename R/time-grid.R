@@ -91,7 +91,7 @@ refuse_irregular <- function(record, stamps, step) {
   astray <- is.na(steps) | off_day | duplicated(replace(steps, off_day, NA))
   if (!any(astray)) astray <- is.na(steps_after(time[1], time, step))
   spacings <- range(diff(own_positions(stamps, TRUE)))
-  even <- spacings[2] < 1.75 * spacings[1] && is_aligned(record, stamps) &&
+  even <- spacings[2] < 1.75 * spacings[1] && is_aligned(record, stamps, spacings[1]) &&
     (!is_dated(time) || spacings[1] > 86400 && spacings[2] < 25 * 86400)
   refuse(
     "Times must be regular, apart from gaps.",

@@ -1,4 +1,4 @@
-# Dates and times written as text. clock's parser ignores whatever follows its format, so a stamp is
+# Dates and times written as text. `strptime()` ignores whatever follows its format, so a stamp is
 # cut into a date and the rest, and the whole of each is matched.
 
 date_pattern <- "(?ix) ^\\s* (\\d{6,8} | (\\d{1,4} | [a-z]{3,9})
@@ -14,11 +14,16 @@ date_formats <- c(
   dmy = "%d-%m-%Y", mdy = "%m-%d-%Y", dmy = "%d-%m-%y", mdy = "%m-%d-%y", ymd = "%y-%m-%d"
 )
 
+date_orders <- c(
+  dmy = "If the day is first", mdy = "If the month is first", ymd = "If the year is first"
+)
+
 date_shapes <- vapply(strsplit(date_formats, "-"), function(fields) {
   months <- paste0("(?i:", paste(c(month.name, month.abb), collapse = "|"), ")")
   shapes <- c(Y = "\\d{4}", y = "\\d\\d", j = "\\d{3}", m = "\\d\\d?", d = "\\d\\d?", b = months)
   paste(shapes[substring(fields, 2)], collapse = "-")
 }, "")
+any_date_shape <- paste(date_shapes, collapse = "|")
 
 zone_hours <- c(
   Z = 0, UTC = 0, GMT = 0, WET = 0, WEST = 1, BST = 1, CET = 1, MEZ = 1, CEST = 2, MESZ = 2,
@@ -45,18 +50,18 @@ date_length <- function(text) attr(regexpr(date_pattern, text, perl = TRUE), "ma
 # Dates with "-" between their fields.
 dashed <- function(dates) {
   odd <- which(!is_named(dates, "\\d+-\\d+-\\d+"))
+  if (!length(odd)) return(dates)
   text <- sub("^(\\d{4})(\\d{3}|\\d\\d)(\\d\\d)?$", "\\1 \\2 \\3", trimws(dates[odd]), perl = TRUE)
   text <- sub("(?i)(sep)t\\b", "\\1", trimws(text), perl = TRUE)
   replace(dates, odd, gsub("(?i)\\W+|(?<=\\d)(?=[a-z])|(?<=[a-z])(?=\\d)", "-", text, perl = TRUE))
 }
 
 is_stamp <- function(text) {
-  text[!validEnc(text)] <- NA
-  found <- which(date_length(text) > 0)
+  size <- date_length(replace(text, !validEnc(text), NA))
+  found <- which(size > 0)
   if (!length(found)) return(logical(length(text)))
-  dates <- dashed(substr(text[found], 1, date_length(text[found])))
-  found <- found[is_named(dates, paste(date_shapes, collapse = "|"))]
-  seq_along(text) %in% found[is.na(text_numbers(text[found]))]
+  found <- found[is_named(dashed(substr(text[found], 1, size[found])), any_date_shape)]
+  seq_along(text) %in% found[!is_plain_number(text[found])]
 }
 
 # Times without an offset are on the clock of `like`, or else UTC.
@@ -89,7 +94,7 @@ offset_times <- function(wall, offset, step, like) {
 
 parse_clock <- function(text) {
   parts <- captures(text, clock_pattern)
-  number <- function(x) as.double(chartr(",", ".", sub("^$", "0", x)))
+  number <- function(x) as.double(chartr(",", ".", replace(x, x == "", "0")))
   hour <- number(parts$hour)
   half <- tolower(parts$half)
   hour <- ifelse(half == "", hour, ifelse(hour > 12, NA, hour %% 12 + 12 * (half == "p")))
@@ -114,10 +119,13 @@ clock_text <- function(parts) {
 # Days since 1970, by the one order of day, month and year that reads the most dates.
 parse_dates <- function(text, settings) {
   dates <- dashed(text)
-  fits <- vapply(date_shapes, function(shape) sum(is_named(spread_out(dates, 10), shape)), 0)
-  allowed <- is.null(settings$dates) | names(date_formats) %in% c("", settings$dates)
-  tried <- which(allowed & fits == max(fits[allowed]))
-  readings <- lapply(tried, read_dates, dates, identical(settings$step, "row"))
+  some <- spread_out(dates[!dates %in% c("", NA)], 10)
+  fits <- function(i) isTRUE(mean(is_named(some, date_shapes[[i]])) >= 0.5)
+  orders <- stats::setNames(seq_along(date_formats), names(date_formats))
+  tried <- Find(fits, orders[names(orders) == ""]) %||%
+    Filter(fits, orders[names(orders) %in% (settings$dates %||% names(date_orders))])
+  if (length(tried) < 2) return(read_dates(c(tried, 1)[1], dates, settings))
+  readings <- lapply(tried, read_dates, dates, settings)
   failures <- vapply(readings, function(days) sum(is.na(days)), 0)
   readings <- readings[failures == min(failures) & !duplicated(readings)]
   # Two-digit years pass for days, but do not then run in order.
@@ -126,31 +134,29 @@ parse_dates <- function(text, settings) {
   refuse_if(
     length(readings) > 1, "The order of day, month and year is ambiguous in dates such as
                            {.val {text[which(readings[[1]] != readings[[2]])[1]]}}.",
-    fix = stats::setNames(
-      lapply(names(readings), function(order) list(dates = order)),
-      c(dmy = "If the day is first", mdy = "If the month is first", ymd = "If the year is first")[
-        names(readings)
-      ]
-    )
+    fix = stats::setNames(Map(list, dates = names(readings)), date_orders[names(readings)])
   )
   readings[[1]]
 }
 
-# With `any_calendar`, the days only keep their order.
-read_dates <- function(i, dates, any_calendar) {
-  format <- date_formats[[i]]
+# Where rows are steps, dates need only keep their order. Their days are then read as minutes, so
+# that 30 February passes.
+read_dates <- function(i, dates, settings) {
+  any_calendar <- identical(settings$step, "row")
+  format <- if (any_calendar) sub("%d", "%M", date_formats[[i]]) else date_formats[[i]]
   dates[!is_named(dates, date_shapes[[i]])] <- NA
-  day <- if (grepl("%[dj]", format)) c("", "") else c("-1", "-%d")
-  fields <- suppressWarnings(
-    clock::year_month_day_parse(paste0(dates, day[1]), format = paste0(format, day[2]))
-  )
-  year <- clock::get_year(fields)
-  if (any_calendar) return(372 * year + 31 * clock::get_month(fields) + clock::get_day(fields))
-  ahead <- grepl("%y", format) & year > as.POSIXlt(Sys.Date())$year + 1910
-  if (any(ahead, na.rm = TRUE)) fields <- clock::add_years(fields, -100 * ahead)
-  days <- as.double(as.Date(clock::invalid_resolve(fields, invalid = "NA")))
-  # Day 366 of a common year would wrap to its January.
-  replace(days, format == "%Y-%j" & grepl("-3..$", dates) & clock::get_month(fields) == 1, NA)
+  if (!grepl("%[dj]", format)) {
+    dates <- paste(dates, 1)
+    format <- paste(format, "%d")
+  }
+  locale <- Sys.getlocale("LC_TIME")
+  on.exit(Sys.setlocale("LC_TIME", locale))
+  Sys.setlocale("LC_TIME", "C")
+  day <- suppressWarnings(strptime(dates, format, "UTC"))
+  if (any_calendar) return(372 * day$year + 31 * day$mon + day$mday + day$min)
+  latest <- if (grepl("%y", format)) as.POSIXlt(Sys.Date())$year + 10
+  if (length(latest)) day$year <- day$year - 100L * (day$year > latest)
+  as.double(as.Date(day))
 }
 
 # Seconds east of UTC from the stamps' `zones`, or else from a `column` of them. NULL for none.
@@ -164,10 +170,10 @@ utc_offsets <- function(zones, column, wall) {
     hours <- as.double(parts$hour) + as.double(sub("^$", "0", parts$minute)) / 60
     3600 * ifelse(is.na(hours), zone_hours[toupper(zones)], hours * (-1)^(parts$sign == "-"))
   })
-  named <- which(is.na(offsets) & !is.na(wall))
-  named <- named[zones[named] %in% clock::tzdb_names()]
-  local <- clock::as_naive_time(.POSIXct(wall[named], "UTC"))
-  offsets[named] <- as.double(clock::naive_time_info(local, zones[named])$first$offset)
+  for (zone in if (anyNA(offsets)) intersect(zones[is.na(offsets)], OlsonNames())) {
+    rows <- which(zones == zone)
+    offsets[rows] <- round(wall[rows] - as.double(from_wall(wall[rows], .POSIXct(0, zone))))
+  }
   if (!own && all(is.na(offsets)) && length(some_values(zones)) <= 1) return(NULL)
   none <- which(is.na(offsets) & !is.na(wall) & zones %in% c("", NA))
   refuse_if(

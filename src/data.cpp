@@ -53,33 +53,28 @@ class Extremes {
     if (-value < negated_highs_.back()) insert(negated_highs_, value, -1, codes);
   }
 
-  // Most blocks hold nothing new, which their range shows with few branches.
-  void take_all(const double* values, R_xlen_t length, const std::vector<double>& codes) {
-    constexpr int block = 8;
-    R_xlen_t i = 0;
-    for (; i + block <= length; i += block) {
-      double low = lows_.back();
-      double high = -negated_highs_.back();
-      for (int k = 0; k < block; ++k) {
-        low = values[i + k] < low ? values[i + k] : low;
-        high = values[i + k] > high ? values[i + k] : high;
-      }
-      if (low == lows_.back() && high == -negated_highs_.back()) continue;
-      for (int k = 0; k < block; ++k) take(values[i + k], codes);
-    }
-    for (; i < length; ++i) take(values[i], codes);
-  }
+  // Whether the least or the greatest value lies further beyond the fourth than the fourths lie
+  // apart, which a code for missing values does.
+  bool has_outlier() const { return inner_span() > 0 && outer_span() > inner_span(); }
+
+  // Whether further values within the range could not change `has_outlier()` from false.
+  bool is_settled() const { return inner_span() > 0 && outer_span() <= inner_span(); }
 
   void write(double* ends) const {
     const bool is_empty = lows_.front() > -negated_highs_.front();
     ends[0] = is_empty ? NA_REAL : lows_.front();
-    ends[1] = is_empty ? NA_REAL : lows_.back();
-    ends[2] = is_empty ? NA_REAL : -negated_highs_.back();
-    ends[3] = is_empty ? NA_REAL : -negated_highs_.front();
+    ends[1] = is_empty ? NA_REAL : -negated_highs_.front();
+    ends[2] = has_outlier() ? 1 : 0;
   }
 
  private:
   using Least = std::array<double, 4>;
+
+  double inner_span() const { return -negated_highs_.back() - lows_.back(); }
+
+  double outer_span() const {
+    return std::max(lows_.back() - lows_.front(), negated_highs_.back() - negated_highs_.front());
+  }
 
   static void insert(Least& least, double value, int sign, const std::vector<double>& codes) {
     double entry = sign * value;
@@ -93,6 +88,31 @@ class Extremes {
   Least lows_{INFINITY, INFINITY, INFINITY, INFINITY};
   Least negated_highs_ = lows_;
 };
+
+// The ranges of interleaved lanes are quick to find, and for most columns they are all it takes.
+Extremes column_extremes(const double* values, R_xlen_t length, const std::vector<double>& codes) {
+  constexpr int lanes = 8;
+  std::array<double, lanes> low{};
+  std::array<double, lanes> high{};
+  low.fill(INFINITY);
+  high.fill(-INFINITY);
+  R_xlen_t i = 0;
+  for (; codes.empty() && i + lanes <= length; i += lanes) {
+    for (int lane = 0; lane < lanes; ++lane) {
+      low[lane] = values[i + lane] < low[lane] ? values[i + lane] : low[lane];
+      high[lane] = values[i + lane] > high[lane] ? values[i + lane] : high[lane];
+    }
+  }
+  Extremes extremes;
+  for (int lane = 0; lane < lanes; ++lane) {
+    if (low[lane] > high[lane]) continue;
+    extremes.take(low[lane], codes);
+    extremes.take(high[lane], codes);
+  }
+  for (R_xlen_t rest = i; rest < length; ++rest) extremes.take(values[rest], codes);
+  for (R_xlen_t j = 0; j < i && !extremes.is_settled(); ++j) extremes.take(values[j], codes);
+  return extremes;
+}
 
 // Each row gets the mean of its observed values, and NA if it has none.
 void write_means(const double* values, const Rcpp::IntegerVector& rows,
@@ -110,8 +130,8 @@ void write_means(const double* values, const Rcpp::IntegerVector& rows,
 
 }  // namespace
 
-// For each site its least, fourth least, fourth greatest and greatest distinct value, or NA for
-// none. A site is a column, unless `sites` gives the site of each entry of a single column.
+// For each site its least and greatest value, or NA for none, and 1 if either is an outlier.
+// A site is a column, unless `sites` gives the site of each entry of a single column.
 // [[Rcpp::export(rng = false)]]
 Rcpp::NumericMatrix cpp_site_extremes(SEXP source, const Rcpp::IntegerVector& sites, int n_sites,
                                       const std::vector<double>& codes) {
@@ -128,9 +148,9 @@ Rcpp::NumericMatrix cpp_site_extremes(SEXP source, const Rcpp::IntegerVector& si
       if (site >= 1 && site <= n_sites) extremes[site - 1].take(*values, codes);
       ++values;
     }
-    if (!is_long) extremes[j].take_all(values, columns.length(j), codes);
+    if (!is_long) extremes[j] = column_extremes(values, columns.length(j), codes);
   }
-  Rcpp::NumericMatrix ends(4, n_sites);
+  Rcpp::NumericMatrix ends(3, n_sites);
   for (int j = 0; j < n_sites; ++j) extremes[j].write(&ends(0, j));
   return ends;
 }

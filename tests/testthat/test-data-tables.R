@@ -92,7 +92,7 @@ test_that("what a reader adds is not taken for a site", {
   lines <- paste0(capture.output(write.csv(gauge_table())), ",")
   for (check in c(TRUE, FALSE)) {
     table <- read.csv(text = lines, check.names = check)
-    expect_message(data <- msgm_data(table), "2 unnamed columns")
+    expect_message(data <- msgm_data(table), "Left out \"X?\", \"(X.1)?\"")
     expect_equal(data, msgm_data(gauge_table()))
   }
   untimed <- read.csv(text = capture.output(write.csv(gauge_table()[-1])))

@@ -47,14 +47,18 @@ test_that("numbers stored as text, factors or integers keep their values", {
 
 test_that("each site's extremes agree with a sort, at every length and in either layout", {
   withr::local_seed(1)
-  columns <- lapply(8:50, function(n) sample(c(1:8, round(rnorm(n - 8, 4, 9)), -50, NA, NaN)))
-  expected <- vapply(columns, function(x) {
-    distinct <- sort(setdiff(x, -50))
-    distinct[c(1, 4, length(distinct) - c(3, 0))]
-  }, double(4))
-  expect_identical(cpp_site_extremes(columns, integer(), 43, -50), expected)
-  sites <- rep(1:43, lengths(columns))
-  expect_identical(cpp_site_extremes(list(unlist(columns)), sites, 43, -50), expected)
+  columns <- lapply(8:207, function(n) sample(c(1:8, round(4 * rt(n - 8, 2)), -50, NA, NaN)))
+  sites <- rep(1:200, lengths(columns))
+  for (codes in list(-50, double())) {
+    expected <- vapply(columns, function(x) {
+      distinct <- sort(setdiff(x, codes))
+      spans <- diff(distinct[c(1, 4, length(distinct) - c(3, 0))])
+      c(range(distinct), max(spans[-2]) > spans[2])
+    }, double(3))
+    expect_setequal(expected[3, ], 0:1)
+    expect_identical(cpp_site_extremes(columns, integer(), 200, codes), expected)
+    expect_identical(cpp_site_extremes(list(unlist(columns)), sites, 200, codes), expected)
+  }
 })
 
 test_that("any repeated value far from the rest is named, and the hints work", {
