@@ -14,8 +14,10 @@ without_codes <- function(numbers, codes) {
 # Only sites whose least or greatest value is infinite, a code or isolated need a closer look.
 check_extremes <- function(record, codes, na) {
   ends <- cpp_site_extremes(record$columns, record$site_index %||% integer(), record$n_sites, codes)
-  listed <- !is.na(ends) & is.na(without_codes(ends, c(-Inf, Inf, conventional_codes)))
-  sites <- which(listed[1, ] | listed[2, ] | ends[3, ] == 1)
+  large <- which(abs(ends) >= min(abs(conventional_codes)))
+  listed <- large[is.na(without_codes(ends[large], c(-Inf, Inf, conventional_codes)))]
+  sites <- which(ends[3, ] == 1 | seq_len(ncol(ends)) %in% col(ends)[listed])
+  if (!length(sites)) return(invisible())
   faults <- Filter(nrow, Map(function(j, row) {
     value <- without_codes(record_column(record, j)[row], codes)
     bad <- value %in% c(-Inf, Inf, if (!isFALSE(na)) find_sentinels(value[is.finite(value)]))

@@ -46,7 +46,8 @@ named_kinds <- list(
   flag = kind(among(c(-9:9, 99)), flag_words, paste0("_", flag_words)),
   id = kind(is_whole, site_names, paste0("_", id_words), "param parameter analyte")
 )
-kind_words <- utils::stack(stats::setNames(lapply(named_kinds, `[[`, 2), seq_along(named_kinds)))
+kind_words <- lapply(named_kinds, `[[`, "words")
+kind_index <- stats::setNames(rep(seq_along(kind_words), lengths(kind_words)), unlist(kind_words))
 
 # Adds the `kinds` of the columns, their `units`, and which of them `counts` by one. The first and
 # the twentieth number of a column show that most need no closer look.
@@ -55,7 +56,8 @@ describe_columns <- function(table) {
   probe <- matrix(NA_real_, 2, length(odd))
   probe[, !odd] <- vapply(table$columns[!odd], `[`, double(2), c(1, 20), USE.NAMES = FALSE)
   table$units <- replace(rep(NA, length(odd)), odd, vapply(table$columns[odd], unit_of, ""))
-  if (all(is.na(probe[1, ]))) table <- without_unit_rows(table)
+  may_have_units <- all(is.na(probe[1, ])) && any(vapply(table$columns[odd], is_text, NA))
+  if (may_have_units) table <- without_unit_rows(table)
   table$counts <- passing(table$columns, abs(probe[2, ] - probe[1, ]) %in% 19, function(x) {
     isTRUE(mean(abs(diff(as.double(x))) == 1) > 0.9)
   })
@@ -66,7 +68,9 @@ describe_columns <- function(table) {
 }
 
 # Which of the `tried` columns pass the `test`.
-passing <- function(columns, tried, test) replace(tried, tried, vapply(columns[tried], test, NA))
+passing <- function(columns, tried, test) {
+  if (any(tried)) replace(tried, tried, vapply(columns[tried], test, NA)) else tried
+}
 
 are_plain_numbers <- function(columns) {
   unname(vapply(columns, is.numeric, NA) & !vapply(columns, is.object, NA))
@@ -77,9 +81,10 @@ column_kinds <- function(columns, words, held) {
   kinds <- held
   whole <- last <- squeezed(words)
   parted <- which(whole != words)
-  last[parted] <- sub(".*_", "_", sub("time_?zone(_?code)?$", "_tz", words[parted]))
-  for (j in which(whole %in% kind_words$values | last %in% kind_words$values)) {
-    for (i in rev(as.integer(kind_words$ind)[kind_words$values %in% c(whole[j], last[j])])) {
+  last[parted] <- sub(".*_", "_", sub("time_?zone(_?code)?$", "_tz", words[parted], perl = TRUE))
+  listed <- kind_index[names(kind_index) %in% c(whole, last[parted])]
+  for (j in which(whole %in% names(listed) | last %in% names(listed))) {
+    for (i in rev(listed[names(listed) %in% c(whole[j], last[j])])) {
       kind <- names(named_kinds)[i]
       suits <- switch(held[j],
         text = kind != "date", date = kind == "id", empty = kind == "flag",

@@ -26,6 +26,7 @@ as_table <- function(x) {
 
 check_reading <- function(table) {
   columns <- table$columns
+  first <- names(columns)[1]
   lone <- if (length(columns) == 1) c(table$row_names[1], as.character(columns[[1]][1]))
   refuse_if(
     any(grepl("[;\t|,]", lone, useBytes = TRUE)),
@@ -34,15 +35,15 @@ check_reading <- function(table) {
          any lines above the header."
   )
   refuse_if(
-    is_stamp(sub("^X", "", names(columns)[1])) && content_kind(columns[[1]]) == "date",
-    "Its first column is named {.val {names(columns)[1]}}, so the file seems to have no header.",
+    grepl("\\d", first) && is_stamp(sub("^X", "", first)) && content_kind(columns[[1]]) == "date",
+    "Its first column is named {.val {first}}, so the file seems to have no header.",
     i = "Read it with {.code header = FALSE}, and name the columns."
   )
   text <- Filter(is.character, columns[!table$plain])
   top <- function() unlist(lapply(utils::head(text, 5), utils::head, 10), use.names = FALSE)
   is_header <- function(names) any(is_time_name(plain_names(names)), length(find_axes(names)) > 0)
   refuse_if(
-    sum(is_reader_name(setdiff(names(text), names(columns)[1]))) >= length(columns) / 2 ||
+    sum(is_reader_name(names(text)[names(text) != first])) >= length(columns) / 2 ||
       length(text) == length(columns) && !is_header(names(text)) && is_header(top()),
     "Its columns start with text, so the header seems to be on a later line.",
     i = "Read the file without the lines above the header, as in {.code skip = 1}."

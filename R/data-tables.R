@@ -129,10 +129,10 @@ is_calendar <- function(times, rows = 0) {
 is_iso_date <- function(names) is_named(names, "X?\\d{4}\\W\\d\\d\\W\\d\\d.*")
 
 has_table_names <- function(names, words = plain_names(names)) {
-  length(names) && any(
-    is_time_name(words), is_leading_time_name(names[1]), is_named(words, "year|y{4}m.*"),
-    !is.null(find_axes(utils::head(names, 5))),
-    is_calendar(stats::na.omit(name_times(utils::tail(names, 20))))
+  length(names) && (
+    any(squeezed(words) %in% c(time_words, kind_words$date, kind_words$year, kind_words$counter)) ||
+      is_leading_time_name(names[1]) || !is.null(find_axes(utils::head(names, 5))) ||
+      is_calendar(stats::na.omit(name_times(utils::tail(names, 20))))
   )
 }
 

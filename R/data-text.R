@@ -8,7 +8,9 @@ is_blank <- function(x) {
 
 means_missing <- function(text) grepl("^(?i)(|NAN?)$", text, perl = TRUE) | is.na(text)
 
-is_plain_number <- function(text) grepl("^\\s*\\d+\\.?\\d*\\s*$", text, perl = TRUE, useBytes = TRUE)
+is_plain_number <- function(text) {
+  grepl("^\\s*[-+]?\\d*\\.?\\d+(e[-+]?\\d+)?\\s*$", text, perl = TRUE, useBytes = TRUE)
+}
 
 trim_text <- function(text) {
   invalid <- !validEnc(text)
@@ -26,7 +28,7 @@ text_numbers <- function(text) {
 
 as_numbers <- function(x) if (is_text(x)) text_numbers(as.character(x)) else as.double(x)
 
-is_mostly_numbers <- function(text) isTRUE(mean(!is.na(text_numbers(some_values(text, 10)))) > 0.5)
+is_mostly_numbers <- function(text) isTRUE(mean(is_plain_number(some_values(text, 10))) > 0.5)
 
 # The record with columns of numbers, and its non-detects as `limits`.
 read_numbers <- function(record, settings) {

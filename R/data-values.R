@@ -34,12 +34,8 @@ gather_values <- function(record, grid, codes) {
   values <- record$columns
   if (!is.double(values) || length(codes) || !is_every_row(grid$rows, n_times)) {
     check_memory(8 * prod(shape$dim), "A matrix of the records", call = NULL)
-    values <- if (is.null(record$site_index)) {
-      cpp_gather_columns(values, grid$rows, n_times, codes)
-    } else {
-      cells <- grid$rows + n_times * (record$site_index - 1L)
-      cpp_gather_columns(values, cells, prod(shape$dim), codes)
-    }
+    n_cells <- if (is.null(record$site_index)) n_times else prod(shape$dim)
+    values <- cpp_gather_columns(values, cell_keys(record, grid$rows), n_cells, codes)
   }
   if (!identical(attributes(values), shape)) attributes(values) <- shape
   values

@@ -61,8 +61,9 @@ own_positions <- function(stamps, rows, n = Inf) {
 
 # Whether the first site is often read at the finest spacing, as when all share their times.
 is_aligned <- function(record, stamps, finest) {
-  first <- diff(own_positions(stamps, site_rows(record, 1)[[1]], 2000))
-  record$n_sites == 1 || isTRUE(mean(first < 1.5 * finest) > 0.1)
+  rows <- site_rows(record, 1)[[1]]
+  record$n_sites == 1 || length(rows) == record$n_rows ||
+    isTRUE(mean(diff(own_positions(stamps, rows, 2000)) < 1.5 * finest) > 0.1)
 }
 
 # For each distinct time, the least distance to another time of a site that is read then.

@@ -1,7 +1,7 @@
 # Where a table keeps its times.
 
 time_parts <- c("date", "year", "month", "day", "doy", "hour", "minute", "second")
-time_words <- c("time", "date", "datetime", "timestamp", "epoch", "unixtime")
+time_words <- outer(word_list("time date datetime timestamp epoch unixtime"), c("", "s"), paste0)
 
 # Whether `time` gives the names of columns, not the times themselves.
 names_columns <- function(time, y) {
@@ -9,7 +9,7 @@ names_columns <- function(time, y) {
 }
 
 # Some names mean time anywhere; others, which could be a site's or an input's, only in front.
-is_time_name <- function(words) squeezed(words) %in% c(time_words, paste0(time_words, "s"))
+is_time_name <- function(words) squeezed(words) %in% time_words
 
 is_leading_time_name <- function(name) {
   pattern <- "(time|date)[^a-z].*|(time_?)?step|index|year|month|week|day|hour"

@@ -11,7 +11,8 @@ record_stamps <- function(record, settings, like) {
   numbers <- as.double(unclass(stamps$time))
   limit <- if (inherits(stamps$time, "Date")) 1e7 else if (is_dated(stamps$time)) 1e12 else 1e300
   refuse_if(
-    any(abs(numbers) > limit, na.rm = TRUE), "Times must be finite, and dates within 25,000 years.",
+    max(-min(0, numbers, na.rm = TRUE), numbers, na.rm = TRUE) > limit,
+    "Times must be finite, and dates within 25,000 years.",
     x = "See {which_rows(which(abs(numbers[group]) > limit))}."
   )
   if (anyNA(numbers)) check_timeless(record, which(is.na(numbers)[group]))
@@ -57,10 +58,6 @@ read_times <- function(parts, settings, like) {
     time <- format(time, "%Y-%m-%d")
   }
   if (is_text(time)) return(text_times(as.character(time), parts, settings, like))
-  list(time = check_times(time, parts))
-}
-
-check_times <- function(time, parts) {
   refuse_if(
     !any(is_dated(time), is_in_years(time), is.numeric(time), inherits(time, "difftime")),
     "Times must be numbers, dates, date-times or text, not {.obj_type_friendly {time}}."
@@ -72,7 +69,7 @@ check_times <- function(time, parts) {
      already have one.",
     i = "If they are local readings, give them as text. Otherwise drop the column of zones."
   )
-  time
+  list(time = time)
 }
 
 join_date <- function(parts) {

@@ -1,13 +1,9 @@
 # Which step a set of distinct, sorted times has.
 
 find_step <- function(distinct) {
-  if (is_dated(distinct)) {
-    find_dated_step(distinct)
-  } else if (is_in_years(distinct)) {
-    spaced_step(distinct, "year", if (inherits(distinct, "yearmon")) 1 / 12 else 1 / 4)
-  } else {
-    spaced_step(distinct, "number", 1)
-  }
+  if (is_dated(distinct)) return(find_dated_step(distinct))
+  if (!is_in_years(distinct)) return(spaced_step(distinct, "number", 1))
+  spaced_step(distinct, "year", if (inherits(distinct, "yearmon")) 1 / 12 else 1 / 4)
 }
 
 spaced_step <- function(distinct, scale, default) {
@@ -49,9 +45,9 @@ most_common <- function(x) {
 # The least spacing that is common, so that one stray time does not set the step.
 usual_spacing <- function(positions) {
   spacings <- diff(positions)
+  if (max(0, spacings) == 0) return(NULL)
+  if (min(spacings) == max(spacings)) return(spacings[1])
   spacings <- spacings[spacings > 0]
-  if (!length(spacings)) return(NULL)
-  if (all(spacings == spacings[1])) return(spacings[1])
   distinct <- unique(spacings)
   rounded <- signif(distinct, 6)
   counts <- tabulate(match(rounded, rounded)[match(spacings, distinct)], length(distinct))

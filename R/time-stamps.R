@@ -47,9 +47,11 @@ captures <- function(text, pattern) {
 
 date_length <- function(text) attr(regexpr(date_pattern, text, perl = TRUE), "match.length")
 
+is_dashed <- function(dates) is_named(dates, "\\d+-\\d+-\\d+")
+
 # Dates with "-" between their fields.
 dashed <- function(dates) {
-  odd <- which(!is_named(dates, "\\d+-\\d+-\\d+"))
+  odd <- which(!is_dashed(dates))
   if (!length(odd)) return(dates)
   text <- sub("^(\\d{4})(\\d{3}|\\d\\d)(\\d\\d)?$", "\\1 \\2 \\3", trimws(dates[odd]), perl = TRUE)
   text <- sub("(?i)(sep)t\\b", "\\1", trimws(text), perl = TRUE)
@@ -67,6 +69,8 @@ is_stamp <- function(text) {
 # Times without an offset are on the clock of `like`, or else UTC.
 text_times <- function(text, parts, settings, like) {
   text[!validEnc(text)] <- NA
+  are_days <- is.null(parts$hour) && all(is_dashed(text))
+  if (are_days) return(list(time = .Date(parse_dates(text, settings, dates = text))))
   size <- date_length(text)
   clock <- each_once(substring(text, size + 1), parse_clock)
   if (!is.null(parts$hour) && all(clock$seconds == 0, na.rm = TRUE)) {
@@ -117,9 +121,8 @@ clock_text <- function(parts) {
 }
 
 # Days since 1970, by the one order of day, month and year that reads the most dates.
-parse_dates <- function(text, settings) {
-  dates <- dashed(text)
-  some <- spread_out(dates[!dates %in% c("", NA)], 10)
+parse_dates <- function(text, settings, dates = dashed(text)) {
+  some <- spread_out(dates[which(nzchar(dates, TRUE))], 10)
   fits <- function(i) isTRUE(mean(is_named(some, date_shapes[[i]])) >= 0.5)
   orders <- stats::setNames(seq_along(date_formats), names(date_formats))
   tried <- Find(fits, orders[names(orders) == ""]) %||%

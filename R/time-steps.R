@@ -7,26 +7,21 @@ parse_step <- function(step) {
   if (is.null(step)) return(NULL)
   if (identical(step, "row")) return(list(scale = "row", size = 1))
   if (is_one_number(step) && step > 0) return(list(scale = "number", size = as.double(step)))
-  amount <- step_amount(step)
-  size <- unname(amount)
-  monthly <- isTRUE(names(amount) %in% names(unit_months))
-  if (!isTRUE(is.finite(size) & size > 0 & (!monthly | size == round(size)))) {
-    refuse("It must be a positive number, a {.cls difftime}, or text such as {.val 15 min},
-            {.val day} or {.val 3 months}.")
-  }
+  if (inherits(step, "difftime")) step <- sprintf("%.9f sec", as.double(step, units = "secs"))
+  text <- if (rlang::is_string(step)) tolower(step) else ""
+  parts <- captures(text, "^ *(?<count>[0-9.]*) *(?<unit>[a-z]+?)s? *$")
+  units <- c(unit_seconds, unit_months)
+  unit <- units[pmatch(parts$unit, names(units))]
+  size <- unit[[1]] * text_numbers(sub("^$", "1", parts$count))
+  monthly <- names(unit) %in% names(unit_months)
+  refuse_if(
+    !isTRUE(is.finite(size) & size > 0 & (!monthly | size == round(size))),
+    "It must be a positive number, a {.cls difftime}, or text such as {.val 15 min}, {.val day} or
+     {.val 3 months}."
+  )
   if (monthly) return(list(scale = "month", size = size, day = 1))
   on_clock <- size > 3600 & 86400 %% size == 0 | size %% 86400 == 0
   list(scale = if (on_clock) "clock" else "elapsed", size = size)
-}
-
-# Seconds or months, named by the unit that was given; NA for anything else.
-step_amount <- function(step) {
-  if (inherits(step, "difftime")) return(c(second = as.double(step, units = "secs")))
-  if (!rlang::is_string(step)) return(NA_real_)
-  step <- tolower(step)
-  parts <- regmatches(step, regexec("^ *([0-9.]*) *([a-z]+?)s? *$", step, perl = TRUE))[[1]]
-  units <- c(unit_seconds, unit_months)
-  units[pmatch(parts[3], names(units))] * text_numbers(sub("^$", "1", parts[2]))
 }
 
 describe_step <- function(step) {

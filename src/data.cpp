@@ -91,26 +91,30 @@ class Extremes {
 
 // The ranges of interleaved lanes are quick to find, and for most columns they are all it takes.
 Extremes column_extremes(const double* values, R_xlen_t length, const std::vector<double>& codes) {
+  using Pair = double __attribute__((vector_size(2 * sizeof(double))));
   constexpr int lanes = 8;
-  std::array<double, lanes> low{};
-  std::array<double, lanes> high{};
-  low.fill(INFINITY);
-  high.fill(-INFINITY);
-  R_xlen_t i = 0;
-  for (; codes.empty() && i + lanes <= length; i += lanes) {
-    for (int lane = 0; lane < lanes; ++lane) {
-      low[lane] = values[i + lane] < low[lane] ? values[i + lane] : low[lane];
-      high[lane] = values[i + lane] > high[lane] ? values[i + lane] : high[lane];
+  const Pair none = {INFINITY, INFINITY};
+  Pair low[] = {none, none, none, none};
+  Pair high[] = {-none, -none, -none, -none};
+  const R_xlen_t ranged = codes.empty() ? length - length % lanes : 0;
+  for (R_xlen_t i = 0; i < ranged; i += lanes) {
+#pragma GCC unroll 4
+    for (R_xlen_t k = 0; k < lanes / 2; ++k) {
+      const Pair pair = {values[i + 2 * k], values[i + 2 * k + 1]};
+      low[k] = pair < low[k] ? pair : low[k];
+      high[k] = pair > high[k] ? pair : high[k];
     }
   }
   Extremes extremes;
   for (int lane = 0; lane < lanes; ++lane) {
-    if (low[lane] > high[lane]) continue;
-    extremes.take(low[lane], codes);
-    extremes.take(high[lane], codes);
+    const double least = low[lane / 2][lane % 2];
+    const double greatest = high[lane / 2][lane % 2];
+    if (least > greatest) continue;
+    extremes.take(least, codes);
+    extremes.take(greatest, codes);
   }
-  for (R_xlen_t rest = i; rest < length; ++rest) extremes.take(values[rest], codes);
-  for (R_xlen_t j = 0; j < i && !extremes.is_settled(); ++j) extremes.take(values[j], codes);
+  for (R_xlen_t i = ranged; i < length; ++i) extremes.take(values[i], codes);
+  for (R_xlen_t i = 0; i < ranged && !extremes.is_settled(); ++i) extremes.take(values[i], codes);
   return extremes;
 }
 
