@@ -25,8 +25,9 @@ find_ids <- function(labels, sites, named) {
   distinct <- vapply(labels, function(x) is_text(x) && !anyDuplicated(x), NA)
   likely <- unique(c(site_id_columns(plain_names(names(labels))), which(distinct)))
   matches <- function(j) if (named) sum(!is.na(match_sites(sites, labels[[j]]))) else -1
-  tried <- c(likely, which(!is_reader_name(names(labels))))
-  best <- Find(function(j) matches(j) == length(sites), tried) %||%
+  matches_all <- function(j) matches(j) == length(sites)
+  best <- Find(matches_all, likely) %||%
+    Find(matches_all, which(!is_reader_name(names(labels)))) %||%
     likely[which.max(vapply(likely, matches, 0))]
   if (length(best)) labels[[best]]
 }
@@ -57,7 +58,8 @@ find_axes <- function(names, words = plain_names(names)) {
     found[which.min(2 * is_reader_name(names[found]) - grepl("dec|dd|tud|geo", words[found]))]
   }
   for (i in c(1, 3, 5, 7)) {
-    columns <- c(find(axis_patterns[i]), find(axis_patterns[i + 1]))
+    north <- find(axis_patterns[i + 1])
+    columns <- if (length(north)) c(find(axis_patterns[i]), north)
     if (length(columns) == 2) return(list(columns = columns, lonlat = i %% 4 == 1, guessed = i > 4))
   }
 }

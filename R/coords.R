@@ -10,7 +10,7 @@ locate_sites <- function(data, coords) {
   if (is.null(ids) || !data$settings$named && anyNA(position)) {
     return(locate_by_position(data, places, ids))
   }
-  unused <- ids[!seq_along(ids) %in% position & !is_blank(ids)]
+  unused <- if (anyNA(position)) ids[!seq_along(ids) %in% position & !is_blank(ids)]
   refuse_if(
     anyNA(position), "Every site must have a row.",
     x = "There is none for {first_few(data$sites[is.na(position)])}.",
@@ -64,6 +64,7 @@ place_per_site <- function(places, index, sites) {
 one_row_each <- function(columns, index, sites, what) {
   for (x in columns) index[if (is_text(x)) each_once(x, is_blank) else is.na(x)] <- NA
   first <- match(seq_along(sites), index)
+  if (length(index) == length(sites) && !anyNA(first)) return(first)
   varied <- unique(unlist(lapply(columns, function(x) index[which(x != x[first][index])])))
   refuse_if(
     length(varied), "Each site must have one {what}.",

@@ -26,7 +26,8 @@ check_extremes <- function(record, codes, na) {
   found <- unique(unlist(lapply(faults, `[[`, "value")))
   finite <- all(is.finite(found))
   refuse_if(
-    length(found), if (finite) "Missing-value codes must be declared." else "Values must be finite.",
+    length(found),
+    if (finite) "Missing-value codes must be declared." else "Values must be finite.",
     x = "{.val {record_sites(record)[faults[[1]]$site[1]]}} has
          {first_few(unique(faults[[1]]$value))} in {which_rows(faults[[1]]$row)}.",
     fix = list(

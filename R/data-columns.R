@@ -81,7 +81,7 @@ column_kinds <- function(columns, words, held) {
   kinds <- held
   whole <- last <- squeezed(words)
   parted <- which(whole != words)
-  last[parted] <- sub(".*_", "_", sub("time_?zone(_?code)?$", "_tz", words[parted], perl = TRUE))
+  if (length(parted)) last[parted] <- sub(".*_", "_", sub("time_?zone.*", "_tz", words[parted]))
   listed <- kind_index[names(kind_index) %in% c(whole, last[parted])]
   for (j in which(whole %in% names(listed) | last %in% names(listed))) {
     for (i in rev(listed[names(listed) %in% c(whole[j], last[j])])) {
@@ -101,7 +101,7 @@ column_kinds <- function(columns, words, held) {
 }
 
 # Up to `n` of the distinct values, without gaps. The whole column is searched only if it is sparse.
-some_values <- function(column, n = 100, rows = 50 * n) {
+some_values <- function(column, n = 100, rows = n^2 / 2) {
   if (!is_text(column) && !is.numeric(column) && !is.logical(column)) return(NA)
   values <- spread_out(unique(spread_out(column, rows)), n)
   if (is_text(values)) values <- trim_text(as.character(values))
@@ -154,7 +154,7 @@ column_position <- function(names, wanted, arg) {
 # Positions of the columns whose names say that they identify sites, likeliest first.
 site_id_columns <- function(words) {
   rank <- (match(squeezed(words), site_names) - 1) %% length(site_words)
-  if (all(is.na(rank))) integer() else order(rank, na.last = NA)
+  if (sum(!is.na(rank)) < 2) which(!is.na(rank)) else order(rank, na.last = NA)
 }
 
 # Numbers under a name such as "well" or "id" may be readings or row numbers.
@@ -162,7 +162,7 @@ find_site_column <- function(table, site, has_value) {
   if (!is.null(site)) return(column_position(names(table$columns), site, "site"))
   Find(function(j) {
     ids <- table$columns[[j]]
-    if (!is.numeric(ids)) return(!is.logical(ids))
+    if (!is.numeric(ids)) return(!is.logical(ids) || table$words[j] == "site")
     is_code <- has_value || table$kinds[j] == "id"
     if (!is_code || !table$words[j] %in% site_words[-(1:3)]) return(is_code)
     times <- if (is.null(table$time)) 1 else max(group_rows(table$time))

@@ -27,15 +27,16 @@ as_table <- function(x) {
 check_reading <- function(table) {
   columns <- table$columns
   first <- names(columns)[1]
-  lone <- if (length(columns) == 1) c(table$row_names[1], as.character(columns[[1]][1]))
+  lone <- if (length(columns) == 1) c(table$row_names[1], id_text(columns[[1]][1]))
   refuse_if(
-    any(grepl("[;\t|,]", lone, useBytes = TRUE)),
+    length(lone) && any(grepl("[;\t|,]", lone, useBytes = TRUE)),
     "It has one column, from text such as {.val {lone[1]}}.",
     i = "Read the file with its separator, as in {.code sep = \";\"} or {.fn read.csv2}, and skip
          any lines above the header."
   )
   refuse_if(
-    grepl("\\d", first) && is_stamp(sub("^X", "", first)) && content_kind(columns[[1]]) == "date",
+    is_named(first, ".*\\d.*") && is_stamp(sub("^X", "", first)) &&
+      content_kind(columns[[1]]) == "date",
     "Its first column is named {.val {first}}, so the file seems to have no header.",
     i = "Read it with {.code header = FALSE}, and name the columns."
   )

@@ -74,7 +74,8 @@ refuse_text <- function(cells, record, na) {
   commas <- grep("\\d,\\d", found, value = TRUE)
   thousands <- length(commas) && all(is_named(commas, "\\W*[1-9]\\d{0,2}(,\\d{3})+(\\.\\d+)?"))
   censored <- any(is_named(tolower(found), "[<>].*|n\\.?d\\.?|b[dq]l|b?lo[dq]|t|trace"))
-  is_words <- !censored && length(found) <= 10 && !any(grepl("^\\W*\\d|\\d\\.\\d", found))
+  numeric <- grepl("(*UCP)^\\W*\\d|\\d\\.\\d", found, perl = TRUE)
+  is_words <- !censored && length(found) <= 10 && !any(numeric)
   refuse(
     "Values must be numbers.",
     x = "{.val {record_sites(record)[cells$column[1]]}} has {first_few(unique(cells$text), 3)} in

@@ -6,7 +6,8 @@ record_stamps <- function(record, settings, like) {
   group <- group_rows(record$time)
   parts <- record$time
   if (max(group) < length(group)) parts <- lapply(parts, `[`, row_of_each(group))
-  settings$are_dates <- !is.null(parts$hour) || any(is_named(record$taken$time, "(?i)dat.*"))
+  named <- is_named(record$taken$time, "(?i)dat.*|time.?stamp")
+  settings$are_dates <- !is.null(parts$hour) || any(named)
   stamps <- read_times(parts, settings, like)
   numbers <- as.double(unclass(stamps$time))
   limit <- if (inherits(stamps$time, "Date")) 1e7 else if (is_dated(stamps$time)) 1e12 else 1e300

@@ -47,11 +47,9 @@ captures <- function(text, pattern) {
 
 date_length <- function(text) attr(regexpr(date_pattern, text, perl = TRUE), "match.length")
 
-is_dashed <- function(dates) is_named(dates, "\\d+-\\d+-\\d+")
-
 # Dates with "-" between their fields.
 dashed <- function(dates) {
-  odd <- which(!is_dashed(dates))
+  odd <- which(!is_named(dates, "\\d+-\\d+-\\d+"))
   if (!length(odd)) return(dates)
   text <- sub("^(\\d{4})(\\d{3}|\\d\\d)(\\d\\d)?$", "\\1 \\2 \\3", trimws(dates[odd]), perl = TRUE)
   text <- sub("(?i)(sep)t\\b", "\\1", trimws(text), perl = TRUE)
@@ -69,8 +67,8 @@ is_stamp <- function(text) {
 # Times without an offset are on the clock of `like`, or else UTC.
 text_times <- function(text, parts, settings, like) {
   text[!validEnc(text)] <- NA
-  are_days <- is.null(parts$hour) && all(is_dashed(text))
-  if (are_days) return(list(time = .Date(parse_dates(text, settings, dates = text))))
+  is_iso <- is.null(parts$hour %||% settings$step) && all(is_named(text, date_shapes[[1]]))
+  if (is_iso) return(list(time = as.Date(strptime(text, "%Y-%m-%d", "UTC"))))
   size <- date_length(text)
   clock <- each_once(substring(text, size + 1), parse_clock)
   if (!is.null(parts$hour) && all(clock$seconds == 0, na.rm = TRUE)) {
@@ -121,7 +119,8 @@ clock_text <- function(parts) {
 }
 
 # Days since 1970, by the one order of day, month and year that reads the most dates.
-parse_dates <- function(text, settings, dates = dashed(text)) {
+parse_dates <- function(text, settings) {
+  dates <- dashed(text)
   some <- spread_out(dates[which(nzchar(dates, TRUE))], 10)
   fits <- function(i) isTRUE(mean(is_named(some, date_shapes[[i]])) >= 0.5)
   orders <- stats::setNames(seq_along(date_formats), names(date_formats))
@@ -167,6 +166,18 @@ utc_offsets <- function(zones, column, wall) {
   own <- any(zones != "", na.rm = TRUE)
   if (!own && is.null(column)) return(NULL)
   if (!own) zones <- each_once(id_text(column), trim_text)
+  offsets <- zone_offsets(zones, wall)
+  if (!own && all(is.na(offsets)) && length(some_values(zones)) <= 1) return(NULL)
+  none <- which(is.na(offsets) & !is.na(wall) & zones %in% c("", NA))
+  refuse_if(
+    length(none) && any(offsets != 0, na.rm = TRUE), "All times or none must have a UTC offset.",
+    x = "There is none at {first_times(.POSIXct(wall[none], 'UTC'))}."
+  )
+  replace(offsets, none, 0)
+}
+
+# From numbers, abbreviations or names such as "Europe/Paris"; NA for any other.
+zone_offsets <- function(zones, wall) {
   offsets <- each_once(zones, function(zones) {
     parts <- captures(zones, "(?x) ^ (?:UTC|GMT)? (?<sign>[+-]?) (?<hour>1[0-4]|0?\\d)
                               (?: (?: : | (?<=\\d\\d) ) (?<minute>[0-5]\\d) )? $")
@@ -177,11 +188,5 @@ utc_offsets <- function(zones, column, wall) {
     rows <- which(zones == zone)
     offsets[rows] <- round(wall[rows] - as.double(from_wall(wall[rows], .POSIXct(0, zone))))
   }
-  if (!own && all(is.na(offsets)) && length(some_values(zones)) <= 1) return(NULL)
-  none <- which(is.na(offsets) & !is.na(wall) & zones %in% c("", NA))
-  refuse_if(
-    length(none) && any(offsets != 0, na.rm = TRUE), "All times or none must have a UTC offset.",
-    x = "There is none at {first_times(.POSIXct(wall[none], 'UTC'))}."
-  )
-  replace(offsets, none, 0)
+  offsets
 }

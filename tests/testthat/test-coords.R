@@ -96,3 +96,15 @@ test_that("names match across case, spaces and Unicode forms", {
   sites <- data.frame(site = c("weir", "Old Mill", "Bru\u0308cke"), x = 3:1, y = 0)
   expect_identical(unname(msgm_data(y, sites)$coords[, "x"]), c(1, 2, 3))
 })
+
+test_that("saved row numbers are not taken for x", {
+  sites <- data.frame(X = 1:3, setNames(gauge_sites(), c("site", "POINT_X", "POINT_Y")))
+  expect_identical(quietly(gauge_table(), sites), msgm_data(gauge_table(), gauge_sites()))
+})
+
+test_that("the only label of a geometry may hold commas", {
+  skip_if_not_installed("sf")
+  sites <- transform(gauge_sites(), site = paste0(site, ", Rhine"))
+  y <- setNames(gauge_table(), c("time", sites$site))
+  expect_identical(msgm_data(y, sf::st_as_sf(sites, coords = c("x", "y"))), msgm_data(y, sites))
+})

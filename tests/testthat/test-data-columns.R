@@ -151,10 +151,30 @@ test_that("a decimal comma in the options changes no name or step", {
   withr::local_options(OutDec = ",")
   data <- msgm_data(data.frame(time = 1:2 / 2, site = 1.5, value = 3:4))
   expect_identical(c(data$sites, step_label(data)), c("1.5", "0.5 time units"))
+  expect_identical(msgm_data(data.frame(a = 1:2 / 4))$values, cbind(a = 1:2 / 4))
 })
 
 test_that("braces and quotes in names stay text in messages and hints", {
   long <- cbind(named_long(c("date", "{stop()} \"x\"", "{v}")), `{w}` = 0.5)
   expect_identical(follow_hint(long)$settings$site, "{stop()} \"x\"")
   expect_gauges(follow_hint(setNames(long, c("date", "site", "{v}", "{w}"))))
+})
+
+test_that("saved row numbers are not a variable of a long table", {
+  expect_gauges(quietly(cbind(X = 1:90, named_long(c("date", "site", "level")))))
+})
+
+test_that("site numbers that count up within each time are named, and not averaged across", {
+  long <- data.frame(date = rep(1:3, each = 30), API = 1:30, oil = sin(1:90), gas = cos(1:90))
+  expect_refusal(quietly(long, step = 1), "\"API\" differs")
+  expect_identical(unname(follow_hint(long)$values), matrix(long$oil, 3, byrow = TRUE))
+})
+
+test_that("an empty column of sites is named", {
+  expect_refusal(quietly(named_long(c("date", "site", "level"), rep(NA, 3))), "site is missing")
+})
+
+test_that("a matrix may hold the parts of its dates, and a counter", {
+  y <- cbind(RECORD = 1:30, Jahr = 2024, Monat = 1, Tag = 1:30, gauge_values())
+  expect_identical(quietly(y), msgm_data(gauge_table()))
 })

@@ -91,11 +91,13 @@ test_that("the hints for text give the clean table", {
   expect_refusal(msgm_data(read.csv(text = lines, sep = ";")), "dec = \",\"")
   expect_identical(c(msgm_data(read.csv2(text = lines))$values), c(0.125, 12.5))
   expect_false(grepl("na =", refusal_text(msgm_data(with_b(7, "ND")))))
+  expect_false(grepl("na =", refusal_text(msgm_data(with_b(7, "\uff11\uff12")))))
 })
 
 test_that("a logical column is refused, unless it is an input", {
   y <- data.frame(time = 1:3, a = 4:6, late = c(NA, TRUE, FALSE))
   expect_refusal(msgm_data(y), "\"late\" is logical.*guess_max")
+  expect_refusal(msgm_data(y["late"]), "\"late\" is logical")
   pump <- data.frame(time = 1:3, pump = c(TRUE, FALSE, TRUE))
   expect_identical(input_values(pump, msgm_data(y[1:2])), cbind(pump = c(1, 0, 1)))
 })

@@ -148,12 +148,15 @@ test_that("two-digit years, month names and packed numbers are read", {
     expect_refusal(times_of(paste("2024-01-01", c("21:00", bad))), "in row 2")
   }
   expect_identical(quietly(data.frame(date = 41723 + 0:39, a = 0.5))$time, days)
+  expect_identical(quietly(data.frame(TIMESTAMP = 41723 + 0:39, a = 0.5))$time, days)
   expect_refusal(times_of(c(2023364, 2023365, 2023366)), "in row 3")
 })
 
 test_that("English month names are read in any locale", {
   suppressWarnings(withr::local_locale(c(LC_TIME = "de_DE.UTF-8")))
+  locale <- Sys.getlocale("LC_TIME")
   expect_identical(times_of(c("31 May 2024", "1 Jun 2024")), as.Date("2024-05-31") + 0:1)
+  expect_identical(Sys.getlocale("LC_TIME"), locale)
 })
 
 test_that("each hint for ambiguous dates gives its reading, for new data too", {
