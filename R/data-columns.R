@@ -18,33 +18,35 @@ word_list <- function(...) unlist(strsplit(c(...), "\\s+"))
 
 site_words <- word_list("site station stn sensor well gauge gage location id name variable")
 id_words <- word_list("id no nr num number code name")
-site_names <- outer(c(site_words, paste0("x", site_words)), c("", id_words, "sid"), paste0)
+site_endings <- c("", id_words, paste0("s", id_words))
+site_names <- outer(c(site_words, paste0("x", site_words)), site_endings, paste0)
 flag_words <- word_list("flag flags qa qc qual quality qualifier qualifiers cens censored status cd
                          remark remarks comment comments note notes valid")
 
 # A column is of the first kind that lists its name, or its last word after "_", if it holds text or
 # numbers that pass the test.
-kind <- function(test, ...) list(test = test, words = word_list(...))
+new_kind <- function(test, ...) list(test = test, words = word_list(...))
 among <- function(allowed) function(x) all(x %in% allowed)
 is_whole <- function(x) all(x == round(x))
+is_packed_clock <- function(x) all(x >= 0 & x <= 240000) && all(x %% 100 < 60)
 named_kinds <- list(
-  date = kind(function(x) is_packed(x), "date datum _date _datum yyyymm yyyymmdd yyyyddd"),
-  year = kind(among(c(0:99, 1000:2300)), "year yr yy yyyy jahr jaar annee anne ano ao"),
-  month = kind(among(1:12), "month mo mon mm monat maand mois mes"),
-  day = kind(among(1:31), "day dd dy dag tag jour dia"),
-  doy = kind(among(1:366), "day doy jday yday dayofyear julian julianday"),
-  hour = kind(among(0:48 / 2), "hh hr stunde uur heure hora"),
-  hour = kind(function(x) all(x >= 0 & x <= 240000) && all(x %% 100 < 60), "time hour hhmm hhmmss"),
-  minute = kind(among(0:59), "minute min mn mi mm"),
-  second = kind(among(0:59), "second sec ss"),
-  calendar = kind(among(0:2300), "wateryear wy week weekday wday quarter season"),
-  zone = kind(is.numeric, "tz _tz tzcd timezone utcoffset gmtoffset"),
-  unit = kind(is.null, "unit units unitname unitsname unitofmeasure unitsofmeasure uom"),
-  counter = kind(is_whole, "row fid objectid", outer(
+  date = new_kind(function(x) is_packed(x), "date datum _date _datum yyyymm yyyymmdd yyyyddd"),
+  year = new_kind(among(c(0:99, 1000:2300)), "year yr yy yyyy jahr jaar annee anne ano ao"),
+  month = new_kind(among(1:12), "month mo mon mm monat maand mois mes"),
+  day = new_kind(among(1:31), "day dd dy dag tag jour dia"),
+  doy = new_kind(among(1:366), "day doy jday yday dayofyear julian julianday"),
+  hour = new_kind(among(0:48 / 2), "hh hr stunde uur heure hora"),
+  hour = new_kind(is_packed_clock, "time hour hhmm hhmmss"),
+  minute = new_kind(among(0:59), "minute min mn mi mm"),
+  second = new_kind(among(0:59), "second sec ss"),
+  calendar = new_kind(among(0:2300), "wateryear wy week weekday wday quarter season"),
+  zone = new_kind(is.numeric, "tz _tz tzcd timezone utcoffset gmtoffset"),
+  unit = new_kind(is.null, "unit units unitname unitsname unitofmeasure unitsofmeasure uom"),
+  counter = new_kind(is_whole, "row fid objectid", outer(
     c("rec", "record"), c("", "no", "nr", "num", "nbr", "number"), paste0
   )),
-  flag = kind(among(c(-9:9, 99)), flag_words, paste0("_", flag_words)),
-  id = kind(is_whole, site_names, paste0("_", id_words), "param parameter analyte")
+  flag = new_kind(among(c(-9:9, 99)), flag_words, paste0("_", flag_words)),
+  id = new_kind(is_whole, site_names, paste0("_", id_words), "param parameter analyte")
 )
 kind_words <- lapply(named_kinds, `[[`, "words")
 kind_index <- stats::setNames(rep(seq_along(kind_words), lengths(kind_words)), unlist(kind_words))
@@ -64,7 +66,8 @@ describe_columns <- function(table) {
   odd <- is.na(probe[1, ]) | probe[1, ] > 1700
   held <- replace(rep("number", length(odd)), odd, vapply(table$columns[odd], content_kind, ""))
   table$kinds <- column_kinds(table$columns, table$words, held)
-  replace(table, "kinds", list(replace(table$kinds, left_by_reader(table), "spare")))
+  table$kinds[left_by_reader(table)] <- "spare"
+  table
 }
 
 # Which of the `tried` columns pass the `test`.

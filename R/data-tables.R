@@ -141,7 +141,7 @@ layer_times <- function(table) {
   names <- names(table$columns)
   if (!is.null(table$time) && sum(is_iso_date(names)) <= length(names) / 2) return(NULL)
   times <- name_times(names)
-  axes <- find_axes(names)
+  axes <- find_axes(names, table$words)
   labelled <- any(table$kinds == "text", !is.null(table$row_names))
   placed <- any(table$kinds == "id", !is.null(c(axes, table$places)))
   rows <- if (any(labelled, placed)) 0 else length(table$columns[1][[1]])

@@ -37,12 +37,9 @@ binning_step <- function(time, step, in_years) {
     step <- list(scale = "year", size = step$size / if (step$scale == "month") 12 else 1)
   }
   refuse_if(
-    is_dated(time) && !is_dated_step(step), "For dates, {.arg step} must have a unit: {.val 1 day}."
-  )
-  refuse_if(!is_dated(time) && is_dated_step(step), "For numbers, {.arg step} must be a number.")
-  refuse_if(
-    inherits(time, "Date") && !is_whole_days(step),
-    "For dates without a time of day, {.arg step} must be whole days."
+    is_dated(time) != is_dated_step(step) || inherits(time, "Date") && !is_whole_days(step),
+    if (!is_dated(time)) "For numbers, {.arg step} must be a number." else
+      "For dates, {.arg step} must have a unit, and be whole days unless they have a time of day."
   )
   step
 }

@@ -50,12 +50,9 @@ month_length <- function(months) month_start(months + 1) - month_start(months)
 time_position <- function(time, scale) {
   if (scale == "month") {
     fields <- calendar_fields(time)
-    (fields$year - 70) * 12 + fields$mon
-  } else if (scale == "clock" || inherits(time, "Date")) {
-    wall_seconds(time)
-  } else {
-    as.double(unclass(time))
+    return((fields$year - 70) * 12 + fields$mon)
   }
+  if (scale == "clock" || inherits(time, "Date")) wall_seconds(time) else as.double(unclass(time))
 }
 
 # An interval that starts in a skipped hour is stamped with the end of that hour.

@@ -49,6 +49,7 @@ date_length <- function(text) attr(regexpr(date_pattern, text, perl = TRUE), "ma
 
 # Dates with "-" between their fields.
 dashed <- function(dates) {
+  dates <- chartr("/.", "--", dates)
   odd <- which(!is_named(dates, "\\d+-\\d+-\\d+"))
   if (!length(odd)) return(dates)
   text <- sub("^(\\d{4})(\\d{3}|\\d\\d)(\\d\\d)?$", "\\1 \\2 \\3", trimws(dates[odd]), perl = TRUE)

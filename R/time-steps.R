@@ -26,13 +26,9 @@ parse_step <- function(step) {
 
 describe_step <- function(step) {
   size <- signif(if (step$scale == "year") step$size * 12 else step$size, 7)
-  units <- switch(step$scale,
-    month = ,
-    year = unit_months[-2],
-    elapsed = ,
-    clock = unit_seconds,
-    if (size == 1) c(step = 1) else c(`time unit` = 1)
-  )
+  units <- if (size == 1) c(step = 1) else c(`time unit` = 1)
+  if (is_dated_step(step)) units <- unit_seconds
+  if (step$scale %in% c("month", "year")) units <- unit_months[-2]
   unit <- units[max(1, which(size %% units == 0))]
   paste0(id_text(size / unit), " ", names(unit), if (size != unit) "s")
 }
@@ -43,12 +39,8 @@ step_label <- function(data) describe_step(data$step)
 
 # The mean length of a step, or NULL without a calendar.
 step_days <- function(step) {
-  switch(step$scale,
-    elapsed = ,
-    clock = step$size / 86400,
-    month = step$size * days_per_year / 12,
-    year = step$size * days_per_year
-  )
+  if (step$scale %in% c("elapsed", "clock")) return(step$size / 86400)
+  switch(step$scale, month = step$size * days_per_year / 12, year = step$size * days_per_year)
 }
 
 step_duration <- function(data, steps) {
@@ -69,13 +61,9 @@ future_times <- function(data, h) {
 
 time_labels <- function(time) {
   load_time_methods(time)
-  if (inherits(time, "POSIXct")) {
-    clock_labels(time)
-  } else if (is.object(time)) {
-    trimws(format(time))
-  } else if (any(time != seq_along(time))) {
-    id_text(if (is.integer(time)) time else signif(time, 13))
-  }
+  if (inherits(time, "POSIXct")) return(clock_labels(time))
+  if (is.object(time)) return(trimws(format(time)))
+  if (any(time != seq_along(time))) id_text(if (is.integer(time)) time else signif(time, 13))
 }
 
 # As `format()`, which is slow, but applied once to each day and each time of day.
