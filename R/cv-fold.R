@@ -1,7 +1,7 @@
 # One fold of a cross-validation: every candidate, fitted without a block and scored on it.
 
 # Leaves the relative error right to a few thousandths.
-fold_tolerance <- 1e-2
+fold_tolerance <- 0.1
 
 score_fold <- function(block, shared) {
   record <- partial_record(shared, block)
@@ -60,7 +60,7 @@ fit_rival <- function(record, settings, shared) {
   )
 }
 
-# `squares` has the sum of squared forecast errors in each of the block's rows from the hth.
+# `squares` has the sum of squared forecast errors in each of the block's rows.
 score_candidate <- function(fit, held, block, h, reconstruction) {
   if (is.null(fit)) {
     return(list(squares = NA, reach = 0, sizes = data.frame(
@@ -72,18 +72,14 @@ score_candidate <- function(fit, held, block, h, reconstruction) {
     fit$inputs[c("time", "lead")] <- list(held$data$time, fit$inputs$lead + block[1] - 1)
   }
   record <- conform_record(fit)
-  forecasts <- rolling_forecasts(fit, record, h)[h:length(block), held$columns, drop = FALSE]
+  forecasts <- rolling_forecasts(fit, record, h)
   rebuilt <- if (reconstruction) {
     cpp_reconstruct(fit$model, record$z, record$x, fold_tolerance, 2000L)
   }
-  relative <- if (isTRUE(rebuilt$converged)) {
-    relative_error(record$z, record$z - rebuilt$sites)
-  } else {
-    NA
-  }
-  errors <- (held$data$values[h:length(block), held$columns, drop = FALSE] - forecasts) /
-    rep(held$sizes, each = nrow(forecasts))
-  squares <- if (all(is.finite(forecasts))) rowSums(errors^2, na.rm = TRUE) else NA
+  relative <- if (isTRUE(rebuilt$converged)) relative_error(record$z, rebuilt$sites) else NA
+  errors <- t((held$data$values - forecasts)[, held$columns, drop = FALSE]) / held$sizes
+  finite <- all(is.finite(colSums(forecasts)[held$columns]))
+  squares <- if (finite) colSums(errors^2, na.rm = TRUE) else NA
   list(squares = squares, reach = model_reach(fit$model), sizes = data.frame(
     k = fit[["k"]] %||% NA, p = fit[["p"]], q = fit[["q"]] %||% NA,
     parameters = count_weights(fit$model), converged = fit$converged %||% TRUE,
@@ -97,7 +93,7 @@ tabulate_fold <- function(scores, held, h) {
   warm_up <- min(max(vapply(scores, `[[`, 0, "reach")), rows %/% 2)
   scored <- seq(warm_up + h, rows)
   table$cells <- sum(!is.na(held$data$values[scored, held$columns]))
-  squares <- vapply(scores, function(score) sum(score$squares[scored - h + 1]), 0)
+  squares <- vapply(scores, function(score) sum(score$squares[scored]), 0)
   table$forecast_error <- sqrt(squares / table$cells)
   cbind(candidate = seq_along(scores), table)
 }

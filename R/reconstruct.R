@@ -54,15 +54,14 @@ reconstruct <- function(fit, newdata = NULL, xreg = NULL, tolerance = 1e-8,
   structure(c(
     list(
       values = as_input_rows(to_user_units(found$sites, fit$scaling, record), record$data),
-      relative_error = relative_error(record$z, record$z - found$sites)
+      relative_error = relative_error(record$z, found$sites)
     ),
     found[c("converged", "iterations", "constraint", "optimality")]
   ), class = "msgm_reconstruction")
 }
 
-relative_error <- function(values, errors) {
-  seen <- if (anyNA(values)) function(x) x[!is.na(values)] else identity
-  sqrt(sum(seen(errors)^2) / sum(seen(values)^2))
+relative_error <- function(values, rebuilt) {
+  sqrt(sum((values - rebuilt)^2, na.rm = TRUE) / sum(values^2, na.rm = TRUE))
 }
 
 #' @export

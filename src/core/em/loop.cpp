@@ -21,7 +21,8 @@ double expect(const Panel& panel, const Recipe& recipe, State& state, const Work
   }
   Index lead = 1;
   for (const Kernel& kernel : state.kernels) lead = std::max(lead, kernel.lags.end - 1);
-  state.signals = smooth_record(state.model, panel, state.record, lead, !least_squares, workers);
+  state.signals = smooth_record(state.model, panel, state.record, lead, !least_squares,
+                                recipe.sites.tolerance, workers);
   double objective = state.signals.squares + state.site_penalty;
   if (!least_squares) objective += state.signals.log_determinant + density;
   for (const Kernel& kernel : state.kernels) objective += kernel.penalty();

@@ -15,7 +15,6 @@ constexpr Index kStretchRows = 1 << 15;
 constexpr Index kForgettingRows = 500;   // beyond the longest lag
 constexpr double kDrawTolerance = 0.03;  // in posterior standard deviations
 constexpr Index kDrawIterations = 100;
-constexpr double kSteadyEnough = 1e-4;
 
 // The smoother forgets, so a long segment is cut into stretches that overlap and run side by side.
 struct Stretch {
@@ -97,7 +96,7 @@ double complete_record(const Model& model, const Panel& panel, const Signals& la
 }
 
 Signals smooth_record(const Model& model, const Panel& panel, const Record& record, Index lead,
-                      bool covariances, const Workers& workers) {
+                      bool covariances, double tolerance, const Workers& workers) {
   const System system(model);
   const Matrix drive(panel.y.rows(), 0);
   const MatrixView y = record.values();
@@ -112,7 +111,8 @@ Signals smooth_record(const Model& model, const Panel& panel, const Record& reco
     const Range scored{own.begin - read.begin, own.end - read.begin};
     const Smoothed smoothed =
         smooth({system, rows_of(y, read), rows_of(drive, read), inner},
-               {false, covariances ? kSteadyEnough : kExactlySteady, kMostDoubles, scored});
+               {false, covariances ? std::max(tolerance, kExactlySteady) : kExactlySteady,
+                kMostDoubles, scored});
     scores.col(s) << smoothed.squares, smoothed.log_determinant;
     rows_of(signals.means, own).leftCols(system.hidden) =
         rows_of(smoothed.hidden, scored, -system.lead);

@@ -33,9 +33,10 @@ double complete_record(const Model& model, const Panel& panel, const Signals& la
                        Record& record, const Workers& workers);
 
 // Its second part, and the paper's x-step: smooths the completed record. `lead` is at least the
-// longest lag of any kernel.
+// longest lag of any kernel. With `covariances`, the filter's is steady once it moves by less than
+// the `tolerance`.
 Signals smooth_record(const Model& model, const Panel& panel, const Record& record, Index lead,
-                      bool covariances, const Workers& workers);
+                      bool covariances, double tolerance, const Workers& workers);
 
 }  // namespace msgm
 
