@@ -199,10 +199,12 @@ Matrix select_columns(const MatrixView& matrix, const Indices& columns) {
 }
 
 Matrix zeroed(const MatrixView& values) {
+  if (!std::isnan(values.sum())) return values;
   return unless_nan(values, [](double value) { return value; });
 }
 
 Matrix presence(const MatrixView& values) {
+  if (!std::isnan(values.sum())) return Matrix::Ones(values.rows(), values.cols());
   return unless_nan(values, [](double) { return 1.0; });
 }
 

@@ -109,9 +109,8 @@ constexpr double kBackground = 0.053;
 constexpr double kConfirm = 4;
 // A response whose mean lag is so many times its delay has no delay to speak of.
 constexpr double kMostStored = 10;
-// A driver's eigenvalue over sqrt(zones / rows); chance gives 2. Few are ever worth their cost.
+// A driver's eigenvalue over sqrt(zones / rows); chance gives 2.
 constexpr double kDriverEdge = 3;
-constexpr Index kMostDrivers = 3;
 
 // Rivers --------------------------------------------------------------------------------------
 

@@ -1,7 +1,6 @@
 #include "core/em/noise_step.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include "core/base/tuning.h"
 #include "core/em/neighbours.h"

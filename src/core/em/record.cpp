@@ -29,8 +29,7 @@ Matrix Record::residuals(const LagGraph& local, const Indices& sites, const Rang
   return left;
 }
 
-void Record::cover(const std::vector<Indices>& neighbours, const Workers& workers) {
-  std::vector<Indices> cliques = neighbours;
+void Record::cover(std::vector<Indices> cliques, const Workers& workers) {
   for (Index site = 0; site < count(cliques); ++site)
     cliques[site].insert(cliques[site].begin(), site);
   products_.emplace(values(), rows_, local_lags_, cliques, workers);
@@ -53,8 +52,8 @@ SiteGrams::SiteGrams(const Record& record, const MatrixView& others, const Worke
 
 Matrix SiteGrams::of(Index site, const Indices& neighbours, const Indices& chosen) const {
   const Index lags = record_.local_lags_;
-  Indices clique{site};
-  clique.insert(clique.end(), neighbours.begin(), neighbours.end());
+  Indices clique = neighbours;
+  clique.insert(clique.begin(), site);
   Regressors regressors;
   append_lags(regressors, record_.values(), clique, {1, lags + 1});
   append_lags(regressors, others_, chosen, {0, 1});

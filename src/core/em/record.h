@@ -30,8 +30,8 @@ class Record {
   // What their `local` equations leave of some sites, with the `rows` end to end.
   Matrix residuals(const LagGraph& local, const Indices& sites, const Ranges& rows) const;
 
-  // Sums the lagged products of each site with its `neighbours`, for SiteGrams.
-  void cover(const std::vector<Indices>& neighbours, const Workers& workers);
+  // Sums the lagged products of each site with its neighbours in `cliques`, for SiteGrams.
+  void cover(std::vector<Indices> cliques, const Workers& workers);
   bool is_covered() const { return products_.has_value(); }
 
  private:

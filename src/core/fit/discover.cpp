@@ -1,6 +1,7 @@
 #include "core/fit/discover.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "core/base/dense.h"
@@ -56,6 +57,9 @@ Structure discover(const Panel& panel, const Plan& plan, const Workers& workers)
   const Options& options = plan.options;
   const NodeSeries series = series_of(panel, plan, workers);
   SearchRules rules{plan.link_lags(), options.fdr, options.zones * (options.zones - 1)};
+  // About where the procedure would stop, were there a few links into each zone.
+  rules.entry =
+      std::log(options.fdr / std::max(as_real(options.zones - 1) / tuning::kFewLinks, 1.0));
   Drainage drainage;
   if (options.forest || options.known_links) {
     const Gauges gauges{series.levels, zone_means(panel.positions, options),

@@ -11,13 +11,10 @@ Links selected_links(const Kernels& kernels) {
   Links links;
   for (const Kernel& kernel : kernels) {
     if (kernel.from == kernel.to) continue;
-    const bool carries = std::abs(kernel.coefficients.sum()) > 1e-6;
-    const Shape shape{
-        std::clamp(kernel.shape.centre, as_real(kernel.lags.begin), as_real(kernel.lags.end - 1)),
-        kernel.shape.width};
-    links.push_back({kernel.from, kernel.to,
-                     carries ? Link::Status::kept : Link::Status::insignificant, shape, NAN, NAN,
-                     NAN, carries, carries});
+    Link& link = links.emplace_back(Link{kernel.from, kernel.to, {}, kernel.shape, NAN, NAN});
+    link.shape.centre = std::clamp(link.shape.centre, 1.0, as_real(kernel.lags.end - 1));
+    link.shown = link.supported = std::abs(kernel.coefficients.sum()) > 1e-6;
+    if (link.shown) link.status = Link::Status::kept;
   }
   return links;
 }

@@ -86,10 +86,9 @@ Plan plan(const Panel& panel, const Options& options, const Workers& workers) {
     plan.options.lambda0 = options.lambda0.value_or(1);
     plan.options.clip = kInfinity;
   }
-  if (plan.options.lambda0) plan.options.drivers = 0;
   const bool one_each = options.zones == panel.y.cols() && options.fixed_zones;
   plan.observed = one_each && !plan.options.lambda0 && options.drivers.value_or(0) == 0;
-  if (plan.observed) plan.options.drivers = 0;
+  if (plan.observed || plan.options.lambda0) plan.options.drivers = 0;
 
   Index longest = 0;
   for (const Range& segment : panel.segments) longest = std::max(longest, segment.size());
@@ -99,11 +98,9 @@ Plan plan(const Panel& panel, const Options& options, const Workers& workers) {
   plan.local_lags = options.local_lags
                         ? *options.local_lags
                         : choose_local_lags(panel, options.neighbours, longest, workers);
-  const Index affordable = plan.observed
-                               ? tuning::kLongestMemory
-                               : std::max(kAffordableState / options.zones, tuning::kSingleLags);
-  plan.memory = std::min({plan.global_lags, tuning::kLongestMemory, affordable});
-  if (plan.observed) plan.memory = std::max(plan.memory, plan.local_lags);
+  const Index own = std::min(plan.global_lags, tuning::kLongestMemory);
+  const Index affordable = std::max(kAffordableState / options.zones, tuning::kSingleLags);
+  plan.memory = plan.observed ? std::max(own, plan.local_lags) : std::min(own, affordable);
   plan.bytes = search_bytes(panel, plan, workers.threads);
   return plan;
 }

@@ -1,7 +1,6 @@
 #include "core/links/drainage_search.h"
 
 #include <set>
-#include <utility>
 
 #include "core/base/dense.h"
 

@@ -12,7 +12,7 @@ namespace msgm {
 Matrix find_drivers(const Matrix& residuals, double rows, std::optional<Index> wanted) {
   const Index zones = residuals.cols();
   // A factor needs three zones to be told from their own noise.
-  const Index most = wanted.value_or(std::min({(zones + 1) / 3, tuning::kMostDrivers, zones - 1}));
+  const Index most = wanted.value_or((zones + 1) / 3);
   if (most == 0) return {};
   Matrix correlations = Correlations(residuals, residuals, {}).value;
   correlations.diagonal().setZero();

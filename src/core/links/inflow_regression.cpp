@@ -100,7 +100,10 @@ Peak InflowRegression::sharpen(Index sender, const Shape& shape, const Matrix& r
 
 void InflowRegression::test(Link& link, const Matrix& residuals, bool imposed) const {
   link.shape = sharpen(link.from, link.shape, residuals).shape;
-  const double observed = std::max(series_.observed[receiver_] - as_real(count(regressors_)), 1.0);
+  const auto given = std::count_if(senders_.begin(), senders_.end(), [&](Index from) {
+    return from != receiver_ && from != link.from;
+  });
+  const double observed = std::max(series_.observed[receiver_] - as_real(given), 1.0);
   const Vector whole = arriving(series_.innovations[link.from].col(0), link);
   Vector z(residuals.cols());
   for (Index j = 0; j < z.size(); ++j)

@@ -13,17 +13,11 @@ namespace {
 
 using Status = Link::Status;
 
-// About the level at which the procedure would stop, were there a few links into each zone.
-double entry_level(const NodeSeries& series, const SearchRules& rules) {
-  return std::log(rules.fdr *
-                  std::min(as_real(tuning::kFewLinks) / as_real(series.zones - 1), 1.0));
-}
-
 // Takes the senders of `links` by falling evidence, and returns the first that shows transport. A
 // lead without a dead time, or one that fails on the sender's own part, is marked as shared.
 Link* next_hump(const NodeSeries& series, const SearchRules& rules,
                 const InflowRegression& regression, Links& links) {
-  const double level = entry_level(series, rules);
+  const double level = rules.entry;
   const Matrix residuals = regression.residuals();
   const std::vector<Peak> peaks = scan(series.pyramid, {residuals, rules.lags.end - 1}, rules.lags);
   Vector evidence = Vector::Constant(count(links), -kInfinity);
@@ -70,22 +64,24 @@ Links search_inflows(const NodeSeries& series, const SearchRules& rules, Index z
   if (rules.imposed) {
     std::copy_if(rules.imposed->begin(), rules.imposed->end(), std::back_inserter(links),
                  [&](const Link& link) { return link.to == zone; });
-  }
-  for (Index from = 0; !rules.imposed && from < series.zones; ++from) {
-    if (from != zone) links.push_back({from, zone});
-  }
-  while (count(humps) <
-         (rules.imposed ? count(links) : std::min(count(links), tuning::kMostHumps))) {
-    Link* hump = rules.imposed ? &links[humps.size()] : next_hump(series, rules, regression, links);
-    if (hump == nullptr) break;
-    if (rules.imposed) regression.test(*hump, regression.residuals(), true);
-    regression.add(*humps.emplace_back(hump));
+    for (Link& link : links) {
+      regression.test(link, regression.residuals(), true);
+      regression.add(*humps.emplace_back(&link));
+    }
+  } else {
+    for (Index from = 0; from < series.zones; ++from) {
+      if (from != zone) links.push_back({from, zone});
+    }
+    while (Link* hump = next_hump(series, rules, regression, links)) {
+      regression.add(*humps.emplace_back(hump));
+      if (count(humps) == tuning::kMostHumps) break;
+    }
   }
   // Each is tested given the others, the last first.
   for (Index h = count(humps) - 1; h >= 0 && count(humps) > 1; --h) {
     Link& hump = *humps[h];
     regression.test(hump, regression.residuals(hump.from), rules.imposed.has_value());
-    if (rules.imposed || hump.log_p < entry_level(series, rules)) continue;
+    if (rules.imposed || hump.log_p < rules.entry) continue;
     hump.status = Status::indirect;
     regression.remove(hump);
   }

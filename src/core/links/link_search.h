@@ -12,6 +12,8 @@ struct SearchRules {
   Range lags;  // from 0 if a link may act within a step
   double fdr = 0.05;
   Index hypotheses = 0;  // the pairs of zones among which the links are chosen
+  // The log p-value at which a hump joins its regression.
+  double entry = 0;
   // Links that are in the graph whatever their tests say, each with a shape to start from. No
   // others are sought between zones.
   std::optional<Links> imposed{};

@@ -82,9 +82,7 @@ NodeSeries::NodeSeries(const Panel& panel, const Indices& labels, Index zones, I
 
     innovations[zone].setZero(size + 2 * lead, 1 + patterns.cols());
     auto out = innovations[zone].middleRows(lead, size);
-    double kept = 1;
-    const Vector rises = first_order.innovations(levels.col(zone), clip, &kept);
-    clipped[zone] = 1 - kept;
+    const Vector rises = first_order.innovations(levels.col(zone), clip, &clipped[zone]);
     out.col(0) = Autoregression(rises, memory, masks[zone]).residuals(rises);
     out.rightCols(patterns.cols()) = patterns;
     for (Index j = 0; j < out.cols(); ++j) {

@@ -55,9 +55,7 @@ Rises::Rises(const MatrixView& levels, const Workers& workers)
     Matrix correlations = products.cwiseProduct(outer(unit, unit));
     correlations.diagonal().setConstant(1 + tuning::kPartialRidge);
     const Matrix root = invert_lower(cholesky(correlations));
-    const Matrix precision = cross(root, root, workers);
-    const Vector spread = precision.diagonal().cwiseSqrt().cwiseInverse();
-    partial -= spread.asDiagonal() * precision * spread.asDiagonal();
+    partial -= Correlations(root, root, workers).value;
     means = pair_sums(means);
   }
   for (Scale& scale : scales_) scale.weight /= total;

@@ -46,10 +46,6 @@ void Transfer::fit(double memory, const Noise& noise, const Vector& target, cons
   squares_ = residual_.cwiseAbs2().dot(weights) + ridge_ * stretch_ * stretch_ + 1e-300;
 }
 
-Vector Transfer::fitted() const { return product(plain_, slopes_); }
-
-double Transfer::memory() const { return usual_ * std::exp(stretch_); }
-
 Travel Transfer::travel(Index link, const Vector& weights, double* inflation) const {
   const Shape& shape = shapes_[link];
   const Range support = shape.support(lags_);

@@ -19,7 +19,7 @@ class Transfer {
   // Gaussian prior about that of `memory`. `target` is the whitened level.
   void fit(double memory, const Noise& noise, const Vector& target, const Vector& weights);
 
-  Vector fitted() const;
+  Vector fitted() const { return product(plain_, slopes_); }
   double squares() const { return squares_; }  // with the prior's penalty
   double stretch() const { return stretch_; }  // the log of the mean lag over its prior's
   // The delta method on the kernel's mean, with a sandwich from blocks of rows. `inflation` is
@@ -27,7 +27,7 @@ class Transfer {
   Travel travel(Index link, const Vector& weights, double* inflation) const;
 
  private:
-  double memory() const;
+  double memory() const { return usual_ * std::exp(stretch_); }
   void move_shapes();
   void regress(const Noise& noise, const Vector& target, const Vector& weights);
   void move_reservoir(const Noise& noise, const Vector& weights);

@@ -42,15 +42,10 @@ Vector usable_rows(const NodeSeries& series, const std::vector<Link*>& inflows, 
 
 // The size of a sender's innovations over the lags that reach each of `rows`.
 Vector arriving_sizes(const VectorView& sender, Range rows, Range lags, const Noise& noise) {
-  Vector sizes = Vector::Zero(sender.size());
-  sizes.tail(rows.size()) =
-      noise.rest
-          .residuals(sender.tail(rows.size()) -
-                     noise.first_order.persistence() * sender.segment(rows.begin - 1, rows.size()))
-          .cwiseAbs();
-  Vector sums = Vector::Zero(rows.size());
-  add_terms(kernel_terms(0, lags.begin, Vector::Ones(lags.size())), sizes, rows, 1, sums.data());
-  return sums;
+  const Vector changes = sender.tail(rows.size()) - noise.first_order.persistence() *
+                                                        sender.segment(rows.begin - 1, rows.size());
+  return apply_lags({kernel_terms(0, lags.begin, Vector::Ones(lags.size()))},
+                    noise.rest.residuals(changes).cwiseAbs(), {{0, rows.size()}});
 }
 
 // Without a reservoir, with the receiver's own, and with a brief one.

@@ -7,6 +7,7 @@
 #include "core/base/tuning.h"
 #include "core/series/autoregression.h"
 #include "core/series/regression.h"
+#include "core/series/robust.h"
 
 namespace msgm {
 
@@ -26,9 +27,7 @@ struct Check {
     for (Index t = 0; t < sizes.size(); t += 1 + sizes.size() / 2000) {
       if (trusted[t] > 0) seen.push_back(sizes[t]);
     }
-    const auto middle = seen.begin() + count(seen) / 2;
-    std::nth_element(seen.begin(), middle, seen.end());
-    usual = std::max(seen.empty() ? 1 : kMeanOverMedian * *middle,
+    usual = std::max(seen.empty() ? 1 : kMeanOverMedian * quantile(seen, 0.5),
                      tuning::kLeastFault / tuning::kFaultRatio);
   }
 

@@ -69,10 +69,10 @@ void FirstOrder::centre(Eigen::Ref<Vector> values) const {
   for (const Range& run : runs_) values.segment(run.begin, run.size()).array() -= mean;
 }
 
-Vector FirstOrder::innovations(const VectorView& series, double clip, double* kept) const {
+Vector FirstOrder::innovations(const VectorView& series, double clip, double* cut) const {
   Vector values = differences(series.array() - mean_);
   const double share = winsorise(values, observed(), clip);
-  if (kept != nullptr) *kept = share;
+  if (cut != nullptr) *cut = 1 - share;
   centre(values);
   return values;
 }

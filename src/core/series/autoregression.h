@@ -21,9 +21,9 @@ class FirstOrder {
   // values[t] - persistence values[t - 1], and 0 in the series' gaps. After a gap it is the error
   // of the forecast across it, scaled to the same variance.
   Vector differences(const VectorView& values) const;
-  // The series' own differences, about their mean and winsorised at `clip`. `kept` receives the
-  // share of their squares that this leaves.
-  Vector innovations(const VectorView& series, double clip, double* kept = nullptr) const;
+  // The series' own differences, about their mean and winsorised at `clip`. `cut` receives the
+  // share of their squares that this takes.
+  Vector innovations(const VectorView& series, double clip, double* cut = nullptr) const;
   // Subtracts the mean over the observed rows from those rows.
   void centre(Eigen::Ref<Vector> values) const;
 

@@ -28,14 +28,9 @@ CommonLevel::CommonLevel(const MatrixView& y, const Indices& sites)
   fit_level();
   if (count(sites) == 1) return;
   for (Index i = 0; i < count(sites); ++i) {
-    double products = 0;
-    double squares = 1e-100;
-    for (const auto [first, end] : runs[i]) {
-      products +=
-          level.segment(first, end - first).dot(y.col(sites[i]).segment(first, end - first));
-      squares += level.segment(first, end - first).squaredNorm();
-    }
-    slopes[i] = products / squares;
+    const Vector shared = packed(level, runs[i]);
+    slopes[i] =
+        shared.dot(packed(y.col(sites[i]), runs[i]).col(0)) / (shared.squaredNorm() + 1e-100);
   }
   fit_level();
 }

@@ -15,7 +15,6 @@ namespace msgm {
 namespace {
 
 constexpr Index kSampleSites = 16;
-constexpr Index kKeptTransform = 1 << 16;
 constexpr Index kSampleValues = 2'000'000;
 // A line is compared with the frequencies from so many to so many cycles a record away.
 constexpr Index kNearest = 2;
@@ -67,14 +66,10 @@ double refine(const Vector& series, double frequency, double step) {
 Line highest_line(const Vector& series) {
   Index size = 4;
   while (2 * size < 3 * series.size()) size *= 2;
-  thread_local Eigen::FFT<double> kept({}, Eigen::FFT<double>::HalfSpectrum);
-  Eigen::FFT<double> passing({}, Eigen::FFT<double>::HalfSpectrum);
-  // The tables of a short transform cost as much as the transform, and little to keep.
-  Eigen::FFT<double>& transform = size <= kKeptTransform ? kept : passing;
   Vector padded = Vector::Zero(size);
   padded.head(series.size()) = series;
   Eigen::VectorXcd spectrum;
-  transform.fwd(spectrum, padded);
+  Eigen::FFT<double>({}, Eigen::FFT<double>::HalfSpectrum).fwd(spectrum, padded);
   const Vector power = spectrum.head(size / 2).cwiseAbs2();
   const double bin = as_real(size) / as_real(series.size());
   const double least = std::max(tuning::kLineHeight / 4 * power.mean(),

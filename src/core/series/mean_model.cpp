@@ -12,16 +12,6 @@ namespace {
 
 constexpr Index kSitesPerTask = 8;
 
-// Zeroes the gaps, and returns 1 where there was a value.
-Vector zero_gaps(Vector& series) {
-  Vector present = Vector::Ones(series.size());
-  if (!std::isnan(series.sum())) return present;
-  for (Index t = 0; t < series.size(); ++t) {
-    if (std::isnan(series[t])) series[t] = present[t] = 0;
-  }
-  return present;
-}
-
 double key_of(const VectorView& series) {
   std::uint64_t moves = 0;
   double last = NAN;
@@ -41,8 +31,8 @@ SiteSummary summarise_sites(const MatrixView& values, const Workers& workers) {
   const Vector zeros = Vector::Zero(values.cols());
   SiteSummary summary{zeros, zeros, zeros, zeros};
   workers.for_each(values.cols(), [&](Index site) {
-    Vector series = values.col(site);
-    const Vector present = zero_gaps(series);
+    Vector series = zeroed(values.col(site));
+    const Vector present = presence(values.col(site));
     const double observed = summary.observed[site] = present.sum();
     // Working in units of the largest value keeps the squares of any unit in range.
     const double unit = series.cwiseAbs().maxCoeff();
@@ -77,8 +67,9 @@ Amplitudes fit_waves(const MatrixView& values, const Indices& columns, const Vec
   Amplitudes result{Matrix(waves.cols(), count(columns)), Matrix(waves.cols(), count(columns))};
   const Vector clock = Vector::LinSpaced(values.rows(), -1, 1);
   workers.for_each(count(columns), [&](Index site) {
-    Vector series = (values.col(columns[site]).array() - centre[site]) * (1 / scale[site]);
-    const Vector present = zero_gaps(series);
+    const Vector present = presence(values.col(columns[site]));
+    Vector series =
+        (zeroed(values.col(columns[site])) - centre[site] * present) * (1 / scale[site]);
     const Vector slope = (clock.array() - clock.dot(present) / present.sum()) * present.array();
     series -= slope * (slope.dot(series) / slope.squaredNorm());
     Matrix sums = Matrix::Zero(waves.cols(), count(batches));

@@ -6,6 +6,7 @@
 #include "core/base/dense.h"
 #include "core/base/tuning.h"
 #include "core/series/gaps.h"
+#include "core/series/robust.h"
 
 namespace msgm {
 
@@ -19,9 +20,7 @@ double large_change(const Vector& changes) {
   std::copy_if(changes.data(), changes.data() + changes.size(), std::back_inserter(sizes),
                [](double size) { return size > 0; });
   if (count(sizes) <= 2 * kFewChanges) return kInfinity;
-  const auto place = sizes.end() - std::max(count(sizes) / 50, kFewChanges);
-  std::nth_element(sizes.begin(), place, sizes.end());
-  return *place;
+  return quantile(sizes, 1 - std::max(0.02, kFewChanges / as_real(sizes.size())));
 }
 
 Vector changes_of(const Vector& values) {

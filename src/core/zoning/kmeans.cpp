@@ -8,7 +8,7 @@ namespace msgm {
 namespace {
 
 constexpr Index kMostIterations = 50;
-constexpr Index kEffort = 200;  // the clusters times the moves that may fail in a row
+constexpr Index kEffort = 1000;  // the clusters times the moves that may fail in a row
 
 // Squared, with a row for each centre and a column for each point.
 Matrix distances(const Matrix& centres, const Matrix& points) {
@@ -47,20 +47,25 @@ struct Partition {
   Vector size;
 };
 
-// Adds a centre at a `point`, and merges the two clusters for which that costs least
-// (Ward).
+// What merging each pair of clusters would add to the misfit (Ward), above the diagonal.
+Matrix merging_costs(const Partition& partition) {
+  const Matrix sparseness = partition.size.cwiseInverse().replicate(1, partition.size.size());
+  Matrix costs = distances(partition.centres, partition.centres)
+                     .cwiseQuotient(sparseness + sparseness.transpose());
+  costs.triangularView<Eigen::Lower>().setConstant(kInfinity);
+  return costs;
+}
+
+// Adds a centre at a `point`, and merges the two clusters for which that costs least.
 Partition moved(const Matrix& points, const Partition& partition, Index point) {
   const Index k = partition.size.size();
   Matrix centres(k + 1, points.cols());
   centres << partition.centres, points.row(point);
   const Partition finer(points, centres);
   centres = finer.centres;
-  const Matrix sparseness = finer.size.cwiseInverse().replicate(1, k + 1);
-  Matrix cost = distances(centres, centres).cwiseQuotient(sparseness + sparseness.transpose());
-  cost.triangularView<Eigen::Lower>().setConstant(kInfinity);
   Index a = 0;
   Index b = 0;
-  cost.minCoeff(&a, &b);
+  merging_costs(finer).minCoeff(&a, &b);
   centres.row(a) += (centres.row(b) - centres.row(a)) / (1 + finer.size[a] / finer.size[b]);
   centres.row(b) = centres.row(k);
   return {points, centres.topRows(k)};
@@ -82,8 +87,9 @@ Clustering cluster(const Matrix& points, bool random, Draws& draws, const Worker
   }
   Partition best(points, centres);
   const Indices initial = best.label;
-  // Points are drawn by their misfit, until so many in a row bring no gain.
-  for (Index failed = 0; failed <= kEffort / k && k < points.rows(); ++failed) {
+  // Points are drawn by their misfit, until so many in a row bring no gain, or none can.
+  for (Index failed = 0; failed <= kEffort / k; ++failed) {
+    if (best.misfit.sum() <= merging_costs(best).minCoeff() + 1e-9) break;
     workers.poll();
     Index point = 0;
     (best.misfit.array() / (1 + draws.centred(points.rows(), 1).array())).maxCoeff(&point);

@@ -18,8 +18,9 @@ Vector whiten(const VectorView& series, const Ranges& blocks, Index spacing) {
   const Vector values = packed(series, blocks);
   const FirstOrder model(values);
   const double stays = tuning::kSmoothing * model.persistence();
-  Vector smooth = through_reservoir(model.innovations(values, tuning::kZoningClip),
-                                    std::max(stays / (1 - stays) - as_real(spacing - 1), 0.0));
+  // An innovation over several rows is already smoothed, by half of them on average.
+  const double memory = stays / (1 - stays) - as_real(spacing - 1) / 2;
+  Vector smooth = through_reservoir(model.innovations(values, tuning::kZoningClip), memory);
   smooth *= std::sqrt(model.observed() / (smooth.squaredNorm() + 1e-100));
   if (spacing == 1) return smooth + 0 * values;
   return carry_forward(smooth + 0 * values, 1) + 0 * interpolate(values, spacing);

@@ -89,16 +89,16 @@ Zoning find_zones(const MatrixView& series, const Ranges& segments, Index zones,
       for (const Index i : falling_order(-fit)) {
         if (i >= first && fit[i] < poor && count(sample) < first + kExtraSites) sample.push_back(i);
       }
+      std::sort(sample.begin(), sample.end());
       if (count(sample) > first + 1) continue;
     }
-    return {zone,
-            labels.initial == labels.refined
-                ? zone
-                : assign(white.values, core, labels.initial, chosen.zones, fit, workers),
-            chosen,
-            embeds ? neighbour_embedding(white.values, values, among.value, chosen.zones, draws,
-                                         workers)
-                   : Matrix()};
+    Zoning found{zone, zone, chosen, {}};
+    if (labels.initial != labels.refined)
+      found.initial = assign(white.values, core, labels.initial, chosen.zones, fit, workers);
+    if (embeds)
+      found.embedding =
+          neighbour_embedding(white.values, values, among.value, chosen.zones, draws, workers);
+    return found;
   }
 }
 
