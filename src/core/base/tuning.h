@@ -5,8 +5,9 @@
 
 #include "core/base/types.h"
 
-// Every statistical constant of the estimator, with its reason. Block sizes, sample sizes and
-// solver tolerances, which change the time and hardly the answer, stand beside their loops.
+// Every statistical constant of the estimator, with its reason. Block sizes, sample sizes, search
+// widths and solver tolerances, which change the time and hardly the answer, stand beside their
+// loops.
 namespace msgm::tuning {
 
 // Series --------------------------------------------------------------------------------------
@@ -79,10 +80,8 @@ constexpr Index kFewLinks = 3;
 constexpr Index kMostHumps = 12;
 // Zones whose innovations correlate more than this cannot be told apart as senders.
 constexpr double kTwins = 0.9;
-// A path's trace: the share of it that can leak past the zones between, and the most links
-// that it survives.
+// The share of a path that can leak past the zones along it.
 constexpr double kEcho = 0.5;
-constexpr Index kLongestEcho = 4;
 // The prior on a reservoir's mean lag: this share of the receiver's own memory, which slow forcing
 // lengthens, and this standard deviation of its log.
 constexpr double kStoredShare = 0.7;
@@ -122,8 +121,6 @@ constexpr double kRiseKnee = 1;
 constexpr double kPartialRidge = 0.02;
 // The standard score of a correlation that is beyond chance, as the best of about 100 lags.
 constexpr double kRelated = 4;
-// The most likely partners of a gauge, for which lagged correlations are found.
-constexpr Index kPartners = 16;
 // Nearer than this, in spacings of the gauges, distance tells nothing more.
 constexpr double kLeastDistance = 0.3;
 // A detour and a lead of these sizes are as good as any larger one.

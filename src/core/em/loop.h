@@ -29,8 +29,8 @@ struct Recipe {
 struct State {
   Record record;
   Signals signals;
-  Kernels kernels;
-  Model model;
+  Kernels kernels{};
+  Model model{};
   double site_penalty = 0;
   std::vector<double> objectives{};  // at each E-step so far
 };

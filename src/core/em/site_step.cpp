@@ -87,10 +87,9 @@ double update_site(Index site, const SiteGrams& grams, double rows, const Signal
 Equation local_equation(Index site, const VectorView& own, const Indices& neighbours,
                         const VectorView& weights) {
   Equation equation = kernel_terms(site, 1, own);
-  for (Index n = 0; n < count(neighbours); ++n) {
-    for (const Term& term :
-         kernel_terms(neighbours[n], 1, weights.segment(n * own.size(), own.size())))
-      equation.push_back(term);
+  for (Index i = 0; i < weights.size(); ++i) {
+    if (weights[i] != 0)
+      equation.push_back({neighbours[i / own.size()], i % own.size() + 1, weights[i]});
   }
   return equation;
 }

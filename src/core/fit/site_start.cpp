@@ -127,21 +127,24 @@ Start::Start(const Panel& panel, const Plan& plan, const std::vector<Indices>& c
              Index lead, const Session& session)
     : state{{panel.y, panel.segments, plan.observed ? 0 : plan.local_lags,
              plan.options.lambda0.has_value()},
-            {Matrix::Zero(panel.y.rows(), plan.options.zones), panel.segments, lead},
-            {},
-            {}} {
+            {Matrix::Zero(panel.y.rows(), plan.options.zones), panel.segments, lead}} {
   const Options& options = plan.options;
   const Index sites = panel.y.cols();
   const Index size = panel.y.rows();
   const bool least_squares = options.lambda0.has_value();
-  recipe = {{std::vector<Vector>(options.zones), least_squares, options.paper},
-            {std::vector<Indices>(sites), Vector(sites), Matrix(options.zones, sites),
-             Vector(sites), least_squares, options.tolerance},
-            options.neighbours,
-            options.most_iterations,
-            session.tick};
+  recipe.zones = {std::vector<Vector>(options.zones), least_squares, options.paper};
+  recipe.sites = {std::vector<Indices>(sites),
+                  Vector(sites),
+                  Matrix(options.zones, sites),
+                  Vector(sites),
+                  least_squares,
+                  options.tolerance};
+  recipe.same_time = options.neighbours;
+  recipe.most_iterations = options.most_iterations;
+  recipe.tick = session.tick;
   Record& record = state.record;
   Matrix& filled = record.filled();
+  // The gaps follow the level of their zone. A site without a zone is a group of its own.
   std::vector<Indices> members = members_of(options.labels, options.zones);
   Vector slopes = Vector::Zero(sites);
   Matrix earlier = Matrix::Zero(size, options.zones);
@@ -165,16 +168,13 @@ Start::Start(const Panel& panel, const Plan& plan, const std::vector<Indices>& c
     members.push_back({site});
     if (record.has_gaps()) filled.col(site) = forecast_gaps(panel.y.col(site));
   }
-  Model& model =
-      state.model = {{},
-                     {},
-                     Matrix::Identity(options.zones, options.zones) / options.lambda0.value_or(1),
-                     LagGraph(sites),
-                     LagGraph(sites),
-                     Matrix::Zero(sites, options.zones),
-                     Vector::Zero(sites),
-                     lag_one_correlations(record.values(), session.workers),
-                     record.local_lags()};
+  Model& model = state.model;
+  model.zone_noise = Matrix::Identity(options.zones, options.zones) / options.lambda0.value_or(1);
+  model.local = model.same_time = LagGraph(sites);
+  model.loadings.setZero(sites, options.zones);
+  model.site_noise.setZero(sites);
+  model.persistence = lag_one_correlations(record.values(), session.workers);
+  model.local_lags = record.local_lags();
   if (plan.observed) {
     for (Index site = 0; site < sites; ++site) {
       model.loadings(site, options.labels[site]) = 1;

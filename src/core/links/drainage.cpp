@@ -16,6 +16,8 @@ namespace {
 
 using Array = Eigen::ArrayXXd;
 
+constexpr Index kPartners = 12;
+
 // In units of the median distance to a nearest neighbour. Without positions, that of the typical
 // pair of neighbours in a tree of so many zones.
 Array relative_distances(const Matrix& positions) {
@@ -80,7 +82,7 @@ struct Pairs {
     for (const Indices& ends : known) wanted(ends[0], ends[1]) = 1;
     for (Index a = 0; a < zones; ++a) {
       const Indices order = falling_order(odds.row(a).transpose());
-      for (Index i = 0; i < std::min(zones - 1, tuning::kPartners); ++i) wanted(a, order[i]) = 1;
+      for (Index i = 0; i < std::min(zones - 1, kPartners); ++i) wanted(a, order[i]) = 1;
     }
     workers.for_each(zones, [&](Index a) {
       Indices partners;

@@ -5,7 +5,6 @@
 
 #include "core/base/tuning.h"
 #include "core/links/shared_forcing.h"
-#include "core/series/gaps.h"
 #include "core/series/regression.h"
 
 namespace msgm {

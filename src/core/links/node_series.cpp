@@ -70,15 +70,14 @@ NodeSeries::NodeSeries(const Panel& panel, const Indices& labels, Index zones, I
   const Index size = levels.rows();
   const Index memory = std::min(tuning::kLongestMemory, size / tuning::kRowsPerLag);
   workers.for_each(zones, [&](Index zone) {
-    const Indices& sites = members[zone];
-    const CommonLevel common(panel.moving, sites);
+    const CommonLevel common(panel.moving, members[zone]);
     levels.col(zone) = common.level;
     const FirstOrder first_order(levels.col(zone));
     const double seen = observed[zone] = std::max(first_order.observed(), 1.0);
     spacings[zone] = usual_spacing(first_order.runs());
     if (seen < as_real(size)) masks[zone] = presence(common.level);
-    const Matrix patterns =
-        pattern_innovations(panel.moving, sites, common, first_order.persistence(), masks[zone]);
+    const Matrix patterns = pattern_innovations(panel.moving, members[zone], common,
+                                                first_order.persistence(), masks[zone]);
 
     innovations[zone].setZero(size + 2 * lead, 1 + patterns.cols());
     auto out = innovations[zone].middleRows(lead, size);

@@ -32,9 +32,7 @@ Rises::Rises(const MatrixView& levels, const Workers& workers)
     : similarity(Matrix::Zero(levels.cols(), levels.cols())), partial(similarity) {
   const Index zones = levels.cols();
   Matrix means(levels.rows(), zones);
-  workers.for_each(zones,
-                   [&](Index zone) { means.col(zone) = interpolate(levels.col(zone), kLags); });
-  double total = 0;
+  workers.for_each(zones, [&](Index j) { means.col(j) = interpolate(levels.col(j), kLags); });
   for (Index block = 1;
        block == 1 || (means.rows() >= 4 * kLags && block * kLags < 2 * tuning::kLongestDelay);
        block *= 2) {
@@ -48,8 +46,8 @@ Rises::Rises(const MatrixView& levels, const Workers& workers)
               among.norms.array() * (1 + as_real(kLags) / (among.rows.array() + 1)), among.rows,
               1 / std::sqrt(as_real(block))});
     scale.values.middleRows(kLags, rises.rows()) = zeroed(rises);
+    total_weight_ += scale.weight;
     similarity += scale.weight * products.cwiseQuotient(scale.divisors).unaryExpr(&fisher);
-    total += scale.weight;
 
     const Vector unit = among.norms.diagonal().cwiseSqrt().cwiseInverse();
     Matrix correlations = products.cwiseProduct(outer(unit, unit));
@@ -58,8 +56,7 @@ Rises::Rises(const MatrixView& levels, const Workers& workers)
     partial -= Correlations(root, root, workers).value;
     means = pair_sums(means);
   }
-  for (Scale& scale : scales_) scale.weight /= total;
-  similarity /= total;
+  similarity /= total_weight_;
   partial /= as_real(scales_.size());
 }
 
@@ -81,7 +78,7 @@ std::vector<Likeness> Rises::compare(Index zone, const Indices& others) const {
       Likeness& likeness = found[i];
       const Vector z = (products.col(i) / scale.divisors(zone, others[i])).unaryExpr(&fisher);
       const double root = std::sqrt(scale.rows(zone, others[i]));
-      likeness.similarity += scale.weight * z.maxCoeff();
+      likeness.similarity += scale.weight / total_weight_ * z.maxCoeff();
       likeness.related = likeness.related || root * z.maxCoeff() > tuning::kRelated;
       if (!in_reach[i]) continue;
       const double lead = z.tail(kLags).maxCoeff() - z.head(kLags).maxCoeff();

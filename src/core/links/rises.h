@@ -38,6 +38,7 @@ struct Rises {
   static constexpr Index kLags = 15;
 
   std::vector<Scale> scales_;
+  double total_weight_ = 0;
 };
 
 }  // namespace msgm

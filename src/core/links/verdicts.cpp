@@ -11,6 +11,8 @@ namespace {
 
 using Status = Link::Status;
 
+constexpr Index kLongestPath = 4;
+
 struct Path {
   Index end = 0;
   Index links = 0;
@@ -28,7 +30,7 @@ bool any_path(const Path& path, Index goal, const Accept& accept,
   // innovations over several rows. The trace keeps all the rest.
   const double seen =
       path.links == 0 ? 1 : series.observed[path.end] / as_real(series.levels.rows());
-  return path.links < tuning::kLongestEcho &&
+  return path.links < kLongestPath &&
          std::any_of(out_of[path.end].begin(), out_of[path.end].end(), [&](const Link* next) {
            const auto [centre, width] = next->shape;
            const Path longer{next->to, path.links + 1, path.delay + centre,

@@ -1,7 +1,6 @@
 #include "core/series/correlations.h"
 
 #include "core/base/dense.h"
-#include "core/series/gaps.h"
 
 namespace msgm {
 

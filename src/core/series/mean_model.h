@@ -2,7 +2,6 @@
 #define MSGM_CORE_SERIES_MEAN_MODEL_H
 
 #include "core/base/parallel.h"
-#include "core/base/types.h"
 
 namespace msgm {
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/base/dense.h"
 #include "core/base/tuning.h"
 #include "core/series/gaps.h"
 #include "core/series/robust.h"

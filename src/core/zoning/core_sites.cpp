@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "core/base/dense.h"
 #include "core/base/tuning.h"
 #include "core/series/autoregression.h"
 

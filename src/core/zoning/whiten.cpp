@@ -1,8 +1,8 @@
 #include "core/zoning/whiten.h"
 
+#include <algorithm>
 #include <cmath>
 
-#include "core/base/dense.h"
 #include "core/base/tuning.h"
 #include "core/series/autoregression.h"
 #include "core/series/correlations.h"
@@ -12,7 +12,7 @@ namespace msgm {
 namespace {
 
 constexpr Index kBlockReadings = 128;
-constexpr Index kMostReadings = 1 << 14;
+constexpr Index kMostRows = 1 << 14;
 
 Vector whiten(const VectorView& series, const Ranges& blocks, Index spacing) {
   const Vector values = packed(series, blocks);
@@ -34,7 +34,8 @@ Whitened::Whitened(const MatrixView& series, const Ranges& segments, const Worke
     spacings[i] = as_real(usual_spacing(observed_runs(series.col(i))));
   });
   spacing = static_cast<Index>(quantile(spacings, 0.25));
-  blocks = spread_sample(segments, kBlockReadings * spacing, kMostReadings * spacing);
+  const Index length = kBlockReadings * spacing;
+  blocks = spread_sample(segments, length, std::max(kMostRows, 16 * length));
   values.resize(total_size(blocks), series.cols());
   workers.for_each(series.cols(),
                    [&](Index i) { values.col(i) = whiten(series.col(i), blocks, spacing); });
@@ -52,9 +53,8 @@ Matrix Whitened::attainable(const MatrixView& series, const Indices& sites, Draw
     copies.col(i) =
         whiten(through_reservoir(noise, stays / (1 - stays)) + 0 * read, blocks, spacing);
   });
-  return Correlations(copies, copies, workers)
-      .value.cwiseMax(outer(dense, dense))
-      .cwiseMax(tuning::kLeastAttainable);
+  const Correlations among(copies, copies, workers);
+  return among.value.cwiseMax(outer(dense, dense)).cwiseMax(tuning::kLeastAttainable);
 }
 
 }  // namespace msgm

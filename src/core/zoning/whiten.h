@@ -9,7 +9,7 @@ namespace msgm {
 // Each site's AR(1) innovations, clipped and then lightly smoothed. Whitening removes the
 // correlation that slow links and trends put between zones; smoothing keeps together the sites of
 // one zone that respond a step or two apart. Of a long record it takes evenly spread row blocks,
-// and in one that is read every few rows it interpolates the rows between.
+// and in one that is read every few rows each value holds until the next.
 struct Whitened {
   Whitened(const MatrixView& series, const Ranges& segments, const Workers& workers);
 

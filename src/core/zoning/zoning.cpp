@@ -3,7 +3,6 @@
 #include "core/base/truncated.h"
 #include "core/base/tuning.h"
 #include "core/series/common_level.h"
-#include "core/series/gaps.h"
 #include "core/series/panel.h"
 #include "core/series/robust.h"
 #include "core/zoning/kmeans.h"
