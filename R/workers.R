@@ -25,6 +25,8 @@ run_task <- function(task, run, shared, tick, memory_limit) {
     notes <<- c(notes, conditionMessage(note))
     invokeRestart("muffleMessage")
   })
+  # The task's copies of the record are cheap to free now, and dear once they have aged.
+  gc(full = FALSE)
   tick()
   list(value = value, notes = notes)
 }

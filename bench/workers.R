@@ -28,11 +28,16 @@ processor <- function(job) seconds(job, c("user.self", "sys.self"))
 warm_up <- function() cv_msgm(series[1:200, 1:3], k = 1, p = 1, q = 1)
 
 invisible(warm_up())
-single <- median(replicate(5, processor(function() msgm(series, sites, fit$k, fit$p, fit$q))))
-one_candidate <- c(
-  "in full" = processor(cross_validate),
-  "forecasts only" = processor(function() cross_validate(refit = FALSE, reconstruction = FALSE))
+one_candidate <- list(
+  "forecast errors" = function() cross_validate(refit = FALSE, reconstruction = FALSE),
+  "and reconstruction errors" = function() cross_validate(refit = FALSE),
+  "and the winner's refit" = cross_validate
 )
+ten_fits <- function() for (i in 1:10) msgm(series, sites, fit$k, fit$p, fit$q)
+rounds <- replicate(5, vapply(c(ten_fits, one_candidate), processor, 0))
+medians <- apply(rounds, 1, median)
+single <- medians[1] / 10
+one_candidate <- medians[-1]
 in_sequence <- vapply(jobs, seconds, 0)
 future::plan(future::multisession, workers = workers)
 invisible(warm_up())

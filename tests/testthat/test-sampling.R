@@ -42,6 +42,11 @@ test_that("sites read in turn keep their zones, though two basins have one sourc
   }
 })
 
+test_that("empty rows between the readings are no dead time between two basins", {
+  y <- aquifer_values()
+  for (every in 2:3) expect_aquifer_graph(msgm(replace(y, row(y) %% every != 0, NA)), 0.15)
+})
+
 test_that("a path through a rarely read zone is not taken for a direct link", {
   found <- sapply(1:8, function(seed) {
     set.seed(seed)

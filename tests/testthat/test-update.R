@@ -22,7 +22,7 @@ test_that("a fit is updated from what it holds, without the objects that made it
   )
   expect_null(seeded(update(fit, coords = NULL))$data$coords)
   expect_identical(seeded(update(fit, y = some[1:5], zones = "site"))$k, 4L)
-  expect_error(update(fit, y = cbind(some, new = 1:200)), "no coordinates for \"new\"")
+  expect_error(update(fit, y = cbind(some, new = sin(1:200))), "no coordinates for \"new\"")
   expect_error(update(fit, kk = 2), "Not \"kk\"")
   expect_error(update(fit, some), "no name")
 })

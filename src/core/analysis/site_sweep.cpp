@@ -50,6 +50,8 @@ void SiteSweep::forward(Matrix& path) const {
 }
 
 void SiteSweep::backward(Matrix& path) const {
+  const int* places = places_.data();
+  const double* weights = weights_.data();
   for (Index t = path.cols() - 1; t >= lags_; --t) {
     double* past = path.col(t - lags_).data();
     const double* now = path.col(t).data();
@@ -57,7 +59,9 @@ void SiteSweep::backward(Matrix& path) const {
     if (dense_.matrix().size() > 0) dense_.add(now, past);
     for (Index i = 0; i + 1 < count(firsts_); ++i) {
       const double value = now[i];
-      for (Index j = firsts_[i]; j < firsts_[i + 1]; ++j) past[places_[j]] += weights_[j] * value;
+      const Index end = firsts_[i + 1];
+#pragma GCC unroll 4
+      for (Index j = firsts_[i]; j < end; ++j) past[places[j]] += weights[j] * value;
     }
   }
 }

@@ -128,15 +128,19 @@ void InflowRegression::test(Link& link, const Matrix& residuals, bool imposed) c
 }
 
 bool InflowRegression::is_delayed(const Link& link, const Vector& z) const {
+  const Shape& shape = link.shape;
+  const Index step = std::min(series_.spacings[link.from], series_.spacings[receiver_]);
   // In a forest the direction is given, and only a delay under one step needs the dip.
-  if (link.shape.centre >= (lags_.begin == 0 ? 1 : tuning::kClearDelay)) return true;
+  if (shape.centre >= as_real(step) * (lags_.begin == 0 ? 1 : tuning::kClearDelay)) return true;
   // Regressing on the other zones takes out lag 0, which would make a dip of its own.
   const Vector raw =
       product(series_.innovations[receiver_].middleRows(series_.lead, series_.rows().size()), z);
-  const Range seen{
-      -std::min(reach_of(link.shape), series_.lead),
-      std::min(lags_.end, static_cast<Index>(link.shape.centre) + reach_of(link.shape))};
-  return has_dead_time(lagged_scores(link.from, seen, raw).col(0), seen, link.shape);
+  const Range seen{-std::min(reach_of(shape) + step, series_.lead),
+                   std::min(lags_.end, static_cast<Index>(shape.centre) + reach_of(shape))};
+  // Where both are read rarely, the lags between readings are empty, and are no dip.
+  const Matrix held = apply_lags({kernel_terms(0, 0, Vector::Ones(step))},
+                                 lagged_scores(link.from, seen, raw), {{0, seen.size()}});
+  return has_dead_time(held.col(0), seen, shape);
 }
 
 void InflowRegression::add(const Link& link) {
