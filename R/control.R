@@ -10,7 +10,8 @@
 #'   is zone mates only, and `"none"` leaves each site its own lags.
 #' @param neighbours A whole number up to 200: the most candidates for one site's local links.
 #' @param drivers A whole number of hidden drivers that the zones share, fewer than the zones, or
-#'   `NULL` to take as many, up to 3, as the zones' same-time correlation calls for.
+#'   `NULL` to take as many as the zones' same-time correlation calls for, up to one for every
+#'   three zones.
 #' @param cycles `TRUE` to remove the daily, weekly and yearly cycles that the record shows. Any
 #'   other cycle that it shows, such as a tide or a season without dates, is then set aside in the
 #'   search for zones and links.
@@ -18,7 +19,7 @@
 #'   standard deviations. `Inf` gives floods and spikes their full weight.
 #' @param tolerance A number. The loop has converged when an iteration lowers -2 log likelihood by
 #'   less than ten times this for each value, or the least-squares objective by less than this
-#'   share, or when the next iteration would at the present rate.
+#'   share, or when the next iteration would at the present rate. The solvers inside it follow suit.
 #' @param max_iterations A whole number: the most iterations of the loop. The paper's estimator runs
 #'   it twice.
 #' @param threads A whole number of threads. Results are identical at any number.

@@ -5,8 +5,8 @@
 #' matched to the first fit's by the assignment that shares the most sites.
 #'
 #' @details
-#' A random start is a single K-means from uniformly random centroids, in place of the best of
-#' several. A resample cuts the record into `blocks` and keeps a random `share` of them. It draws
+#' A random start begins K-means from uniformly random centroids, in place of well spread
+#' sites. A resample cuts the record into `blocks` and keeps a random `share` of them. It draws
 #' without replacement, as a repeated block would count twice as evidence and add false links. The
 #' blocks keep their dates, so calendar cycles stay right, and no lag reaches across a dropped one.
 #'

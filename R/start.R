@@ -3,7 +3,7 @@
 #' @param z A double matrix with a standardised column for each site and `NA` for gaps.
 #' @param k The number of zones, a whole number from 1 to `ncol(z)`, or `NULL` to choose it.
 #' @param threads A whole number. The result does not depend on it.
-#' @param random `TRUE` for a single K-means from uniformly random centroids (Appendix F).
+#' @param random `TRUE` to begin K-means from uniformly random centroids (Appendix F).
 #' @param segments An integer matrix of the first and last row of each stretch that has data.
 #' @param embeds `FALSE` to leave the `embedding` empty.
 #' @return A list: `zone`, a number or `NA` for a site that is only noise;

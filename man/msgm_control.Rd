@@ -34,7 +34,8 @@ is zone mates only, and \code{"none"} leaves each site its own lags.}
 \item{neighbours}{A whole number up to 200: the most candidates for one site's local links.}
 
 \item{drivers}{A whole number of hidden drivers that the zones share, fewer than the zones, or
-\code{NULL} to take as many, up to 3, as the zones' same-time correlation calls for.}
+\code{NULL} to take as many as the zones' same-time correlation calls for, up to one for every
+three zones.}
 
 \item{cycles}{\code{TRUE} to remove the daily, weekly and yearly cycles that the record shows. Any
 other cycle that it shows, such as a tide or a season without dates, is then set aside in the
@@ -45,7 +46,7 @@ standard deviations. \code{Inf} gives floods and spikes their full weight.}
 
 \item{tolerance}{A number. The loop has converged when an iteration lowers -2 log likelihood by
 less than ten times this for each value, or the least-squares objective by less than this
-share, or when the next iteration would at the present rate.}
+share, or when the next iteration would at the present rate. The solvers inside it follow suit.}
 
 \item{max_iterations}{A whole number: the most iterations of the loop. The paper's estimator runs
 it twice.}

@@ -34,7 +34,8 @@ double training_bytes(const Panel& panel, const Plan& plan, double state, Index 
           as_real(threads) * (filter + 6 * (weights * weights + local * local)));
 }
 
-// As much of the zone's own past as Akaike's criterion admits, and the variance that it leaves.
+// As much of the zone's own past as the Bayesian information criterion admits, as every lag makes
+// the filter dearer, and the variance that it leaves.
 std::pair<Kernel, double> own_kernel(Index zone, const Plan& plan, const NodeMoments& moments,
                                      const Vector& rows) {
   const Index least = plan.observed ? plan.local_lags : 0;
@@ -45,7 +46,8 @@ std::pair<Kernel, double> own_kernel(Index zone, const Plan& plan, const NodeMom
   const Eigen::ArrayXd variances =
       nested_squares(moments.gram(sums, rows)).array() / size + tuning::kLeastNoise;
   Index best = 0;
-  (size * variances.log() + 2 * variances.LinSpaced(variances.size(), 0, as_real(count(blocks))))
+  (size * variances.log() +
+   std::log(size) * variances.LinSpaced(variances.size(), 0, as_real(count(blocks))))
       .minCoeff(&best);
   blocks.resize(std::min(std::max<Index>({best, least, 2}), count(blocks)));
   return {block_kernel(zone, zone, blocks, plan.options.bounds), variances[count(blocks)]};
