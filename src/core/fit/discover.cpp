@@ -55,7 +55,7 @@ void measure_travel_times(const NodeSeries& series, const Plan& plan, Links& lin
 
 Structure discover(const Panel& panel, const Plan& plan, const Workers& workers) {
   const Options& options = plan.options;
-  const NodeSeries series = series_of(panel, plan, workers);
+  NodeSeries series = series_of(panel, plan, workers);
   SearchRules rules{plan.link_lags(), options.fdr, options.zones * (options.zones - 1)};
   // About where the procedure would stop, were there a few links into each zone.
   rules.entry =
@@ -73,6 +73,7 @@ Structure discover(const Panel& panel, const Plan& plan, const Workers& workers)
                            : std::min(rules.hypotheses, options.zones * tuning::kFewLinks);
   }
   Search search = search_links(series, rules, workers);
+  series.pyramid.levels.clear();  // as the next step needs the most memory
   measure_travel_times(series, plan, search.links, workers);
   confirm_links(search.links, rules.imposed.has_value());
   if (rules.imposed) add_other_pairs(options.zones, search.links);
