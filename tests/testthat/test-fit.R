@@ -41,6 +41,13 @@ test_that("a true local link is found, and few others", {
   expect_lt(nrow(links), 5)
 })
 
+test_that("a zone's long memory is not taken for links between its sites", {
+  set.seed(6)
+  signals <- replicate(2, stats::filter(rnorm(4000), c(0.3, 0.6), "recursive"))
+  y <- signals[, rep(1:2, 8)] + rnorm(4000 * 16, sd = 1.5)
+  expect_lt(nrow(local_graph(msgm(y, q = 2))), 5)
+})
+
 test_that("the objective never rises, in least squares and in the likelihood", {
   lambdas <- list(c(lambda0 = 0.3), c(lambda0 = 2, lambda1 = 20, lambda2 = 1, lambda3 = 5), NULL)
   control <- msgm_control(tolerance = 1e-9, max_iterations = 15)

@@ -38,7 +38,7 @@ Equation regress(Index site, const Matrix& gram, const Indices& neighbours, Inde
                         -contrast.head(size));
 }
 
-// Returns the site's equation fitted beside its zone's last level, and writes that fitted alone.
+// Returns the site's equation fitted beside what its zone foretells, and writes that fitted alone.
 Equation select_neighbours(Index site, const Plan& plan, const SiteGrams& grams, Indices candidates,
                            Start& start) {
   const Index lags = plan.local_lags;
@@ -50,8 +50,9 @@ Equation select_neighbours(Index site, const Plan& plan, const SiteGrams& grams,
                                          static_cast<Index>(rows) / (tuning::kRowsPerLag * lags)));
   // It stands in for the weight until the site's variance is known.
   double& threshold = start.recipe.sites.neighbour_weights[site] = NAN;
-  const Equation beside = regress(site, grams.of(site, candidates, Indices(zone < 0 ? 0 : 1, zone)),
-                                  candidates, lags, rows, plan.options, threshold);
+  const Equation beside =
+      regress(site, grams.of(site, candidates, sequence(zone < 0 ? 0 : 2, 2 * zone)), candidates,
+              lags, rows, plan.options, threshold);
   Indices& kept = start.recipe.sites.neighbours[site];
   for (const Term& term : beside) {
     if (term.from != site && (kept.empty() || kept.back() != term.from)) kept.push_back(term.from);
@@ -147,14 +148,16 @@ Start::Start(const Panel& panel, const Plan& plan, const std::vector<Indices>& c
   // The gaps follow the level of their zone. A site without a zone is a group of its own.
   std::vector<Indices> members = members_of(options.labels, options.zones);
   Vector slopes = Vector::Zero(sites);
-  Matrix earlier = Matrix::Zero(size, options.zones);
+  Matrix foretold = Matrix::Zero(size, 2 * options.zones);
   session.workers.for_each(options.zones, [&](Index zone) {
     const CommonLevel common(panel.y, members[zone]);
     const Vector seen = presence(common.level);
     if (!least_squares && seen.sum() < as_real(total_size(panel.segments)))
       recipe.zones.rows[zone] = seen;
     const Vector level = forecast_gaps(common.level);
-    earlier.col(zone).tail(size - 1) = level.head(size - 1);
+    foretold.col(2 * zone).tail(size - 1) = level.head(size - 1);
+    foretold.col(2 * zone + 1) =
+        level - Autoregression(level, plan.observed ? 0 : plan.memory, seen).residuals(level);
     for (Index i = 0; i < count(members[zone]); ++i) {
       const Index site = members[zone][i];
       slopes[site] = common.slopes[i];
@@ -185,7 +188,7 @@ Start::Start(const Panel& panel, const Plan& plan, const std::vector<Indices>& c
   }
   record.cover(candidates, session.workers);
   LagGraph beside(sites);
-  const SiteGrams grams(record, earlier, session.workers);
+  const SiteGrams grams(record, foretold, session.workers);
   session.workers.for_each(sites, [&](Index site) {
     beside[site] = select_neighbours(site, plan, grams, candidates[site], *this);
   });

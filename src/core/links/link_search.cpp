@@ -17,7 +17,6 @@ using Status = Link::Status;
 // lead without a dead time, or one that fails on the sender's own part, is marked as shared.
 Link* next_hump(const NodeSeries& series, const SearchRules& rules,
                 const InflowRegression& regression, Links& links) {
-  const double level = rules.entry;
   const Matrix residuals = regression.residuals();
   const std::vector<Peak> peaks = scan(series.pyramid, {residuals, rules.lags.end - 1}, rules.lags);
   Vector evidence = Vector::Constant(count(links), -kInfinity);
@@ -29,12 +28,12 @@ Link* next_hump(const NodeSeries& series, const SearchRules& rules,
     link.log_p = log_p;
     // A lead that was there and goes once other links are given has come through them.
     if (link.status == Status::shared) link.status = Status::indirect;
-    if (log_p < level) link.status = Status::shared;
+    if (log_p < rules.entry) link.status = Status::shared;
     if (series.twin[link.from] >= 0) continue;
     // The scan blurs long delays most, which would favour a nearer sibling over the common sender.
     // A sender that is seen in a part of the rows shows that part of its link, smeared over the
     // rows between. Without allowing for both, a well-read zone upstream would take its place.
-    evidence[l] = log_p >= level
+    evidence[l] = log_p >= rules.entry
                       ? -log_p
                       : -regression.sharpen(link.from, shape, residuals).log_p *
                             std::pow(as_real(residuals.rows()) / series.observed[link.from], 2);
@@ -45,9 +44,9 @@ Link* next_hump(const NodeSeries& series, const SearchRules& rules,
     if (std::isinf(evidence[l])) break;
     Link& link = links[l];
     regression.test(link, residuals, false);
-    if (link.log_p < level) link.status = link.shown ? Status::kept : Status::shared;
+    if (link.log_p < rules.entry) link.status = link.shown ? Status::kept : Status::shared;
     if (link.status == Status::kept) return &link;
-    if (link.log_p < level) continue;
+    if (link.log_p < rules.entry) continue;
     // Bursts can make the scan's evidence too strong. Where it was weak as well, so is the rest.
     if (link.status != Status::shared) break;
     link.status = Status::insignificant;
