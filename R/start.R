@@ -6,9 +6,9 @@
 #' @param random `TRUE` to begin K-means from uniformly random centroids (Appendix F).
 #' @param segments An integer matrix of the first and last row of each stretch that has data.
 #' @param embeds `FALSE` to leave the `embedding` empty.
-#' @return A list: `zone`, a number or `NA` for a site that is only noise;
-#'   `initial`, the same before the K-means labels are refined; `k`; `reason`, a sentence on how `k` was
-#'   chosen, or `NULL`; and `embedding`, a row for each site, near those it correlates with most.
+#' @return A list: `zone`, a number or `NA` for a site that is only noise; `initial`, the same
+#'   before the K-means labels are refined; `k`; `reason`, a sentence on how `k` was chosen, or
+#'   `NULL`; and `embedding`, a row for each site, near those it correlates with most.
 #' @noRd
 start_zones <- function(z, k = NULL, threads = 1L, random = FALSE, segments = cbind(1L, nrow(z)),
                         embeds = TRUE) {

@@ -19,7 +19,7 @@ TEST_CASE("only an unstable set of series is damped, and just enough") {
 
 TEST_CASE("reshaping finds the mu and gamma of a Gaussian kernel") {
   const Range lags{1, 31};
-  Kernel kernel = shaped_kernel(0, 1, lags, 1, {5, 1});
+  Kernel kernel = shaped_kernel(0, 1, lags, {5, 1}, {});
   kernel.coefficients = Shape{14.3, 3}.over(lags);
   kernel.lambda = 1;
   const double before = kernel.penalty();

@@ -29,8 +29,7 @@ GroupSolver::Solution NeighbourRegression::solve(double threshold, const Vector&
       std::none_of(pulls_.begin(), pulls_.end(), [&](double pull) { return pull > threshold; }))
     return {start, 0};
   return GroupSolver(among_, groups_)
-      .solve(score_, Vector::Constant(count(groups_), threshold), start,
-             tolerance_ * variance);
+      .solve(score_, Vector::Constant(count(groups_), threshold), start, tolerance_ * variance);
 }
 
 Vector NeighbourRegression::select(double threshold, double variance) const {
