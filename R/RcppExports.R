@@ -85,6 +85,10 @@ cpp_unstandardise <- function(z, scaling) {
     .Call(`_msgm_cpp_unstandardise`, z, scaling)
 }
 
+cpp_waves <- function(frequencies, times) {
+    .Call(`_msgm_cpp_waves`, frequencies, times)
+}
+
 cpp_fit_waves <- function(data, scaling, waves, batches, threads) {
     .Call(`_msgm_cpp_fit_waves`, data, scaling, waves, batches, threads)
 }

@@ -39,10 +39,13 @@ fit_candidate <- function(record, settings, last, shared) {
   } else {
     choose_zoning(record, settings$k, settings$zones, shared$control, call = shared$call)
   }
-  # Forecast errors settle long before the likelihood does.
+  # Forecast errors settle long before the objective does: under the likelihood, in one iteration.
   control <- shared$control
+  enough <- if (is_least_squares(settings, control)) Inf else ceiling(1e-3 / control$tolerance)
+  control$max_iterations <- min(control$max_iterations, enough)
   control$tolerance <- 10 * control$tolerance
-  fit <- fit_record(record, zoning, settings, control, shared$call)
+  fit <- fit_record(record, zoning, settings, control, shared$call, trial = TRUE)
+  fit$converged <- fit$converged || control$max_iterations == enough
   list(zoning = zoning, fit = fit)
 }
 

@@ -1,6 +1,8 @@
 # From a prepared record and its zones to the fit object. R/format.R lists its fields.
 
-fit_record <- function(record, zoning, settings, control, call = rlang::caller_env()) {
+# A `trial` is good only for forecasts: see Options in src/core/fit/plan.h.
+fit_record <- function(record, zoning, settings, control, call = rlang::caller_env(),
+                       trial = FALSE) {
   lengths <- record$segments[, 2] - record$segments[, 1] + 1
   usable <- sum(lengths[lengths > (settings$q %||% 1)])
   check_length(usable, settings, "time steps with data", call)
@@ -11,7 +13,7 @@ fit_record <- function(record, zoning, settings, control, call = rlang::caller_e
   known <- if (network == "given") network_ends(settings$network, zoning, record, call)
   options <- c(control, as.list(settings$lambda), settings[c("p", "q", "fdr")], list(
     k = zoning$k, labels = zoning$zone, fixed_zones = zoning$kind != "found",
-    candidates = local_candidates(positions, zoning, control),
+    candidates = local_candidates(positions, zoning, control), trial = trial,
     paper = control$estimator == "paper", forest = network == "tree", known_links = known,
     within_step = network == "tree" || network == "given" && is_acyclic(known)
   ))
@@ -21,7 +23,7 @@ fit_record <- function(record, zoning, settings, control, call = rlang::caller_e
   # R does not know what the core is about to allocate, and would keep its own garbage.
   if (length(record$z) > 2e7) gc()
   tick <- progress_ticker(control$progress)
-  new_fit(cpp_fit(record, options, tick, reserve), record, zoning, settings, control)
+  new_fit(cpp_fit(record, options, tick, reserve), record, zoning, settings, control, trial)
 }
 
 check_modes <- function(zoning, settings, control, call) {
@@ -64,7 +66,7 @@ progress_ticker <- function(shown, frame = rlang::caller_env()) {
   function() cli::cli_progress_update(id = bar, .envir = frame)
 }
 
-new_fit <- function(core, record, zoning, settings, control) {
+new_fit <- function(core, record, zoning, settings, control, trial) {
   zone <- if (control$estimator == "paper") main_zones(core$model$loadings, zoning) else zoning$zone
   rank <- zoning$rank %||% order(order(-tabulate(zone, zoning$k), match(seq_len(zoning$k), zone)))
   model <- renumber_model(core$model, rank)
@@ -88,6 +90,7 @@ new_fit <- function(core, record, zoning, settings, control) {
     ),
     converged = core$converged
   ), class = "msgm")
+  if (trial) return(fit)
   fit$links <- link_table(core$links, rank, fit)
   if (!is.null(fit$inputs)) fit$input_links <- tabulate_input_links(fit, record)
   fit$plan <- plan_table(fit, zoning$reason, core$plan, whole = !is.null(record$left))

@@ -72,8 +72,7 @@ wave_basis <- function(frequency, data, extra = 0) {
       call = NULL
     )
   }
-  turns <- 2 * outer(clock$days, frequency)
-  cbind(cospi(turns), sinpi(turns))
+  cpp_waves(frequency, clock$days)
 }
 
 add_cycles <- function(scaling, values, data, threads) {

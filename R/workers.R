@@ -63,7 +63,8 @@ cut_blocks <- function(rows, blocks) {
 
 # The grid's rows from the first value to the last.
 observed_span <- function(data) {
-  seen <- which(rowSums(is.na(data$values)) < ncol(data$values))
+  rows <- seq_along(data$time)
+  seen <- setdiff(rows, rows_where_all(data$values, rows, seq_along(data$sites), is.na))
   if (length(seen)) seq(min(seen), max(seen)) else integer()
 }
 

@@ -277,6 +277,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_waves
+Rcpp::NumericMatrix cpp_waves(const Rcpp::NumericVector& frequencies, const Rcpp::NumericVector& times);
+RcppExport SEXP _msgm_cpp_waves(SEXP frequenciesSEXP, SEXP timesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type frequencies(frequenciesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type times(timesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_waves(frequencies, times));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_fit_waves
 Rcpp::List cpp_fit_waves(const Rcpp::NumericMatrix& data, const Rcpp::List& scaling, const Rcpp::NumericMatrix& waves, const Rcpp::IntegerMatrix& batches, int threads);
 RcppExport SEXP _msgm_cpp_fit_waves(SEXP dataSEXP, SEXP scalingSEXP, SEXP wavesSEXP, SEXP batchesSEXP, SEXP threadsSEXP) {
@@ -693,6 +704,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_msgm_cpp_summarise_sites", (DL_FUNC) &_msgm_cpp_summarise_sites, 2},
     {"_msgm_cpp_standardise", (DL_FUNC) &_msgm_cpp_standardise, 4},
     {"_msgm_cpp_unstandardise", (DL_FUNC) &_msgm_cpp_unstandardise, 2},
+    {"_msgm_cpp_waves", (DL_FUNC) &_msgm_cpp_waves, 2},
     {"_msgm_cpp_fit_waves", (DL_FUNC) &_msgm_cpp_fit_waves, 5},
     {"_msgm_cpp_habits", (DL_FUNC) &_msgm_cpp_habits, 2},
     {"_msgm_cpp_spikes", (DL_FUNC) &_msgm_cpp_spikes, 2},

@@ -26,6 +26,7 @@ Options options_from(const Rcpp::List& list) {
   options.lambda2 = optional_of<double>(list, "lambda2");
   options.lambda3 = optional_of<double>(list, "lambda3");
   options.paper = list["paper"];
+  options.trial = list["trial"];
   options.forest = list["forest"];
   if (!Rf_isNull(list["known_links"])) options.known_links = rows_of_positions(list["known_links"]);
   options.within_step = list["within_step"];

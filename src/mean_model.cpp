@@ -51,6 +51,12 @@ Rcpp::NumericMatrix cpp_unstandardise(const Rcpp::NumericMatrix& z, const Rcpp::
 }
 
 // [[Rcpp::export(rng = false)]]
+Rcpp::NumericMatrix cpp_waves(const Rcpp::NumericVector& frequencies,
+                              const Rcpp::NumericVector& times) {
+  return msgm::to_matrix(msgm::waves(msgm::view(frequencies), msgm::view(times)));
+}
+
+// [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_fit_waves(const Rcpp::NumericMatrix& data, const Rcpp::List& scaling,
                          const Rcpp::NumericMatrix& waves, const Rcpp::IntegerMatrix& batches,
                          int threads) {

@@ -98,3 +98,19 @@ test_that("bad settings are refused before any fit", {
   expect_error(cv_msgm(y, fold = 3), "fold")
   expect_error(cv_msgm(y, k = 1:200, p = 1:200), "at most 10000 candidates")
 })
+
+test_that("a fold's short fit forecasts as the whole fit does, and runs on at a lower tolerance", {
+  withr::local_seed(7)
+  y <- three_zones()
+  block <- 401:600
+  whole <- msgm(y[-block, ], k = 3, p = 6, q = 1)
+  errors <- t(y[block, ] - fitted(whole, y[block, ])) / apply(y[-block, ], 2, sd)
+  fold <- cv_msgm(y, k = 3, p = 6, q = 1, folds = 3, refit = FALSE)$folds[3, ]
+  expect_equal(fold$forecast_error, sqrt(mean(tail(t(errors), fold$cells / 12)^2)), tolerance = 0.01)
+  iterations <- function(...) {
+    shared <- list(data = msgm_data(y), xreg = list(), control = msgm_control(...))
+    nrow(fit_candidate(partial_record(shared, block), fit_settings(3), NULL, shared)$fit$trace)
+  }
+  expect_identical(iterations(), 1L)
+  expect_gt(iterations(tolerance = 1e-6), 2)
+})

@@ -143,3 +143,10 @@ test_that("a forecast is drawn after its history, also as a subset", {
   expect_error(autoplot(ahead, sites = "z"), "Not \"z\"")
   expect_error(autoplot(ahead[1:3]), "lacks")
 })
+
+test_that("the waves of the calendar are exact at even and at uneven times", {
+  for (days in list(-9000 + 0:99999, 19000 + 0:999 / 24, cumsum(rep(c(31, 28, 31, 30), 9)), 5)) {
+    turns <- 2 * outer(days, c(1 / 365.2425, 3 / 7))
+    expect_equal(cpp_waves(c(1 / 365.2425, 3 / 7), days), cbind(cospi(turns), sinpi(turns)))
+  }
+})

@@ -9,7 +9,6 @@
 #include "core/analysis/site_sweep.h"
 #include "core/base/dense.h"
 #include "core/inference/route.h"
-#include "core/series/gaps.h"
 
 namespace msgm {
 

@@ -44,10 +44,11 @@ bool descend(const Panel& panel, const Recipe& recipe, State& state, const Worke
   std::vector<double>& objectives = state.objectives;
   const Index last = count(objectives) + recipe.most_iterations;
   objectives.push_back(expect(panel, recipe, state, workers));
-  for (double last_gain = 0; count(objectives) < last;) {
+  for (double last_gain = 0;;) {
     recipe.tick();
     auto before = std::tuple(state.kernels, state.model, state.site_penalty);
     maximise(panel, recipe, state, workers);
+    if (count(objectives) == last) return false;
     const double objective = expect(panel, recipe, state, workers);
     const double gain = objectives.back() - objective;
     const double settled =
@@ -64,7 +65,6 @@ bool descend(const Panel& panel, const Recipe& recipe, State& state, const Worke
     if (gain < settled || gain * gain < settled * last_gain) return true;
     last_gain = gain;
   }
-  return false;
 }
 
 Finished finish(const Panel& panel, const Recipe& recipe, const State& state,
@@ -76,7 +76,7 @@ Finished finish(const Panel& panel, const Recipe& recipe, const State& state,
   if (!recipe.least_squares()) {
     correlate_zones(model, recipe.sites.loading_weights.rows(), NodeMoments(state.signals, panel),
                     finished.global_damping < 1);
-    if (!model.zones_are_observed())
+    if (!recipe.same_time.empty())
       correlate_sites(model, panel, state.record, state.signals, recipe.same_time,
                       recipe.sites.tolerance, finished.local_damping < 1, workers);
   }

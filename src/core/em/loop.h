@@ -18,7 +18,7 @@ namespace msgm {
 struct Recipe {
   ZoneRules zones;
   SiteRules sites;
-  std::vector<Indices> same_time;  // each site's candidates for correlated noise
+  std::vector<Indices> same_time;  // each site's candidates for correlated noise, or empty
   Index most_iterations = 0;
   std::function<void()> tick;  // called once an iteration
 
@@ -37,9 +37,9 @@ struct State {
 
 void maximise(const Panel& panel, const Recipe& recipe, State& state, const Workers& workers);
 
-// Returns whether it has converged, which is when an iteration gains less than ten times the
-// tolerance for each value, or in least squares less than that share of the objective. With gaps an
-// iteration is not exact EM, and one that loses more than that is taken back.
+// An iteration is an E-step and an M-step. Returns whether it has converged, which is when one
+// gains less than ten times the tolerance for each value, or in least squares less than that share
+// of the objective. With gaps an iteration is not exact EM, and one that loses more is taken back.
 bool descend(const Panel& panel, const Recipe& recipe, State& state, const Workers& workers);
 
 // The state's model as it forecasts: stable, and unless in least squares with correlated noise.

@@ -74,8 +74,10 @@ Structure discover(const Panel& panel, const Plan& plan, const Workers& workers)
   }
   Search search = search_links(series, rules, workers);
   series.pyramid.levels.clear();  // as the next step needs the most memory
-  measure_travel_times(series, plan, search.links, workers);
-  confirm_links(search.links, rules.imposed.has_value());
+  if (!options.trial) {
+    measure_travel_times(series, plan, search.links, workers);
+    confirm_links(search.links, rules.imposed.has_value());
+  }
   if (rules.imposed) add_other_pairs(options.zones, search.links);
   for (Link& link : search.links) {
     link.evidence = rules.imposed ? drainage.evidence(link.from, link.to) : -link.log_p;

@@ -25,6 +25,9 @@ struct Options {
   std::optional<double> lambda2;
   std::optional<double> lambda3;
   bool paper = false;
+  // Whether only its forecasts will be scored. They hardly depend on the links' travel times or on
+  // the noise that sites share, so those are left out.
+  bool trial = false;
   bool forest = false;
   std::optional<std::vector<Indices>> known_links;  // the two ends of each; no others are sought
   bool within_step = false;  // whether links may act at lag 0, for which they must be acyclic

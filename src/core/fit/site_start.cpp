@@ -16,8 +16,8 @@ namespace {
 
 // Solves a site's regression, as in SiteGrams, with its own lags and the `others` regressed out. A
 // `threshold` that is NaN is chosen.
-Equation regress(Index site, const Matrix& gram, const Indices& neighbours, Index lags, double rows,
-                 const Options& options, double& threshold) {
+Equation regress_site(Index site, const Matrix& gram, const Indices& neighbours, Index lags,
+                      double rows, const Options& options, double& threshold) {
   const Index size = lags * count(neighbours);
   Indices fixed = sequence(gram.rows() - 1);
   Indices rest = sequence(size + 1, lags);
@@ -51,14 +51,14 @@ Equation select_neighbours(Index site, const Plan& plan, const SiteGrams& grams,
   // It stands in for the weight until the site's variance is known.
   double& threshold = start.recipe.sites.neighbour_weights[site] = NAN;
   const Equation beside =
-      regress(site, grams.of(site, candidates, sequence(zone < 0 ? 0 : 2, 2 * zone)), candidates,
-              lags, rows, plan.options, threshold);
+      regress_site(site, grams.of(site, candidates, sequence(zone < 0 ? 0 : 2, 2 * zone)),
+                   candidates, lags, rows, plan.options, threshold);
   Indices& kept = start.recipe.sites.neighbours[site];
   for (const Term& term : beside) {
     if (term.from != site && (kept.empty() || kept.back() != term.from)) kept.push_back(term.from);
   }
   start.state.model.local[site] =
-      regress(site, grams.of(site, kept, {}), kept, lags, rows, plan.options, threshold);
+      regress_site(site, grams.of(site, kept, {}), kept, lags, rows, plan.options, threshold);
   return beside;
 }
 
@@ -140,7 +140,7 @@ Start::Start(const Panel& panel, const Plan& plan, const std::vector<Indices>& c
                   Vector(sites),
                   least_squares,
                   options.tolerance};
-  recipe.same_time = options.neighbours;
+  if (!plan.observed && !options.trial) recipe.same_time = options.neighbours;
   recipe.most_iterations = options.most_iterations;
   recipe.tick = session.tick;
   Record& record = state.record;

@@ -15,7 +15,7 @@ void Problem::load(Range rows, MatrixSpan values) const {
     auto column = values.col(system.hidden + site);
     column.head(before).setConstant(rows.end > 0 ? y(0, site) : 0);
     if (inside > 0) column.tail(inside) = y.col(site).segment(rows.begin + before, inside);
-    if (std::isnan(column.sum())) column = column.array().isNaN().select(0, column);
+    if (std::isnan(column.sum())) column = zeroed(column);
   }
 }
 

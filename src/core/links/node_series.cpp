@@ -37,9 +37,9 @@ Matrix pattern_innovations(const MatrixView& y, const Indices& sites, const Comm
   const Range rows{std::min(tuning::kSingleLags, y.rows()), y.rows()};
   Regressors given = lags_of(series, {1, rows.begin + 1});
   given.push_back({series.data(), 0});
-  left.bottomRows(rows.size()) = series.bottomRightCorner(rows.size(), patterns);
-  regress_out(given, rows, mask.tail(std::min(rows.size(), mask.size())),
-              left.bottomRows(rows.size()));
+  auto own = left.bottomRows(rows.size()) = series.bottomRightCorner(rows.size(), patterns);
+  add_fitted(given, -regress(given, rows, mask.tail(std::min(rows.size(), mask.size())), own), rows,
+             own);
   return left;
 }
 

@@ -29,7 +29,7 @@ Vector own_part(const NodeSeries& series, const Link& link) {
   const Range rows = pyramid.rows(level);
   // The sender is read at the middle one of three lags.
   const Regressors candidates = lags_of(pyramid.levels[level], {0, 3});
-  Vector target = pyramid.levels[level].col(link.from).segment(rows.begin - 1, rows.size());
+  const auto target = pyramid.levels[level].col(link.from).segment(rows.begin - 1, rows.size());
   Regressors coarse;
   Regressors fine;
   std::vector<double> sizes;
@@ -44,7 +44,7 @@ Vector own_part(const NodeSeries& series, const Link& link) {
     fine.push_back({series.innovations[zone].data(), (i % 3 - 1) * (Index{1} << level)});
     sizes.push_back(pyramid.scales[level][zone] / pyramid.scales[level][link.from]);
   }
-  const Vector slopes = regress_out(coarse, rows, Vector(), target);
+  const Vector slopes = regress(coarse, rows, Vector(), target);
   Vector own = series.innovations[link.from].col(0);
   auto values = own.segment(series.lead, series.rows().size());
   add_fitted(fine, -slopes.cwiseProduct(Vector::Map(sizes.data(), count(sizes))), series.rows(),

@@ -121,8 +121,7 @@ Autoregression::Autoregression(const VectorView& series, Index longest, const Ve
     for (Index lag = first; lag < end; ++lag) sums.back().push_back({0, lag, 1});
   }
   const Range rows{0, series.size()};
-  Vector left = series;
-  const Vector slopes = regress_out(lags_of(apply_lags(sums, series, {rows})), rows, weights, left);
+  const Vector slopes = regress(lags_of(apply_lags(sums, series, {rows})), rows, weights, series);
   for (Index i = 0; i < count(sums); ++i) {
     for (const Term& term : sums[i]) terms_.push_back({0, term.lag, slopes[i]});
   }

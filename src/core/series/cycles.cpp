@@ -20,15 +20,10 @@ constexpr Index kSampleValues = 2'000'000;
 constexpr Index kNearest = 2;
 constexpr Index kFarthest = 12;
 
-// A constant, and then each frequency's cosine and sine.
-Matrix waves(const Vector& frequencies, Index rows) {
-  Matrix basis = Matrix::Ones(rows, 1 + 2 * frequencies.size());
-  for (Index j = 0; j < frequencies.size(); ++j) {
-    const std::complex<double> turn = std::polar(1.0, 2 * M_PI * frequencies[j]);
-    std::complex<double> wave = 1;
-    for (Index t = 0; t < rows; ++t, wave *= turn)
-      basis.row(t).segment<2>(1 + 2 * j) << wave.real(), wave.imag();
-  }
+// A constant, and then the waves.
+Matrix basis_of(const Vector& frequencies, Index rows) {
+  Matrix basis(rows, 1 + 2 * frequencies.size());
+  basis << Vector::Ones(rows), waves(frequencies, Vector::LinSpaced(rows, 0, as_real(rows - 1)));
   return basis;
 }
 
@@ -49,7 +44,7 @@ struct Line {
 // Climbs to the frequency whose fit explains most, by parabolas through ever nearer points.
 double refine(const Vector& series, double frequency, double step) {
   const auto explained = [&](double at) {
-    const Matrix basis = waves(Vector::Constant(1, at), series.size());
+    const Matrix basis = basis_of(Vector::Constant(1, at), series.size());
     const Vector products = cross(basis, series);
     return products.dot(solve_regression(cross(basis, basis), products).col(0));
   };
@@ -91,6 +86,23 @@ Line highest_line(const Vector& series) {
 
 }  // namespace
 
+// Where the times are even, each wave turns by the same angle from one to the next.
+Matrix waves(const Vector& frequencies, const VectorView& times) {
+  Matrix table(times.size(), 2 * frequencies.size());
+  const double step = times.size() > 1 ? times[1] - times[0] : 0;
+  for (Index j = 0; j < frequencies.size(); ++j) {
+    const auto at = [&](double time) { return std::polar(1.0, 2 * M_PI * frequencies[j] * time); };
+    const std::complex<double> turn = at(step);
+    std::complex<double> wave;
+    for (Index t = 0; t < times.size(); ++t) {
+      wave = t > 0 && times[t] - times[t - 1] == step ? wave * turn : at(times[t]);
+      table(t, j) = wave.real();
+      table(t, frequencies.size() + j) = wave.imag();
+    }
+  }
+  return table;
+}
+
 Vector find_cycles(const MatrixView& y, const Workers& workers) {
   const Index rows = y.rows();
   Vector frequencies;
@@ -124,13 +136,13 @@ Vector find_cycles(const MatrixView& y, const Workers& workers) {
 }
 
 Vector remove_cycles(const Vector& frequencies, MatrixSpan y, const Workers& workers) {
-  const Matrix basis = waves(frequencies, y.rows());
+  const Matrix basis = basis_of(frequencies, y.rows());
   const Matrix gram = cross(basis, basis);
   Matrix shares(frequencies.size(), y.cols());
   workers.for_each(y.cols(), [&](Index site) {
-    const Vector weights = subtract_fit(basis, gram, y.col(site));
-    for (Index j = 0; j < frequencies.size(); ++j)
-      shares(j, site) = std::min(weights.segment<2>(1 + 2 * j).squaredNorm() / 2, 1.0);
+    const Vector power = subtract_fit(basis, gram, y.col(site)).cwiseAbs2() / 2;
+    const Index size = frequencies.size();
+    shares.col(site) = (power.segment(1, size) + power.tail(size)).cwiseMin(1);
   });
   return shares.rowwise().mean();
 }

@@ -5,6 +5,9 @@
 
 namespace msgm {
 
+// Each frequency's cosine at the `times`, and then each one's sine.
+Matrix waves(const Vector& frequencies, const VectorView& times);
+
 // Cycles that no calendar names: seasons in a record without dates, tides, a pump's schedule. Sites
 // that follow one at different phases lead each other at every multiple of its period.
 //

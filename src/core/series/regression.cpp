@@ -42,14 +42,12 @@ void add_fitted(const Regressors& regressors, const MatrixView& weights, Range r
                    weights.outerStride(), targets.data(), out.cols(), rows.size());
 }
 
-Matrix regress_out(const Regressors& regressors, Range rows, const VectorView& weights,
-                   MatrixSpan targets) {
+Matrix regress(const Regressors& regressors, Range rows, const VectorView& weights,
+               const MatrixView& targets) {
   Regressors all = regressors;
   append_lags(all, targets, sequence(targets.cols()), {rows.begin, rows.begin + 1});
   const Matrix sums = weighted_products(regressors, all, rows, weights);
-  Matrix slopes = solve_regression(sums.leftCols(sums.rows()), sums.rightCols(targets.cols()));
-  add_fitted(regressors, -slopes, rows, targets);
-  return slopes;
+  return solve_regression(sums.leftCols(sums.rows()), sums.rightCols(targets.cols()));
 }
 
 double block_variance(const VectorView& scores, Index length) {

@@ -25,10 +25,10 @@ Vector nested_squares(const MatrixView& gram);
 void add_fitted(const Regressors& regressors, const MatrixView& weights, Range rows,
                 MatrixSpan out);
 
-// Subtracts from `targets` their fit on the regressors over `rows`, and returns its slopes.
-// `weights` has one for each row, or is empty.
-Matrix regress_out(const Regressors& regressors, Range rows, const VectorView& weights,
-                   MatrixSpan targets);
+// The slopes of `targets` on the regressors over `rows`. `weights` has one for each row, or is
+// empty.
+Matrix regress(const Regressors& regressors, Range rows, const VectorView& weights,
+               const MatrixView& targets);
 
 // The variance of the sum of `scores`, from their sums in blocks of `length` rows. Unlike the
 // textbook one, it holds where they are autocorrelated or come in bursts.

@@ -68,7 +68,7 @@ Vector var_residual(const VarEquation& equation, Index site, const MatrixView& r
         raw.col(site).segment(range.begin, range.size()).array() - equation.intercept;
     add_terms(terms, filled, range, -1, &residual[range.begin]);
   }
-  return residual.array().isNaN().select(0, residual);
+  return zeroed(residual);
 }
 
 VarRegression::VarRegression(const MatrixView& raw, const MatrixView& filled, Ranges rows,

@@ -9,8 +9,9 @@ namespace msgm {
 
 Likenesses::Likenesses(const MatrixView& a, const MatrixView& b, const Workers& workers)
     : Correlations(a, b, workers) {
+  const Vector own = lag_one_correlations(a, workers);
   const Eigen::ArrayXXd memory =
-      outer(lag_one_correlations(a, workers), lag_one_correlations(b, workers)).cwiseMax(0);
+      outer(own, a.data() == b.data() ? own : lag_one_correlations(b, workers)).cwiseMax(0);
   samples = (rows.array() < as_real(tuning::kRowsPerLag))
                 .select(0, rows.array() * (1 - memory) / (1 + memory));
   value = (samples.array() > 0).select(value, 0);
