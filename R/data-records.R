@@ -42,7 +42,7 @@ matrix_record <- function(y, settings) {
   if (!is.matrix(y)) y <- matrix(y, dimnames = list(names(y), NULL))
   time <- settings$time %||% row_name_times(rownames(y))
   is_table <- names_columns(settings$time, y) && nrow(y) > 1 || !is.null(settings$site) ||
-    is.null(settings$time) && has_table_names(colnames(y))
+    is.null(settings$time) && length(colnames(y)) && has_table_names(colnames(y))
   if (is_table) return(table_record(y, settings))
   new_record(y, colnames(y), time, units = units)
 }
@@ -108,6 +108,13 @@ group_rows <- function(columns) {
   columns <- lapply(unname(columns), unclass)
   if (is.numeric(columns[[1]]) && is_rising(columns[[1]])) return(seq_along(columns[[1]]))
   as.vector(vctrs::vec_group_id(if (length(columns) == 1) c(columns[[1]]) else list2DF(columns)))
+}
+
+# `f(x)`, computed once for each distinct value.
+each_once <- function(x, f, ...) {
+  group <- group_rows(list(x))
+  result <- f(x[row_of_each(group)], ...)
+  if (is.list(result)) lapply(result, `[`, group) else result[group]
 }
 
 row_of_each <- function(groups) replace(integer(max(groups)), groups, seq_along(groups))

@@ -17,7 +17,7 @@ table_record <- function(y, settings, table = as_table(y)) {
 }
 
 without_columns <- function(table, positions) {
-  fields <- c("columns", "words", "plain", "kinds", "units", "counts")
+  fields <- c("columns", "words", "plain", "kinds", "units")
   replace(table, fields, lapply(table[fields], `[`, !seq_along(table$words) %in% positions))
 }
 
@@ -34,9 +34,10 @@ wide_record <- function(table, settings) {
   columns <- table$columns
   refuse_if(!is.null(settings$value), "A long table needs {.arg site} as well as {.arg value}.")
   refuse_if(
-    length(columns) < 20 && all(tolower(month.abb) %in% substr(table$words, 1, 3)),
-    "Its columns are months, not sites.",
-    i = "Reshape it to a row for each year and month, for example with {.fn reshape}."
+    length(columns) < 20 && all(tolower(month.abb) %in% substr(table$words, 1, 3)) ||
+      length(columns) < 60 && sum(is_named(table$words, "x?([01]?\\d|2[0-4])_00")) >= 24,
+    "Its columns are months or hours, not sites.",
+    i = "Reshape it to a row for each time, for example with {.fn reshape}."
   )
   kinds <- wide_kinds(table, isTRUE(settings$rows_are_steps))
   kept <- kinds %in% c("number", "empty", if (is.null(table$time)) "text") |
@@ -54,23 +55,42 @@ wide_record <- function(table, settings) {
   )
 }
 
-# Columns that count the rows, or that repeat the time as a number, are not sites. An input may be a
-# trend, a status or a season.
+# Columns that count the rows, or that repeat the time as a number, are not sites. They stand at
+# either end of a table. An input may be a trend, a status or a season.
 wide_kinds <- function(table, are_inputs) {
   columns <- table$columns
   number <- table$kinds %in% c("number", "id")
+  outer <- cumsum(number) <= 6 | rev(cumsum(rev(number))) <= 3
+  counts <- passing(columns, number & outer & !are_inputs, is_clockwork)
+  counts <- counts & sum(counts) < sum(number)
+  leading <- counts & cumsum(number & !counts) == 0
+  if (is.null(table$time) && any(leading)) check_untimed(table, leading)
   timed <- number & !is.null(table$time)
-  counts <- table$counts & number & !are_inputs
-  counts <- counts & sum(counts) < sum(number) / 2
   units <- "time(stamp)?|date|year|epoch|unix|elapsed|decimal|julian|serial|seconds|hours|days"
   timing <- grepl(sprintf("(^|_)(%s)(_|$)", units), table$words, perl = TRUE)
-  spare <- counts & cumsum(number & !counts) == 0 |
+  spare <- leading & sum(counts) < sum(number) / 2 |
     passing(columns, timed & table$words %in% c("id", "n", "no", "nr", "index"), is_row_counter) |
     passing(columns, timed & timing, function(x) is.numeric(x) && is_rising(x))
   odd <- names(columns)[counts & !spare]
-  if (length(odd)) cli::cli_inform("Took {first_few(odd)} for a site, though it counts by one.")
+  if (length(odd)) cli::cli_inform("Took {first_few(odd)} for a site, though it counts evenly.")
   switches <- passing(columns, are_inputs & table$kinds %in% c("flag", "calendar"), Negate(is_text))
   replace(replace(table$kinds, spare, "spare"), switches, "number")
+}
+
+# Without times the rows are the steps, unless the first columns count in some other way.
+check_untimed <- function(table, leading) {
+  counting <- table$columns[leading | table$kinds %in% time_parts]
+  names <- by_variety(counting)
+  is_long <- length(names) == 2 && !all(counting[[1]] %in% 1700:2300)
+  refuse_if(
+    any(diff(as.double(table$columns[leading][[1]])) != 1, na.rm = TRUE),
+    "{.val {names(counting)}} {?counts/count} as times or station numbers do, not as readings.",
+    i = "Drop {cli::qty(names)}{?it/them} if each row is a step.",
+    fix = list(
+      `If it is a long table` = if (is_long) list(time = names[1], site = names[2]),
+      `To take the time from there` = if (!is_long) list(time = names(counting))
+    )
+  )
 }
 
 long_record <- function(table, site, settings) {
@@ -128,12 +148,11 @@ is_calendar <- function(times, rows = 0) {
 
 is_iso_date <- function(names) is_named(names, "X?\\d{4}\\W\\d\\d\\W\\d\\d.*")
 
-has_table_names <- function(names, words = plain_names(names)) {
-  length(names) && (
-    any(squeezed(words) %in% c(time_words, kind_words$date, kind_words$year, kind_words$counter)) ||
-      is_leading_time_name(names[1]) || !is.null(find_axes(utils::head(names, 5))) ||
-      is_calendar(stats::na.omit(name_times(utils::tail(names, 20))))
-  )
+has_table_names <- function(names) {
+  telling <- paste(c(time_pattern, date_name, kind_patterns[c("year", "counter")]), collapse = "|")
+  any(is_named(plain_names(names), telling)) || is_leading_time_name(names[1]) ||
+    !is.null(find_axes(utils::head(names, 5))) ||
+    is_calendar(stats::na.omit(name_times(utils::tail(names, 20))))
 }
 
 # For a table with a row per site, the time of each column. Otherwise NULL.

@@ -41,6 +41,7 @@ regular_grid <- function(record, stamps, step) {
   if (is_first && is_dated(time)) check_staggered(record, stamps, step)
   steps <- steps_after(time[1], time, step)
   if (!is_rising(steps) || any(off_month_day(time, step))) refuse_irregular(record, stamps, step)
+  if (is_first && step$scale == "number" && max(steps) >= length(steps)) check_joined(time, step)
   check_span(time, steps, step)
   # The sum makes a copy, as data.table sorts its columns in place.
   numbers <- as.double(unclass(time)) + 0
@@ -52,6 +53,23 @@ regular_grid <- function(record, stamps, step) {
     numbers <- replace(as.double(unclass(complete)), steps + 1, numbers)
   }
   list(time = time_like(numbers, time), rows = as.integer(steps + 1), step = step)
+}
+
+# Numbers that join a year and a period never reach the highest last digits, which are no gaps.
+check_joined <- function(time, step) {
+  counts <- round(as.double(time) / step$size)
+  skips <- function(base) {
+    periods <- unique(counts %% base)
+    length(periods) > 3 && max(periods) <= 0.55 * base && diff(range(counts %/% base)) > 0
+  }
+  refuse_if(
+    counts[1] > 1e4 && any(vapply(c(10, 100, 1000), skips, NA)),
+    "Times such as {id_text(time[1])} seem to join a year and a week, quarter or day.",
+    fix = list(
+      `If no period is absent, use the rows as steps` = list(step = "row"),
+      `If they are plain numbers` = list(step = signif(step$size, 4))
+    )
+  )
 }
 
 # Records with few times, or with many absent, take the step of the data they join.

@@ -95,14 +95,10 @@ is_packed <- function(numbers) {
 read_numeric_times <- function(time, settings) {
   if (is_packed(time)) return(packed_text(time))
   some <- stats::na.omit(spread_out(time, 97))
-  text <- id_text(some)
-  refuse_if(
-    all(is_named(text, "(1[7-9]|2[0-2])\\d\\d(\\.?[1-4]|[0-4]\\d|5[0-3])")) &
-      length(unique(substr(text, 1, 4))) > 1 & length(unique(substring(text, 5))) > 3 &
-      !identical(settings$step, "row"),
-    "Times such as {text[1]} seem to join a year and a week or quarter.",
-    fix = list(`If no period is absent, use the rows as steps` = list(step = "row"))
-  )
+  year_last <- "([0-3]?\\d)([0-3]\\d)((19|20)\\d\\d)"
+  if (settings$are_dates && length(some) && all(is_named(id_text(some), year_last))) {
+    return(sub(year_last, "\\1-\\2-\\3", id_text(time)))
+  }
   if (!length(some) || !all(some > 18263 & some < 54789)) return(time)
   if (settings$are_dates && min(some) > 25569) {
     cli::cli_inform("Took numbers such as {some[1]} for a spreadsheet's dates.")

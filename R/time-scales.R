@@ -16,25 +16,6 @@ time_like <- function(numbers, like) {
   numbers
 }
 
-is_utc <- function(time) isTRUE(attr(time, "tzone")[1] %in% c("UTC", "GMT"))
-
-# Seconds since 1970 as the local clock shows them.
-wall_seconds <- function(time) {
-  if (inherits(time, "Date")) return(as.double(time) * 86400)
-  if (is_utc(time)) return(as.double(time))
-  local <- as.POSIXlt(time)
-  as.double(as.Date(local)) * 86400 + local$hour * 3600 + local$min * 60 + local$sec
-}
-
-# A reading that the clocks skipped becomes the instant an hour later.
-from_wall <- function(wall, like) {
-  if (inherits(like, "Date")) return(time_like(wall / 86400, like))
-  if (is_utc(like)) return(time_like(wall, like))
-  instant <- function(near) wall - round(wall_seconds(time_like(near, like)) - near)
-  once <- instant(instant(wall - 86400))
-  time_like(pmax(once, instant(once)), like)
-}
-
 calendar_fields <- function(time) as.POSIXlt(.Date(floor(wall_seconds(time) / 86400)))
 
 # The first day of each month, both counted from the start of 1970.

@@ -1,5 +1,4 @@
-# Dates and times written as text. `strptime()` ignores whatever follows its format, so a stamp is
-# cut into a date and the rest, and the whole of each is matched.
+# Dates and times written as text. A stamp is cut into a date, a time of day and a zone.
 
 date_pattern <- "(?ix) ^\\s* (\\d{6,8} | (\\d{1,4} | [a-z]{3,9})
   ([-/.,\\s]{1,2} \\d{1,4} | [-/.,\\s]{0,2} [a-z]{3,9} | (?<=[a-z]) \\d{2,4}){1,2})"
@@ -8,35 +7,12 @@ clock_pattern <- "(?ix) ^ [T,.:_\\s]* (?: (?<hour>2[0-4]|[01]?\\d)
   (?: [:.]? (?<minute>[0-5]\\d|(?<=:)\\d) (?: [:.]? (?<second>[0-5]\\d(?:[.,]\\d+)?) )? )?
   \\s* (?: (?<half>[ap])\\.?m\\.? )? )? \\s* (?<zone>[a-z+-]\\S*)? \\s* $"
 
+# The first that reads most dates is used. Those with names may all read the same dates.
 date_formats <- c(
-  "%Y-%m-%d", "%Y-%b-%d", "%Y-%j", "%Y-%m", "%Y-%b", "%m-%Y", "%b-%Y", "%b-%y", "%d-%b-%Y",
+  "%Y-%m-%d", "%Y-%b-%d", "%Y-%m", "%Y-%j", "%Y-%b", "%m-%Y", "%b-%Y", "%b-%y", "%d-%b-%Y",
   "%d-%b-%y", "%b-%d-%Y", "%b-%d-%y",
   dmy = "%d-%m-%Y", mdy = "%m-%d-%Y", dmy = "%d-%m-%y", mdy = "%m-%d-%y", ymd = "%y-%m-%d"
 )
-
-date_orders <- c(
-  dmy = "If the day is first", mdy = "If the month is first", ymd = "If the year is first"
-)
-
-date_shapes <- vapply(strsplit(date_formats, "-"), function(fields) {
-  months <- paste0("(?i:", paste(c(month.name, month.abb), collapse = "|"), ")")
-  shapes <- c(Y = "\\d{4}", y = "\\d\\d", j = "\\d{3}", m = "\\d\\d?", d = "\\d\\d?", b = months)
-  paste(shapes[substring(fields, 2)], collapse = "-")
-}, "")
-any_date_shape <- paste(date_shapes, collapse = "|")
-
-zone_hours <- c(
-  Z = 0, UTC = 0, GMT = 0, WET = 0, WEST = 1, BST = 1, CET = 1, MEZ = 1, CEST = 2, MESZ = 2,
-  EET = 2, EEST = 3, AST = -4, ADT = -3, EST = -5, EDT = -4, CST = -6, CDT = -5, MST = -7, MDT = -6,
-  PST = -8, PDT = -7, AKST = -9, AKDT = -8, HST = -10
-)
-
-# `f(x)`, computed once for each distinct value.
-each_once <- function(x, f, ...) {
-  group <- group_rows(list(x))
-  result <- f(x[row_of_each(group)], ...)
-  if (is.list(result)) lapply(result, `[`, group) else result[group]
-}
 
 captures <- function(text, pattern) {
   found <- regexpr(pattern, text, perl = TRUE)
@@ -47,52 +23,52 @@ captures <- function(text, pattern) {
 
 date_length <- function(text) attr(regexpr(date_pattern, text, perl = TRUE), "match.length")
 
-# Dates with "-" between their fields.
-dashed <- function(dates) {
-  dates <- chartr("/.", "--", dates)
-  odd <- which(!is_named(dates, "\\d+-\\d+-\\d+"))
-  if (!length(odd)) return(dates)
-  text <- sub("^(\\d{4})(\\d{3}|\\d\\d)(\\d\\d)?$", "\\1 \\2 \\3", trimws(dates[odd]), perl = TRUE)
-  text <- sub("(?i)(sep)t\\b", "\\1", trimws(text), perl = TRUE)
-  replace(dates, odd, gsub("(?i)\\W+|(?<=\\d)(?=[a-z])|(?<=[a-z])(?=\\d)", "-", text, perl = TRUE))
-}
-
 is_stamp <- function(text) {
-  size <- date_length(replace(text, !validEnc(text), NA))
-  found <- which(size > 0)
-  if (!length(found)) return(logical(length(text)))
-  found <- found[is_named(dashed(substr(text[found], 1, size[found])), any_date_shape)]
-  seq_along(text) %in% found[!is_plain_number(text[found])]
-}
-
-# Times without an offset are on the clock of `like`, or else UTC.
-text_times <- function(text, parts, settings, like) {
-  text[!validEnc(text)] <- NA
-  is_iso <- is.null(parts$hour %||% settings$step) && all(is_named(text, date_shapes[[1]]))
-  if (is_iso) return(list(time = as.Date(strptime(text, "%Y-%m-%d", "UTC"))))
+  text[!validEnc(text) | is_plain_number(text)] <- NA
   size <- date_length(text)
-  clock <- each_once(substring(text, size + 1), parse_clock)
-  if (!is.null(parts$hour) && all(clock$seconds == 0, na.rm = TRUE)) {
-    clock <- each_once(clock_text(parts), parse_clock)
-  }
-  wall <- 86400 * each_once(substr(text, 1, size), parse_dates, settings) + clock$seconds
-  if (!any(clock$timed, na.rm = TRUE)) return(list(time = .Date(wall / 86400)))
-  offset <- utc_offsets(clock$zone, parts$zone, wall)
-  if (!is.null(offset)) return(offset_times(wall + 0 * offset, offset, settings$step, like))
-  list(time = from_wall(wall, if (inherits(like, "POSIXct")) like else .POSIXct(0, "UTC")))
+  found <- size > 0 & !is.na(size)
+  if (!any(found)) return(found)
+  replace(found, found, rowSums(!is.na(read_dates(substr(text, 1, size)[found], date_formats))) > 0)
 }
 
-# Instants and their first `offset`. Daily records become dates, and times that will be averaged to
-# days stay on their `local` clocks.
-offset_times <- function(wall, offset, step, like) {
-  offsets <- unique(offset[!is.na(wall)])
-  if (any(offsets != 0) && !inherits(like, "POSIXct")) {
-    hours <- unique(wall[!is.na(wall)] %% 86400)
-    daily <- length(hours) == 1 && any(hours == 0, length(offsets) > 1, !is.null(like))
-    if (daily) return(list(time = .Date(wall %/% 86400)))
-    if (is_whole_days(parse_step(step))) return(list(time = .POSIXct(wall, "UTC"), local = TRUE))
-  }
-  list(time = .POSIXct(wall - offset, "UTC"), offset = offsets[1])
+# Days since 1970, with a column for each of the `formats`. `strptime()` ignores whatever follows
+# its format, so both get an ending, which is also the day of a date without one. In `any_calendar`
+# the days are read as minutes, so that 30 February passes and only the order is right.
+read_dates <- function(text, formats, any_calendar = FALSE) {
+  text <- sub("^\\s*(\\d{4})(\\d{3}|\\d\\d)(\\d\\d)?$", "\\1 \\2 \\3", text, perl = TRUE)
+  between <- "(?i)((?<=sep)t)?\\W+|(?<=\\d)(?=[a-z])|(?<=[a-z])(?=\\d)"
+  text <- paste(gsub(between, "-", trim_text(text), perl = TRUE), "1.")
+  if (any_calendar) formats <- sub("%d", "%M", formats)
+  formats <- rep(paste(formats, ifelse(grepl("%[dj]", formats), "1.", "%d.")), each = length(text))
+  locale <- Sys.getlocale("LC_TIME")
+  on.exit(Sys.setlocale("LC_TIME", locale))
+  Sys.setlocale("LC_TIME", "C")
+  day <- suppressWarnings(strptime(text, formats, "UTC"))
+  short <- grepl("%y", formats, fixed = TRUE)
+  day$year <- day$year - 100L * (short & day$year > as.POSIXlt(Sys.Date())$year + 10)
+  days <- if (any_calendar) 372 * day$year + 31 * day$mon + day$mday + day$min else as.Date(day)
+  matrix(replace(as.double(days), short == grepl("\\d{4}", text, perl = TRUE), NA), length(text))
+}
+
+parse_dates <- function(text, settings) {
+  orders <- c(dmy = "day", mdy = "month", ymd = "year")
+  formats <- date_formats[names(date_formats) %in% c("", settings$dates %||% names(orders))]
+  read <- function(text, formats) read_dates(text, formats, identical(settings$step, "row"))
+  counts <- colSums(!is.na(read(spread_out(text, 10), formats)))
+  first <- which.max(counts)
+  if (names(formats)[first] == "") return(c(read(text, formats[first])))
+  days <- read(text, formats <- formats[names(formats) != ""])
+  # Two-digit years pass for days, but do not then run in order.
+  in_order <- apply(days, 2, function(x) !is.unsorted(x, TRUE) || !is.unsorted(-x, TRUE))
+  merit <- 2 * colSums(!is.na(days)) + (in_order & grepl("%y", formats))
+  best <- which(merit == max(merit) & !duplicated(days, MARGIN = 2))
+  open <- names(formats)[best]
+  refuse_if(
+    length(best) > 1, "The order of day, month and year is ambiguous in dates such as
+                       {.val {text[which(days[, best[1]] != days[, best[2]])[1]]}}.",
+    fix = stats::setNames(Map(list, dates = open), paste("If the", orders[open], "is first"))
+  )
+  days[, best]
 }
 
 parse_clock <- function(text) {
@@ -119,75 +95,23 @@ clock_text <- function(parts) {
   sprintf("%.0f:%02.0f:%06.3f", seconds %/% 3600, seconds %/% 60 %% 60, seconds %% 60)
 }
 
-# Days since 1970, by the one order of day, month and year that reads the most dates.
-parse_dates <- function(text, settings) {
-  dates <- dashed(text)
-  some <- spread_out(dates[which(nzchar(dates, TRUE))], 10)
-  fits <- function(i) isTRUE(mean(is_named(some, date_shapes[[i]])) >= 0.5)
-  orders <- stats::setNames(seq_along(date_formats), names(date_formats))
-  tried <- Find(fits, orders[names(orders) == ""]) %||%
-    Filter(fits, orders[names(orders) %in% (settings$dates %||% names(date_orders))])
-  if (length(tried) < 2) return(read_dates(c(tried, 1)[1], dates, settings))
-  readings <- lapply(tried, read_dates, dates, settings)
-  failures <- vapply(readings, function(days) sum(is.na(days)), 0)
-  readings <- readings[failures == min(failures) & !duplicated(readings)]
-  # Two-digit years pass for days, but do not then run in order.
-  sorted <- Filter(function(days) !is.unsorted(days, TRUE) || !is.unsorted(-days, TRUE), readings)
-  if (length(sorted) && any(grepl("%y", date_formats[tried]))) readings <- sorted
-  refuse_if(
-    length(readings) > 1, "The order of day, month and year is ambiguous in dates such as
-                           {.val {text[which(readings[[1]] != readings[[2]])[1]]}}.",
-    fix = stats::setNames(Map(list, dates = names(readings)), date_orders[names(readings)])
-  )
-  readings[[1]]
-}
-
-# Where rows are steps, dates need only keep their order. Their days are then read as minutes, so
-# that 30 February passes.
-read_dates <- function(i, dates, settings) {
-  any_calendar <- identical(settings$step, "row")
-  format <- if (any_calendar) sub("%d", "%M", date_formats[[i]]) else date_formats[[i]]
-  dates[!is_named(dates, date_shapes[[i]])] <- NA
-  if (!grepl("%[dj]", format)) {
-    dates <- paste(dates, 1)
-    format <- paste(format, "%d")
+# A list with the `time`s. Those without a zone are on the clock of `like`, or else UTC.
+text_times <- function(text, parts, settings, like) {
+  text[!validEnc(text)] <- NA
+  is_iso <- is.null(parts$hour %||% settings$step) && all(is_named(text, "\\d{4}-\\d\\d-\\d\\d"))
+  if (is_iso) return(list(time = as.Date(strptime(text, "%Y-%m-%d", "UTC"))))
+  size <- date_length(text)
+  clock <- each_once(substring(text, size + 1), parse_clock)
+  if (!is.null(parts$hour) && all(clock$seconds == 0, na.rm = TRUE)) {
+    clock <- each_once(clock_text(parts), parse_clock)
   }
-  locale <- Sys.getlocale("LC_TIME")
-  on.exit(Sys.setlocale("LC_TIME", locale))
-  Sys.setlocale("LC_TIME", "C")
-  day <- suppressWarnings(strptime(dates, format, "UTC"))
-  if (any_calendar) return(372 * day$year + 31 * day$mon + day$mday + day$min)
-  latest <- if (grepl("%y", format)) as.POSIXlt(Sys.Date())$year + 10
-  if (length(latest)) day$year <- day$year - 100L * (day$year > latest)
-  as.double(as.Date(day))
-}
-
-# Seconds east of UTC from the stamps' `zones`, or else from a `column` of them. NULL for none.
-utc_offsets <- function(zones, column, wall) {
-  own <- any(zones != "", na.rm = TRUE)
-  if (!own && is.null(column)) return(NULL)
-  if (!own) zones <- each_once(id_text(column), trim_text)
-  offsets <- zone_offsets(zones, wall)
-  if (!own && all(is.na(offsets)) && length(some_values(zones)) <= 1) return(NULL)
-  none <- which(is.na(offsets) & !is.na(wall) & zones %in% c("", NA))
-  refuse_if(
-    length(none) && any(offsets != 0, na.rm = TRUE), "All times or none must have a UTC offset.",
-    x = "There is none at {first_times(.POSIXct(wall[none], 'UTC'))}."
-  )
-  replace(offsets, none, 0)
-}
-
-# From numbers, abbreviations or names such as "Europe/Paris"; NA for any other.
-zone_offsets <- function(zones, wall) {
-  offsets <- each_once(zones, function(zones) {
-    parts <- captures(zones, "(?x) ^ (?:UTC|GMT)? (?<sign>[+-]?) (?<hour>1[0-4]|0?\\d)
-                              (?: (?: : | (?<=\\d\\d) ) (?<minute>[0-5]\\d) )? $")
-    hours <- as.double(parts$hour) + as.double(sub("^$", "0", parts$minute)) / 60
-    3600 * ifelse(is.na(hours), zone_hours[toupper(zones)], hours * (-1)^(parts$sign == "-"))
-  })
-  for (zone in if (anyNA(offsets)) intersect(zones[is.na(offsets)], OlsonNames())) {
-    rows <- which(zones == zone)
-    offsets[rows] <- round(wall[rows] - as.double(from_wall(wall[rows], .POSIXct(0, zone))))
+  wall <- 86400 * each_once(substr(text, 1, size), parse_dates, settings) + clock$seconds
+  if (!any(clock$timed, na.rm = TRUE)) return(list(time = .Date(wall / 86400)))
+  if (any(clock$zone != "", na.rm = TRUE)) return(zoned_times(wall, clock$zone, settings$step, like))
+  # A column with one zone that is not known changes nothing.
+  zones <- some_values(parts$zone)
+  if (!is.null(parts$zone) && (length(zones) > 1 || !anyNA(zone_offsets(id_text(zones), 0)))) {
+    return(zoned_times(wall, each_once(id_text(parts$zone), trim_text), settings$step, like))
   }
-  offsets
+  list(time = from_wall(wall, if (inherits(like, "POSIXct")) like else .POSIXct(0, "UTC")))
 }

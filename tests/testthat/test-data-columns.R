@@ -95,8 +95,8 @@ test_that("counters, calendar columns, flags and remarks are left out and named"
   for (first in list(list(`#` = 1:30), list(Scan = 101:130))) {
     expect_identical(quietly(cbind(first, gauge_table())), msgm_data(gauge_table()))
   }
-  expect_message(msgm_data(cbind(gauge_table(), z = 1:30)), "\"z\" for a site.*counts by one")
-  states <- cbind(gauge_table(), MO = 1:3, MN = 4:5, QC = sin(1:30), Reno = 2:3)
+  expect_message(msgm_data(cbind(gauge_table(), z = 1:30)), "\"z\" for a site.*counts evenly")
+  states <- cbind(gauge_table(), MO = c(1, 3, 2), MN = 4:5, QC = sin(1:30), Reno = 2:3)
   expect_identical(expect_silent(msgm_data(states))$sites, names(states)[-1])
   inputs <- cbind(gauge_table(), trend = 1:30, pump_status = 0:1, weekday = c(1, 1, 0))
   expect_identical(input_values(inputs, msgm_data(gauge_table())), gauge_values(inputs))
@@ -177,4 +177,41 @@ test_that("an empty column of sites is named", {
 test_that("a matrix may hold the parts of its dates, and a counter", {
   y <- cbind(RECORD = 1:30, Jahr = 2024, Monat = 1, Tag = 1:30, gauge_values())
   expect_identical(quietly(y), msgm_data(gauge_table()))
+})
+
+test_that("parts of the calendar and counters are known by how they move, under any name", {
+  days <- as.POSIXlt(as.Date("2019-11-20") + 0:119)
+  y <- gauge_table(time = as.Date(days))
+  parts <- data.frame(Y = days$year + 1900, M = days$mon + 1, D = days$mday)
+  extras <- c(parts, list(KW = as.integer(format(days, "%V")), dow = days$wday, seq = 10 * 1:120))
+  for (name in names(extras)) {
+    expect_message(data <- msgm_data(cbind(extras[name], y)), paste0("Left out \"", name))
+    expect_identical(data, msgm_data(y))
+  }
+  expect_identical(follow_hint(cbind(parts, y[-1]))[1:3], msgm_data(y)[1:3])
+  seconds <- 1.6e9 + 3600 * c(1:50, 61:130)
+  expect_identical(follow_hint(cbind(ts = seconds, y[-1]))$rows, c(1:50, 61:130))
+  long <- setNames(as_long_table(gauge_table(time = 1:30)), c("Tag", "Nr", "q"))[c(2, 1, 3)]
+  long$Nr <- rep(c(260, 7, 391), each = 30)
+  expect_gauges(follow_hint(long))
+  long$Nr <- rep(11:13, each = 30)
+  expect_gauges(follow_hint(long[order(long$Tag), ]))
+})
+
+test_that("whole readings are not taken for counters", {
+  withr::local_seed(1)
+  for (i in 1:30) {
+    n <- sample(20:200, 1)
+    y <- data.frame(
+      stage = round(cumsum(rnorm(n, 0, 0.4))), tips = cumsum(rpois(n, 0.3)), rain = rpois(n, 0.2),
+      pump = rep_len(rep(0:1, each = sample(12, 1)), n), count = rpois(n, 9)
+    )[sample(5)]
+    expect_identical(expect_silent(msgm_data(y))$sites, names(y))
+  }
+})
+
+test_that("cells in rows and hours in columns are not taken for sites and steps", {
+  expect_gauges(quietly(data.frame(cell = 1:3, t(gauge_values()))))
+  hours <- `colnames<-`(matrix(sin(1:720), 30), sprintf("%02d:00", 1:24))
+  expect_refusal(msgm_data(data.frame(gauge_table()[1], hours)), "hours, not sites")
 })

@@ -291,3 +291,20 @@ test_that("calendars without an even step are named, and their rows become steps
   time <- PCICt::as.PCICt(month(1:30), cal = "360")
   expect_refusal(msgm_data(cbind(a = sin(1:360)), time = time), "360-day")
 })
+
+test_that("numbers that join a year and a period invent no gaps", {
+  days <- as.Date("2019-11-20") + 0:119
+  packed <- function(form) as.double(format(days, form))
+  for (date in lapply(c("%d%m%Y", "%m%d%Y"), packed)) {
+    expect_identical(msgm_data(data.frame(date, a = 1))$time, days)
+  }
+  quarters <- 10 * rep(1991:2020, each = 4) + 1:4
+  for (time in c(lapply(c("%Y.%j", "%y%j", "%y%m%d"), packed), list(quarters, quarters / 10))) {
+    y <- gauge_table(time = time)
+    expect_refusal(quietly(y), "join a year")
+    expect_identical(follow_hint(y)$values, gauge_values(y))
+  }
+  shifts <- gauge_table(time = 60000 + c(1:40, 101:140))
+  expect_equal(follow_hint(shifts, hint = 2)$time, 60001:60140)
+  expect_length(times_of(60000 + c(1:80, 101:180)), 180)
+})
