@@ -60,7 +60,9 @@ find_axes <- function(names, words = plain_names(names)) {
   for (i in c(1, 3, 5, 7)) {
     north <- find(axis_patterns[i + 1])
     columns <- if (length(north)) c(find(axis_patterns[i]), north)
-    if (length(columns) == 2) return(list(columns = columns, lonlat = i %% 4 == 1, guessed = i > 4))
+    if (length(columns) < 2) next
+    lonlat <- i %% 4 == 1 || all(is_named(words[columns], "[xy]_(wgs84|dd|deg.*)"))
+    return(list(columns = columns, lonlat = lonlat, guessed = i > 4 || lonlat && i == 3))
   }
 }
 

@@ -38,7 +38,7 @@ locate_by_position <- function(data, places, ids) {
 
 set_places <- function(data, places) {
   xy <- places$xy
-  unknown <- !is.finite(xy[, 1]) | !is.finite(xy[, 2])
+  unknown <- !is.finite(xy[, 1] + xy[, 2]) | xy[, 1] == xy[, 2] & xy[, 1] %in% (1 - 10^(3:9))
   refuse_if(
     any(unknown), "Every site must have two finite coordinates.",
     x = "They are missing, or are not plain numbers, for {first_few(data$sites[unknown])}."

@@ -37,24 +37,23 @@ check_extremes <- function(record, codes, na) {
   )
 }
 
-# The conventional codes that lie far outside the other values, and the repeated values that lie
+# The conventional codes that lie far outside the other values, and the few repeated values that lie
 # a thousand spreads from them, or thirty below a record that is never negative. Zero is a reading,
-# as when a well is shut in.
+# as when a well is shut in, and so are many values together, as after a change of datum.
 find_sentinels <- function(numbers) {
   distinct <- sort(unique(numbers))
   listed <- distinct[is.na(without_codes(distinct, conventional_codes))]
   others <- numbers[!numbers %in% listed]
-  trim <- if (length(distinct) >= 8) min(3, length(distinct) %/% 4) else 0
-  ends <- c(utils::head(distinct, trim), utils::tail(distinct, trim))
-  repeated <- Filter(function(value) value != 0 && sum(numbers == value) > 1, ends)
-  inner <- setdiff(distinct, ends)
+  spreads <- (distinct - stats::median(distinct)) / (stats::mad(distinct) + 1e-300)
+  has_negatives <- any(distinct < 0 & spreads > -30)
+  far <- abs(spreads) > ifelse(distinct < 0 & !has_negatives, 30, 1000)
+  repeated <- intersect(distinct[far & distinct != 0], numbers[duplicated(numbers)])
+  rest <- setdiff(distinct, repeated)
+  # Lone spikes hide no code, but a tail of floods does.
+  reach <- 2 * diff(range(if (sum(far) - length(repeated) > 3) rest else distinct[!far]))
   c(
     Filter(function(code) is_far(code, sum(numbers == code), others), listed),
-    Filter(function(value) {
-      spreads <- if (value < 0 && inner[1] >= 0) 30 else 1000
-      reach <- max(2 * diff(range(inner)), spreads * stats::mad(distinct))
-      min(abs(setdiff(distinct, repeated) - value)) > reach
-    }, repeated)
+    if (length(repeated) <= 6) Filter(function(value) min(abs(rest - value)) > reach, repeated)
   )
 }
 

@@ -3,39 +3,53 @@
 # "dec_lat_va" for "Dec.Lat.Va" or "decLatVa". Such plain names are called `words`.
 plain_names <- function(names) {
   odd <- grep("[^a-z0-9]", names, perl = TRUE, useBytes = TRUE)
+  if (!length(odd)) return(names)
   words <- gsub("[^A-Za-z0-9]+|(?<=[a-z])(?=[A-Z])", "_", names[odd], perl = TRUE, useBytes = TRUE)
   replace(names, odd, gsub("^_|_$", "", tolower(words), perl = TRUE))
 }
 
-is_named <- function(words, pattern) grepl(paste0("^(?:", pattern, ")$"), words, perl = TRUE)
+is_named <- function(words, pattern) {
+  if (length(words)) grepl(paste0("^(", pattern, ")$"), words, perl = TRUE) else logical()
+}
 
-site_words <- c(
-  "site", "station", "stn", "sensor", "well", "gauge", "gage", "location", "id", "name", "variable"
-)
-id_words <- "(id|no|nr|num|number|code|name)"
-site_pattern <- sprintf("(?:x_?)?(%s)(s?_?%s)?", paste(site_words, collapse = "|"), id_words)
+squeezed <- function(words) gsub("_", "", words, fixed = TRUE)
 
-# A column is of the first kind that matches its name, if it holds text, or numbers within that
-# kind's limit. Only hours and zones may have fractions.
-kind_patterns <- c(
-  year = "year|yr|yy|yyyy|jahr|jaar|ann_?ee?|an?_?o", month = "month|mon?|mm|monat|maand|mois|mes",
-  day = "day|dd|dy|dag|tag|jour|dia", doy = "[jy]?_?day|doy|day_?of_?year|julian(_?day)?",
-  hour = "time|hour|hr|hh(mm(ss)?)?|stunde|uur|heure|hora", minute = "minute|min?|mn|mm",
-  second = "second|sec|ss", calendar = "water_?year|wy|week(_?day)?|wday|quarter|season",
-  zone = "(.*_)?(tz|time_?zone.*)|tz_?cd|(utc|gmt)_?offset",
-  unit = "units?_?(name|of_?measure)?|uom",
-  counter = "row|fid|object_?id|rec(ord)?_?(no|nr|num|nbr|number)?",
-  flag = "(.*_)?(flags?|q[ac]|qual(ity|ifiers?)?|cens(ored)?|status|cd|valid)",
-  flag = "(.*_)?(remark|comment|note)s?",
-  id = paste0(site_pattern, "|.*_", id_words, "|param(eter)?|analyte|cell|pixel")
-)
-kind_limits <- c(
-  year = 2300, month = 12, day = 31, doy = 366, hour = 240000, minute = 59, second = 59,
-  calendar = 2300, zone = 1400, unit = 0, counter = Inf, flag = 99, id = Inf
-)
-date_name <- "(.*_)?dat(e|um)|yyyy(mm|mmdd|ddd)"
+word_list <- function(...) unlist(strsplit(c(...), "\\s+"))
 
+site_words <- word_list("site station stn sensor well gauge gage location id name variable")
+id_words <- word_list("id no nr num number code name")
+site_endings <- c("", id_words, paste0("s", id_words))
+site_names <- outer(c(site_words, paste0("x", site_words)), site_endings, paste0)
+flag_words <- word_list("flag flags qa qc qual quality qualifier qualifiers cens censored status cd
+                         remark remarks comment comments note notes valid")
+
+# A column is of the first kind that lists its name, or its last word after "_", if it holds text or
+# numbers that pass the test.
+new_kind <- function(test, ...) list(test = test, words = word_list(...))
+among <- function(allowed) function(x) all(x %in% allowed)
 is_whole <- function(x) all(x == round(x))
+is_packed_clock <- function(x) all(x >= 0 & x <= 240000) && all(x %% 100 < 60)
+named_kinds <- list(
+  date = new_kind(function(x) is_packed(x), "date datum _date _datum yyyymm yyyymmdd yyyyddd"),
+  year = new_kind(among(c(0:99, 1000:2300)), "year yr yy yyyy jahr jaar annee anne ano ao"),
+  month = new_kind(among(1:12), "month mo mon mm monat maand mois mes"),
+  day = new_kind(among(1:31), "day dd dy dag tag jour dia"),
+  doy = new_kind(among(1:366), "day doy jday yday dayofyear julian julianday"),
+  hour = new_kind(among(0:48 / 2), "hh hr stunde uur heure hora"),
+  hour = new_kind(is_packed_clock, "time hour hhmm hhmmss"),
+  minute = new_kind(among(0:59), "minute min mn mi mm"),
+  second = new_kind(among(0:59), "second sec ss"),
+  calendar = new_kind(among(0:2300), "wateryear wy week weekday wday quarter season"),
+  zone = new_kind(is.numeric, "tz _tz tzcd timezone utcoffset gmtoffset"),
+  unit = new_kind(is.null, "unit units unitname unitsname unitofmeasure unitsofmeasure uom"),
+  counter = new_kind(is_whole, "row fid objectid", outer(
+    c("rec", "record"), c("", "no", "nr", "num", "nbr", "number"), paste0
+  )),
+  flag = new_kind(among(c(-9:9, 99)), flag_words, paste0("_", flag_words)),
+  id = new_kind(is_whole, site_names, paste0("_", id_words), "param parameter analyte cell pixel")
+)
+kind_words <- lapply(named_kinds, `[[`, "words")
+kind_index <- stats::setNames(rep(seq_along(kind_words), lengths(kind_words)), unlist(kind_words))
 
 # Adds the `kinds` of the columns and their `units`. A column's first number shows that most need no
 # closer look.
@@ -52,23 +66,6 @@ describe_columns <- function(table) {
   table
 }
 
-# Whole numbers that move as no sensor does: as years, in equal runs of new values, or at even
-# intervals by one step or back to their least.
-is_clockwork <- function(column) {
-  x <- if (is.numeric(column) && length(column) >= 20 && isTRUE(is_whole(column[1:20]))) column
-  runs <- rle(as.double(utils::head(x, 1e5)))
-  moves <- diff(runs$values)
-  if (!length(moves) || anyNA(moves)) return(FALSE)
-  if (all(runs$values %in% 1850:2100 & c(1, moves) == 1)) return(TRUE)
-  sizes <- runs$lengths
-  if (all(sizes == sizes[1] & sizes >= 10) && !anyDuplicated(runs$values)) return(length(sizes) > 2)
-  sizes <- sizes[-c(1, length(sizes))]
-  back <- runs$values[-1] == min(runs$values)
-  step <- stats::median(moves)
-  (length(sizes) >= 10 || length(sizes) > 1 && min(sizes) >= 7) && step > 0 && mean(back) < 0.4 &&
-    mean(moves == step | back) > 0.9 && mean(abs(sizes / stats::median(sizes) - 1) < 0.11) > 0.9
-}
-
 # Which of the `tried` columns pass the `test`.
 passing <- function(columns, tried, test) {
   if (any(tried)) replace(tried, tried, vapply(columns[tried], test, NA)) else tried
@@ -78,16 +75,22 @@ are_plain_numbers <- function(columns) {
   unname(vapply(columns, is.numeric, NA) & !vapply(columns, is.object, NA))
 }
 
-# The kind that each column's name gives, or else what it `held`.
+# One of the `named_kinds`, or else what the column `held`.
 column_kinds <- function(columns, words, held) {
   kinds <- held
-  for (j in which(is_named(words, paste(c(date_name, kind_patterns), collapse = "|")))) {
-    x <- if (held[j] == "number") abs(as_numbers(some_values(columns[[j]]))) else 0
-    named <- names(which(vapply(kind_patterns, is_named, NA, words = words[j])))
-    suits <- max(0, x) <= kind_limits[named] & (is_whole(x) | named %in% c("hour", "zone")) &
-      switch(held[j], date = named == "id", empty = named == "flag", hour = FALSE, TRUE)
-    kinds[j] <- c(named[which(suits)], held[j])[1]
-    if (is_named(words[j], date_name) && is_packed(x)) kinds[j] <- "date"
+  whole <- last <- squeezed(words)
+  parted <- which(whole != words)
+  if (length(parted)) last[parted] <- sub(".*_", "_", sub("time_?zone.*", "_tz", words[parted]))
+  listed <- kind_index[names(kind_index) %in% c(whole, last[parted])]
+  for (j in which(whole %in% names(listed) | last %in% names(listed))) {
+    for (i in rev(listed[names(listed) %in% c(whole[j], last[j])])) {
+      kind <- names(named_kinds)[i]
+      suits <- switch(held[j],
+        text = kind != "date", date = kind == "id", empty = kind == "flag",
+        number = named_kinds[[i]]$test(as_numbers(some_values(columns[[j]])))
+      )
+      if (isTRUE(suits)) kinds[j] <- kind
+    }
   }
   # Without a year, short names such as MO or mm could be those of sites or inputs.
   doubtful <- which(kinds %in% c("month", "day", "minute", "second", "calendar"))
@@ -128,7 +131,7 @@ holds_packed_dates <- function(numbers) {
 }
 
 text_kind <- function(column) {
-  if (isTRUE(mean(is_stamp(some_values(column, 10))) >= 0.5)) return("date")
+  if (isTRUE(mean(is_stamp(some_values(column, 5, 50))) >= 0.5)) return("date")
   text <- some_values(column)
   if (!length(text)) return("empty")
   if (holds_packed_dates(text_numbers(text))) return("date")
@@ -149,8 +152,8 @@ column_position <- function(names, wanted, arg) {
 
 # Positions of the columns whose names say that they identify sites, likeliest first.
 site_id_columns <- function(words) {
-  found <- which(is_named(words, site_pattern))
-  found[order(match(sub(site_pattern, "\\1", words[found], perl = TRUE), site_words))]
+  rank <- (match(squeezed(words), site_names) - 1) %% length(site_words)
+  if (sum(!is.na(rank)) < 2) which(!is.na(rank)) else order(rank, na.last = NA)
 }
 
 # Numbers under a name such as "well" or "id" may be readings or row numbers.

@@ -42,7 +42,7 @@ check_reading <- function(table) {
   )
   text <- Filter(is.character, columns[!table$plain])
   top <- function() unlist(lapply(utils::head(text, 5), utils::head, 10), use.names = FALSE)
-  is_header <- function(x) any(is_named(plain_names(x), time_pattern), length(find_axes(x)) > 0)
+  is_header <- function(names) any(is_time_name(plain_names(names)), length(find_axes(names)) > 0)
   refuse_if(
     sum(is_reader_name(names(text)[names(text) != first])) >= length(columns) / 2 ||
       length(text) == length(columns) && !is_header(names(text)) && is_header(top()),

@@ -42,7 +42,7 @@ matrix_record <- function(y, settings) {
   if (!is.matrix(y)) y <- matrix(y, dimnames = list(names(y), NULL))
   time <- settings$time %||% row_name_times(rownames(y))
   is_table <- names_columns(settings$time, y) && nrow(y) > 1 || !is.null(settings$site) ||
-    is.null(settings$time) && length(colnames(y)) && has_table_names(colnames(y))
+    is.null(settings$time) && has_table_names(colnames(y))
   if (is_table) return(table_record(y, settings))
   new_record(y, colnames(y), time, units = units)
 }

@@ -55,44 +55,6 @@ wide_record <- function(table, settings) {
   )
 }
 
-# Columns that count the rows, or that repeat the time as a number, are not sites. They stand at
-# either end of a table. An input may be a trend, a status or a season.
-wide_kinds <- function(table, are_inputs) {
-  columns <- table$columns
-  number <- table$kinds %in% c("number", "id")
-  outer <- cumsum(number) <= 6 | rev(cumsum(rev(number))) <= 3
-  counts <- passing(columns, number & outer & !are_inputs, is_clockwork)
-  counts <- counts & sum(counts) < sum(number)
-  leading <- counts & cumsum(number & !counts) == 0
-  if (is.null(table$time) && any(leading)) check_untimed(table, leading)
-  timed <- number & !is.null(table$time)
-  units <- "time(stamp)?|date|year|epoch|unix|elapsed|decimal|julian|serial|seconds|hours|days"
-  timing <- grepl(sprintf("(^|_)(%s)(_|$)", units), table$words, perl = TRUE)
-  spare <- leading & sum(counts) < sum(number) / 2 |
-    passing(columns, timed & table$words %in% c("id", "n", "no", "nr", "index"), is_row_counter) |
-    passing(columns, timed & timing, function(x) is.numeric(x) && is_rising(x))
-  odd <- names(columns)[counts & !spare]
-  if (length(odd)) cli::cli_inform("Took {first_few(odd)} for a site, though it counts evenly.")
-  switches <- passing(columns, are_inputs & table$kinds %in% c("flag", "calendar"), Negate(is_text))
-  replace(replace(table$kinds, spare, "spare"), switches, "number")
-}
-
-# Without times the rows are the steps, unless the first columns count in some other way.
-check_untimed <- function(table, leading) {
-  counting <- table$columns[leading | table$kinds %in% time_parts]
-  names <- by_variety(counting)
-  is_long <- length(names) == 2 && !all(counting[[1]] %in% 1700:2300)
-  refuse_if(
-    any(diff(as.double(table$columns[leading][[1]])) != 1, na.rm = TRUE),
-    "{.val {names(counting)}} {?counts/count} as times or station numbers do, not as readings.",
-    i = "Drop {cli::qty(names)}{?it/them} if each row is a step.",
-    fix = list(
-      `If it is a long table` = if (is_long) list(time = names[1], site = names[2]),
-      `To take the time from there` = if (!is_long) list(time = names(counting))
-    )
-  )
-}
-
 long_record <- function(table, site, settings) {
   refuse_if(
     is.null(table$time), "A long table must have times.",
@@ -148,11 +110,12 @@ is_calendar <- function(times, rows = 0) {
 
 is_iso_date <- function(names) is_named(names, "X?\\d{4}\\W\\d\\d\\W\\d\\d.*")
 
-has_table_names <- function(names) {
-  telling <- paste(c(time_pattern, date_name, kind_patterns[c("year", "counter")]), collapse = "|")
-  any(is_named(plain_names(names), telling)) || is_leading_time_name(names[1]) ||
-    !is.null(find_axes(utils::head(names, 5))) ||
-    is_calendar(stats::na.omit(name_times(utils::tail(names, 20))))
+has_table_names <- function(names, words = plain_names(names)) {
+  length(names) && (
+    any(squeezed(words) %in% c(time_words, kind_words$date, kind_words$year, kind_words$counter)) ||
+      is_leading_time_name(names[1]) || !is.null(find_axes(utils::head(names, 5))) ||
+      is_calendar(stats::na.omit(name_times(utils::tail(names, 20))))
+  )
 }
 
 # For a table with a row per site, the time of each column. Otherwise NULL.

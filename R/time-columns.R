@@ -1,6 +1,7 @@
 # Where a table keeps its times.
 
 time_parts <- c("date", "year", "month", "day", "doy", "hour", "minute", "second")
+time_words <- outer(word_list("time date datetime timestamp epoch unixtime"), c("", "s"), paste0)
 
 # Whether `time` gives the names of columns, not the times themselves.
 names_columns <- function(time, y) {
@@ -8,7 +9,7 @@ names_columns <- function(time, y) {
 }
 
 # Some names mean time anywhere; others, which could be a site's or an input's, only in front.
-time_pattern <- "(time|date|date_?time|time_?stamp|epoch|unix_?time)s?"
+is_time_name <- function(words) squeezed(words) %in% time_words
 
 is_leading_time_name <- function(name) {
   pattern <- "(time|date)[^a-z].*|(time_?)?step|index|year|month|week|day|hour"
@@ -55,7 +56,7 @@ given_parts <- function(columns, kinds, time) {
 # Of several dates, the best has a name for times, then a class for them.
 guess_parts <- function(table, kinds) {
   columns <- table$columns
-  named <- is_named(table$words, time_pattern)
+  named <- is_time_name(table$words)
   dated <- kinds == "date"
   classed <- passing(columns, dated, function(x) is.object(x) && !is.factor(x))
   rank <- dated * (1 + named * (4 + (table$words != "date"))) +

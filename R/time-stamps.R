@@ -1,5 +1,7 @@
 # Dates and times written as text. A stamp is cut into a date, a time of day and a zone.
 
+iso_date <- "\\d{4}-\\d\\d-\\d\\d"
+
 date_pattern <- "(?ix) ^\\s* (\\d{6,8} | (\\d{1,4} | [a-z]{3,9})
   ([-/.,\\s]{1,2} \\d{1,4} | [-/.,\\s]{0,2} [a-z]{3,9} | (?<=[a-z]) \\d{2,4}){1,2})"
 
@@ -24,27 +26,36 @@ captures <- function(text, pattern) {
 date_length <- function(text) attr(regexpr(date_pattern, text, perl = TRUE), "match.length")
 
 is_stamp <- function(text) {
-  text[!validEnc(text) | is_plain_number(text)] <- NA
-  size <- date_length(text)
-  found <- size > 0 & !is.na(size)
-  if (!any(found)) return(found)
-  replace(found, found, rowSums(!is.na(read_dates(substr(text, 1, size)[found], date_formats))) > 0)
+  text[!validEnc(text)] <- NA
+  found <- is_named(text, paste0(iso_date, "(\\D.*)?"))
+  size <- date_length(replace(text, found, NA))
+  open <- which(size > 0)
+  if (!length(open)) return(found)
+  days <- read_dates(substr(text[open], 1, size[open]), date_formats)
+  replace(found, open, rowSums(!is.na(days)) > 0 & !is_plain_number(text[open]))
+}
+
+# Dates with "-" between their fields.
+dashed <- function(dates) {
+  dates <- sub("^(\\d{4})(\\d{3}|\\d\\d)(\\d\\d)?$", "\\1 \\2 \\3", trimws(dates), perl = TRUE)
+  between <- "(?i)((?<=sep)t)?\\W+|(?<=\\d)(?=[a-z])|(?<=[a-z])(?=\\d)"
+  gsub(between, "-", trimws(dates), perl = TRUE)
 }
 
 # Days since 1970, with a column for each of the `formats`. `strptime()` ignores whatever follows
 # its format, so both get an ending, which is also the day of a date without one. In `any_calendar`
 # the days are read as minutes, so that 30 February passes and only the order is right.
 read_dates <- function(text, formats, any_calendar = FALSE) {
-  text <- sub("^\\s*(\\d{4})(\\d{3}|\\d\\d)(\\d\\d)?$", "\\1 \\2 \\3", text, perl = TRUE)
-  between <- "(?i)((?<=sep)t)?\\W+|(?<=\\d)(?=[a-z])|(?<=[a-z])(?=\\d)"
-  text <- paste(gsub(between, "-", trim_text(text), perl = TRUE), "1.")
+  text <- chartr("/.", "--", text)
+  odd <- which(!is_named(text, "\\d+-\\d+-\\d+"))
+  if (length(odd)) text[odd] <- dashed(text[odd])
   if (any_calendar) formats <- sub("%d", "%M", formats)
+  short <- rep(grepl("%y", formats, fixed = TRUE), each = length(text))
   formats <- rep(paste(formats, ifelse(grepl("%[dj]", formats), "1.", "%d.")), each = length(text))
   locale <- Sys.getlocale("LC_TIME")
   on.exit(Sys.setlocale("LC_TIME", locale))
   Sys.setlocale("LC_TIME", "C")
-  day <- suppressWarnings(strptime(text, formats, "UTC"))
-  short <- grepl("%y", formats, fixed = TRUE)
+  day <- suppressWarnings(strptime(paste(text, "1."), formats, "UTC"))
   day$year <- day$year - 100L * (short & day$year > as.POSIXlt(Sys.Date())$year + 10)
   days <- if (any_calendar) 372 * day$year + 31 * day$mon + day$mday + day$min else as.Date(day)
   matrix(replace(as.double(days), short == grepl("\\d{4}", text, perl = TRUE), NA), length(text))
@@ -57,11 +68,11 @@ parse_dates <- function(text, settings) {
   counts <- colSums(!is.na(read(spread_out(text, 10), formats)))
   first <- which.max(counts)
   if (names(formats)[first] == "") return(c(read(text, formats[first])))
-  days <- read(text, formats <- formats[names(formats) != ""])
+  days <- read(text, formats <- formats[names(formats) != "" & counts > 0])
   # Two-digit years pass for days, but do not then run in order.
   in_order <- apply(days, 2, function(x) !is.unsorted(x, TRUE) || !is.unsorted(-x, TRUE))
   merit <- 2 * colSums(!is.na(days)) + (in_order & grepl("%y", formats))
-  best <- which(merit == max(merit) & !duplicated(days, MARGIN = 2))
+  best <- which(merit == max(merit) & !duplicated(asplit(days, 2)))
   open <- names(formats)[best]
   refuse_if(
     length(best) > 1, "The order of day, month and year is ambiguous in dates such as
@@ -98,7 +109,7 @@ clock_text <- function(parts) {
 # A list with the `time`s. Those without a zone are on the clock of `like`, or else UTC.
 text_times <- function(text, parts, settings, like) {
   text[!validEnc(text)] <- NA
-  is_iso <- is.null(parts$hour %||% settings$step) && all(is_named(text, "\\d{4}-\\d\\d-\\d\\d"))
+  is_iso <- is.null(parts$hour %||% settings$step) && all(is_named(text, iso_date))
   if (is_iso) return(list(time = as.Date(strptime(text, "%Y-%m-%d", "UTC"))))
   size <- date_length(text)
   clock <- each_once(substring(text, size + 1), parse_clock)
@@ -107,7 +118,7 @@ text_times <- function(text, parts, settings, like) {
   }
   wall <- 86400 * each_once(substr(text, 1, size), parse_dates, settings) + clock$seconds
   if (!any(clock$timed, na.rm = TRUE)) return(list(time = .Date(wall / 86400)))
-  if (any(clock$zone != "", na.rm = TRUE)) return(zoned_times(wall, clock$zone, settings$step, like))
+  if (!all(clock$zone %in% c("", NA))) return(zoned_times(wall, clock$zone, settings$step, like))
   # A column with one zone that is not known changes nothing.
   zones <- some_values(parts$zone)
   if (!is.null(parts$zone) && (length(zones) > 1 || !anyNA(zone_offsets(id_text(zones), 0)))) {

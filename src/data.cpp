@@ -54,8 +54,8 @@ class Extremes {
   }
 
   // Whether the least or the greatest value lies further beyond the fourth than the fourths lie
-  // apart, which a code for missing values does.
-  bool has_outlier() const { return inner_span() > 0 && outer_span() > inner_span(); }
+  // apart, which a code for missing values does. It may among three to seven distinct values.
+  bool has_outlier() const { return std::isfinite(lows_[2]) && !is_settled(); }
 
   // Whether further values within the range could not change `has_outlier()` from false.
   bool is_settled() const { return inner_span() > 0 && outer_span() <= inner_span(); }

@@ -38,6 +38,7 @@ test_that("faulty coordinates name their site", {
   sites <- gauge_sites()
   expect_refusal(locate(sites[-2, ]), "none for \"b\"")
   expect_refusal(locate(`[<-`(sites, 2, "x", NA)), "for \"b\"")
+  expect_refusal(locate(`[<-`(sites, 2, c("x", "y"), -9999)), "missing.*for \"b\"")
   expect_refusal(locate(`[<-`(sites, 2, "x", "10,5")), "plain numbers, for \"b\"")
   expect_refusal(locate(rbind(sites, list("b", 1, 1))), "several for \"b\"")
   expect_refusal(locate(data.frame(sites[1], lon = 1, lat = c(1, 95, 1))), "not for \"b\"")
@@ -74,7 +75,7 @@ test_that("latitude and longitude are found within other names, or asked for", {
   pairs <- list(
     c("dec_lat_va", "dec_long_va"), c("SITE_LATITUDE", "SITE_LONGITUDE"), c("Latitud", "Longitud"),
     c("geoBreite", "geoLaenge"), c("LatitudeMeasure", "LongitudeMeasure"),
-    c("Lat..deg.N.", "Lon..deg.E.")
+    c("Lat..deg.N.", "Lon..deg.E."), c("Y_WGS84", "X_WGS84")
   )
   for (pair in pairs) {
     sites <- setNames(data.frame(letters[1:3], 5e5, 1:3, 50, 7:9), c("id", "lat_va", "alt", pair))

@@ -96,7 +96,7 @@ test_that("counters, calendar columns, flags and remarks are left out and named"
     expect_identical(quietly(cbind(first, gauge_table())), msgm_data(gauge_table()))
   }
   expect_message(msgm_data(cbind(gauge_table(), z = 1:30)), "\"z\" for a site.*counts evenly")
-  states <- cbind(gauge_table(), MO = c(1, 3, 2), MN = 4:5, QC = sin(1:30), Reno = 2:3)
+  states <- cbind(gauge_table(), MO = c(1, 3, 2, 2, 5), MN = 4:5, QC = sin(1:30), Reno = 2:3)
   expect_identical(expect_silent(msgm_data(states))$sites, names(states)[-1])
   inputs <- cbind(gauge_table(), trend = 1:30, pump_status = 0:1, weekday = c(1, 1, 0))
   expect_identical(input_values(inputs, msgm_data(gauge_table())), gauge_values(inputs))
@@ -187,6 +187,7 @@ test_that("parts of the calendar and counters are known by how they move, under 
   for (name in names(extras)) {
     expect_message(data <- msgm_data(cbind(extras[name], y)), paste0("Left out \"", name))
     expect_identical(data, msgm_data(y))
+    expect_identical(quietly(cbind(extras[name], y)[120:1, ])$values, data$values)
   }
   expect_identical(follow_hint(cbind(parts, y[-1]))[1:3], msgm_data(y)[1:3])
   seconds <- 1.6e9 + 3600 * c(1:50, 61:130)

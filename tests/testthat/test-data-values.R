@@ -72,11 +72,21 @@ test_that("any repeated value far from the rest is named, and the hints work", {
   expect_identical(colSums(is.na(follow_hint(as_long_table(y))$values)), c(a = 0, b = 4, c = 20))
 })
 
+test_that("codes are found among few distinct readings, and when there are many of them", {
+  rain <- with_b(1:30, c(0, 0, 1, 0, 3))
+  for (code in c(-4321, 55555)) {
+    expect_identical(which(is.na(follow_hint(with_b(7:8, code, rain))$values)), 37:38)
+  }
+  expect_identical(which(is.na(follow_hint(with_b(1:10, -1111 * 1:5))$values)), 31:40)
+})
+
 test_that("shut-ins, lone spikes, floods and switches are readings", {
   withr::local_seed(1)
   floods <- round(exp(rnorm(2000, 0, 2.5)), 1)
   real <- list(
-    c(0, 0, 0, 5000 + rnorm(99)), c(1e6, rnorm(99)), c(floods, max(floods)), rep(c(0, 800), 50)
+    c(0, 0, 0, 5000 + rnorm(99)), c(1e6, rnorm(99)), c(floods, max(floods)), rep(c(0, 800), 50),
+    c(rep(1:40 / 100, 3), rep(500 + 1:9 / 100, 3)),
+    c(1:90 / 100, 300 * 1:8, 4000, 4000, 5200)
   )
   for (values in real) expect_identical(c(msgm_data(values)$values), values)
 })
