@@ -57,12 +57,15 @@ index_sites <- function(ids, time) {
   key <- spelling(text, loose = FALSE)
   cells <- function(key) max(group_rows(c(time, list(match(key, key)[group]))))
   if (anyDuplicated(spelling(text)) && cells(spelling(text)) == cells(key)) key <- spelling(text)
-  usual <- order(-tabulate(group))
+  counts <- tabulate(group)
+  usual <- order(-counts)
   name <- text[usual][match(key, key[usual])]
   other <- which(name != text)
   if (length(other)) {
     cli::cli_inform("Took {first_few(text[other])} as a spelling of {first_few(name[other])}.")
   }
+  lone <- setdiff(name[counts == 1 & mean(counts) >= 10], c(name[duplicated(name)], NA))
+  if (length(lone)) cli::cli_inform("Check the spelling of {first_few(lone)}, found in one row.")
   names <- setdiff(if (is.factor(ids[[1]])) name[order(distinct[[1]])] else name, NA)
   index <- match(name, names)[group]
   nameless <- if (anyNA(name)) which(is.na(index) & !is_blank(time[[1]]))

@@ -142,6 +142,8 @@ test_that("spellings of one name are one site, unless both are read at once", {
     expect_identical(data$sites, c("Old Mill", "b", "c"))
     expect_gauges(data)
   }
+  long$site[1:4] <- c("<b>Old Mill</b>", rep("Old Mill", 3))
+  expect_message(msgm_data(long), "spelling of \"<b>Old Mill</b>\", found in one row")
   both <- named_long(c("time", "site", "value"), c("a", "A", "c"))
   expect_message(data <- msgm_data(both), "look alike.*\"a\", \"A\"")
   expect_gauges(data)
