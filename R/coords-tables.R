@@ -61,8 +61,8 @@ find_axes <- function(names, words = plain_names(names)) {
     north <- find(axis_patterns[i + 1])
     columns <- if (length(north)) c(find(axis_patterns[i]), north)
     if (length(columns) < 2) next
-    lonlat <- i %% 4 == 1 || all(is_named(words[columns], "[xy]_(wgs84|dd|deg.*)"))
-    return(list(columns = columns, lonlat = lonlat, guessed = i > 4 || lonlat && i == 3))
+    degrees <- all(is_named(words[columns], "[xy]_(wgs84|dd|deg.*)"))
+    return(list(columns = columns, lonlat = i %% 4 == 1 | degrees, guessed = i > 4 | degrees))
   }
 }
 

@@ -22,22 +22,31 @@ wide_kinds <- function(table, are_inputs) {
   replace(replace(table$kinds, spare, "spare"), switches, "number")
 }
 
-# Whole numbers that move as no sensor does: as years, in equal runs of new values, or at even
-# intervals by one step or back to their least. The table may run backwards.
+# Whole numbers that move as no sensor does: as years, in equal runs of new values, or as a clock.
+# The table may run backwards.
 is_clockwork <- function(column) {
   if (!is.numeric(column) || !isTRUE(is_whole(column[1:20]))) return(FALSE)
   runs <- rle(as.double(utils::head(column, 1e5)))
-  if (isTRUE(mean(diff(runs$values) < 0) > 0.5)) runs <- lapply(runs, rev)
-  moves <- diff(runs$values)
-  if (!length(moves) || anyNA(moves)) return(FALSE)
-  if (all(runs$values %in% 1850:2100 & c(1, moves) == 1)) return(TRUE)
+  if (length(runs$values) < 2 || !all(is.finite(runs$values))) return(FALSE)
+  if (mean(diff(runs$values) < 0) > 0.5) runs <- lapply(runs, rev)
   sizes <- runs$lengths
-  if (all(sizes == sizes[1] & sizes >= 10) && !anyDuplicated(runs$values)) return(length(sizes) > 2)
-  sizes <- sizes[-c(1, length(sizes))]
-  back <- runs$values[-1] == min(runs$values)
+  any(
+    all(runs$values %in% 1850:2100, diff(runs$values) == 1),
+    all(length(sizes) > 2, sizes == sizes[1], sizes >= 10, !anyDuplicated(runs$values)),
+    ticks(runs$values, sizes[-c(1, length(sizes))])
+  )
+}
+
+# Whether the `values` rise by one step or go back to their least, and last equally long.
+ticks <- function(values, sizes) {
+  moves <- diff(values)
   step <- stats::median(moves)
-  (length(sizes) >= 10 || length(sizes) > 1 && min(sizes) >= 7) && step > 0 && mean(back) < 0.4 &&
-    mean(moves == step | back) > 0.9 && mean(abs(sizes / stats::median(sizes) - 1) < 0.11) > 0.9
+  back <- values[-1] == min(values)
+  enough <- length(sizes) >= 10 || length(sizes) > 1 && min(sizes) >= 7
+  enough && all(
+    step > 0, mean(back) < 0.4, mean(moves == step | back) > 0.9,
+    mean(abs(sizes / stats::median(sizes) - 1) < 0.11) > 0.9
+  )
 }
 
 # Without times the rows are the steps, unless the first columns count in some other way.

@@ -41,7 +41,7 @@ regular_grid <- function(record, stamps, step) {
   if (is_first && is_dated(time)) check_staggered(record, stamps, step)
   steps <- steps_after(time[1], time, step)
   if (!is_rising(steps) || any(off_month_day(time, step))) refuse_irregular(record, stamps, step)
-  if (is_first && step$scale == "number" && max(steps) >= length(steps)) check_joined(time, step)
+  if (is_first) check_joined(time, steps, step)
   check_span(time, steps, step)
   # The sum makes a copy, as data.table sorts its columns in place.
   numbers <- as.double(unclass(time)) + 0
@@ -56,7 +56,8 @@ regular_grid <- function(record, stamps, step) {
 }
 
 # Numbers that join a year and a period never reach the highest last digits, which are no gaps.
-check_joined <- function(time, step) {
+check_joined <- function(time, steps, step) {
+  if (step$scale != "number" || max(steps) < length(steps)) return(invisible())
   counts <- round(as.double(time) / step$size)
   skips <- function(base) {
     periods <- unique(counts %% base)

@@ -90,16 +90,20 @@ is_packed <- function(numbers) {
     mean(is_named(packed_text(x), paste0("(?x)", pattern))) > 0.9
 }
 
-# Spreadsheets count days from 1900; the range is that from 1950 to 2050. Those before 1970
-# could as well be R's own day numbers.
 read_numeric_times <- function(time, settings) {
   if (is_packed(time)) return(packed_text(time))
   some <- stats::na.omit(spread_out(time, 97))
+  if (!length(some)) return(time)
   year_last <- "([0-3]?\\d)([0-3]\\d)((19|20)\\d\\d)"
-  if (settings$are_dates && length(some) && all(is_named(id_text(some), year_last))) {
+  if (settings$are_dates && all(is_named(id_text(some), year_last))) {
     return(sub(year_last, "\\1-\\2-\\3", id_text(time)))
   }
-  if (!length(some) || !all(some > 18263 & some < 54789)) return(time)
+  if (all(some > 18263 & some < 54789)) spreadsheet_times(time, some, settings) else time
+}
+
+# Spreadsheets count days from 1900, and `some` of these would be from 1950 to 2050. Those before
+# 1970 could as well be R's own day numbers.
+spreadsheet_times <- function(time, some, settings) {
   if (settings$are_dates && min(some) > 25569) {
     cli::cli_inform("Took numbers such as {some[1]} for a spreadsheet's dates.")
     seconds <- round((time - 25569) * 86400)

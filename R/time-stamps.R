@@ -16,6 +16,12 @@ date_formats <- c(
   dmy = "%d-%m-%Y", mdy = "%m-%d-%Y", dmy = "%d-%m-%y", mdy = "%m-%d-%y", ymd = "%y-%m-%d"
 )
 
+# `strptime()` would take fewer digits for a year, or for a day of the year.
+date_shapes <- vapply(strsplit(date_formats, "-"), function(fields) {
+  digits <- c(`%Y` = "\\d{4}", `%y` = "\\d\\d", `%j` = "\\d{3}")[fields]
+  paste(replace(digits, is.na(digits), "\\w+"), collapse = "-")
+}, "")
+
 captures <- function(text, pattern) {
   found <- regexpr(pattern, text, perl = TRUE)
   start <- attr(found, "capture.start")
@@ -42,13 +48,14 @@ dashed <- function(dates) {
   gsub(between, "-", trimws(dates), perl = TRUE)
 }
 
-# Days since 1970, with a column for each of the `formats`. `strptime()` ignores whatever follows
-# its format, so both get an ending, which is also the day of a date without one. In `any_calendar`
-# the days are read as minutes, so that 30 February passes and only the order is right.
+# Days since 1970, with a column for each of the `formats`. Both get an ending, which is the day of
+# a date without one, and stops `strptime()` from ignoring what follows. In `any_calendar` the days
+# are read as minutes, so that 30 February passes and only the order is right.
 read_dates <- function(text, formats, any_calendar = FALSE) {
   text <- chartr("/.", "--", text)
   odd <- which(!is_named(text, "\\d+-\\d+-\\d+"))
   if (length(odd)) text[odd] <- dashed(text[odd])
+  fits <- unlist(lapply(date_shapes[match(formats, date_formats)], is_named, words = text))
   if (any_calendar) formats <- sub("%d", "%M", formats)
   short <- rep(grepl("%y", formats, fixed = TRUE), each = length(text))
   formats <- rep(paste(formats, ifelse(grepl("%[dj]", formats), "1.", "%d.")), each = length(text))
@@ -58,7 +65,7 @@ read_dates <- function(text, formats, any_calendar = FALSE) {
   day <- suppressWarnings(strptime(paste(text, "1."), formats, "UTC"))
   day$year <- day$year - 100L * (short & day$year > as.POSIXlt(Sys.Date())$year + 10)
   days <- if (any_calendar) 372 * day$year + 31 * day$mon + day$mday + day$min else as.Date(day)
-  matrix(replace(as.double(days), short == grepl("\\d{4}", text, perl = TRUE), NA), length(text))
+  matrix(replace(as.double(days), !fits, NA), length(text))
 }
 
 parse_dates <- function(text, settings) {
@@ -66,9 +73,9 @@ parse_dates <- function(text, settings) {
   formats <- date_formats[names(date_formats) %in% c("", settings$dates %||% names(orders))]
   read <- function(text, formats) read_dates(text, formats, identical(settings$step, "row"))
   counts <- colSums(!is.na(read(spread_out(text, 10), formats)))
-  first <- which.max(counts)
-  if (names(formats)[first] == "") return(c(read(text, formats[first])))
-  days <- read(text, formats <- formats[names(formats) != "" & counts > 0])
+  formats <- formats[counts == max(counts)]
+  if (length(formats) == 1 || names(formats)[1] == "") return(c(read(text, formats[1])))
+  days <- read(text, formats)
   # Two-digit years pass for days, but do not then run in order.
   in_order <- apply(days, 2, function(x) !is.unsorted(x, TRUE) || !is.unsorted(-x, TRUE))
   merit <- 2 * colSums(!is.na(days)) + (in_order & grepl("%y", formats))
@@ -118,11 +125,7 @@ text_times <- function(text, parts, settings, like) {
   }
   wall <- 86400 * each_once(substr(text, 1, size), parse_dates, settings) + clock$seconds
   if (!any(clock$timed, na.rm = TRUE)) return(list(time = .Date(wall / 86400)))
-  if (!all(clock$zone %in% c("", NA))) return(zoned_times(wall, clock$zone, settings$step, like))
-  # A column with one zone that is not known changes nothing.
-  zones <- some_values(parts$zone)
-  if (!is.null(parts$zone) && (length(zones) > 1 || !anyNA(zone_offsets(id_text(zones), 0)))) {
-    return(zoned_times(wall, each_once(id_text(parts$zone), trim_text), settings$step, like))
-  }
+  zones <- if (all(clock$zone %in% c("", NA))) column_zones(parts$zone) else clock$zone
+  if (!is.null(zones)) return(zoned_times(wall, zones, settings$step, like))
   list(time = from_wall(wall, if (inherits(like, "POSIXct")) like else .POSIXct(0, "UTC")))
 }

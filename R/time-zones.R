@@ -39,6 +39,14 @@ zone_offsets <- function(zones, wall) {
   offsets
 }
 
+# A `column` of zones as text. NULL if there is none, or if it holds only one that is not known.
+column_zones <- function(column) {
+  some <- if (!is.null(column)) id_text(some_values(column))
+  if (length(some) > 1 || length(some) && !is.na(zone_offsets(some, 0))) {
+    each_once(id_text(column), trim_text)
+  }
+}
+
 # Instants and their first `offset`. Daily records become dates, and times that will be averaged to
 # days stay on their `local` clocks.
 zoned_times <- function(wall, zones, step, like) {

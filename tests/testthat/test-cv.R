@@ -106,7 +106,8 @@ test_that("a fold's short fit forecasts as the whole fit does, and runs on at a 
   whole <- msgm(y[-block, ], k = 3, p = 6, q = 1)
   errors <- t(y[block, ] - fitted(whole, y[block, ])) / apply(y[-block, ], 2, sd)
   fold <- cv_msgm(y, k = 3, p = 6, q = 1, folds = 3, refit = FALSE)$folds[3, ]
-  expect_equal(fold$forecast_error, sqrt(mean(tail(t(errors), fold$cells / 12)^2)), tolerance = 0.01)
+  scored <- tail(t(errors), fold$cells / 12)
+  expect_equal(fold$forecast_error, sqrt(mean(scored^2)), tolerance = 0.01)
   iterations <- function(...) {
     shared <- list(data = msgm_data(y), xreg = list(), control = msgm_control(...))
     nrow(fit_candidate(partial_record(shared, block), fit_settings(3), NULL, shared)$fit$trace)

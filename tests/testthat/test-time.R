@@ -33,6 +33,8 @@ test_that("ambiguous and invalid dates are errors", {
   expect_refusal(times_of(c("2023-02-27", "2023-02-28 noon")), "in row 2")
   expect_refusal(times_of(c("01/02/24", "02/02/24")), "ambiguous.*01/02/24")
   expect_refusal(times_of(c("2024-01-01T01:00+01:00", "2024-01-01T02:00")), "UTC offset")
+  expect_refusal(times_of(sprintf("2021-%02d", 1:52)), "valid dates")
+  expect_refusal(times_of(paste("May", 1:9)), "valid dates")
   expect_message(times_of(45000 + 0:3), "spreadsheet")
 })
 
