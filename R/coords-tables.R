@@ -82,6 +82,11 @@ unnamed_axes <- function(table) {
 column_places <- function(columns, axes) {
   if (is.null(axes)) return(NULL)
   xy <- columns[axes$columns]
+  zones <- if (!axes$lonlat) unique(unlist(columns[is_named(names(columns), "(?i)utm.?zone")]))
+  refuse_if(
+    sum(!is_blank(zones)) > 1, "Coordinates must be in one UTM zone, not {first_few(zones)}.",
+    i = "Give {.field lon} and {.field lat} instead."
+  )
   if (axes$guessed) {
     cli::cli_inform("Took {.val {names(xy)}} for {if (axes$lonlat) 'lon and lat' else 'x and y'}.")
   }

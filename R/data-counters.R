@@ -6,7 +6,8 @@ wide_kinds <- function(table, are_inputs) {
   columns <- table$columns
   number <- table$kinds %in% c("number", "id")
   outer <- cumsum(number) <= 6 | rev(cumsum(rev(number))) <= 3
-  counts <- passing(columns, number & outer & !are_inputs, is_clockwork)
+  counts <- passing(columns, number & outer & !are_inputs, is_clockwork) |
+    passing(columns, number & !are_inputs & is_named(table$words, "[yj]|.*(year|yr).*"), is_years)
   counts <- counts & sum(counts) < sum(number)
   leading <- counts & cumsum(number & !counts) == 0
   if (is.null(table$time) && any(leading)) check_untimed(table, leading)
@@ -22,19 +23,18 @@ wide_kinds <- function(table, are_inputs) {
   replace(replace(table$kinds, spare, "spare"), switches, "number")
 }
 
-# Whole numbers that move as no sensor does: as years, in equal runs of new values, or as a clock.
-# The table may run backwards.
+is_years <- function(column) all(column %in% 1850:2100)
+
+# Whole numbers that move as no sensor does: in equal runs of new values, or as a clock. The table
+# may run backwards.
 is_clockwork <- function(column) {
   if (!is.numeric(column) || !isTRUE(is_whole(column[1:20]))) return(FALSE)
   runs <- rle(as.double(utils::head(column, 1e5)))
   if (length(runs$values) < 2 || !all(is.finite(runs$values))) return(FALSE)
   if (mean(diff(runs$values) < 0) > 0.5) runs <- lapply(runs, rev)
   sizes <- runs$lengths
-  any(
-    all(runs$values %in% 1850:2100, diff(runs$values) == 1),
-    all(length(sizes) > 2, sizes == sizes[1], sizes >= 10, !anyDuplicated(runs$values)),
+  all(length(sizes) > 2, sizes == sizes[1], sizes >= 10, !anyDuplicated(runs$values)) ||
     ticks(runs$values, sizes[-c(1, length(sizes))])
-  )
 }
 
 # Whether the `values` rise by one step or go back to their least, and last equally long.

@@ -33,12 +33,7 @@ report_choice <- function(taken, left_out, settings) {
 wide_record <- function(table, settings) {
   columns <- table$columns
   refuse_if(!is.null(settings$value), "A long table needs {.arg site} as well as {.arg value}.")
-  refuse_if(
-    length(columns) < 20 && all(tolower(month.abb) %in% substr(table$words, 1, 3)) ||
-      length(columns) < 60 && sum(is_named(table$words, "x?([01]?\\d|2[0-4])_00")) >= 24,
-    "Its columns are months or hours, not sites.",
-    i = "Reshape it to a row for each time, for example with {.fn reshape}."
-  )
+  if (length(columns) %in% 12:70) check_periods(table)
   kinds <- wide_kinds(table, isTRUE(settings$rows_are_steps))
   kept <- kinds %in% c("number", "empty", if (is.null(table$time)) "text") |
     passing(columns, kinds == "id", is.numeric)
@@ -52,6 +47,22 @@ wide_record <- function(table, settings) {
   new_record(
     columns[kept], names(columns)[kept], table$time, units = table$units[kept],
     plain = table$plain[kept], others = columns, kinds = kinds, taken = table$taken
+  )
+}
+
+# Numbered columns are periods if they fill the step of the rows, or could.
+check_periods <- function(table) {
+  named <- function(pattern) sum(is_named(table$words, pattern))
+  by_year <- any(plain_names(table$taken$time) %in% kind_words$year) && length(table$time) == 1
+  by_month <- identical(names(table$time), c("year", "month"))
+  refuse_if(
+    any(
+      length(table$words) < 20 & all(tolower(month.abb) %in% substr(table$words, 1, 3)),
+      by_year & named("(m|month)_?\\d+") == 12, by_month & named("(d|day|value)_?\\d+") == 31,
+      named("x?\\d\\d?_00|(h|hr|hour)_?\\d\\d") == 24
+    ),
+    "Its columns are months, days or hours, not sites.",
+    i = "Reshape it to a row for each time, for example with {.fn reshape}, or rename real sites."
   )
 }
 

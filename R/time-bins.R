@@ -94,7 +94,7 @@ own_step <- function(record, stamps, own = usual_gap(nearest_gaps(record, stamps
 # Sites that share a step, but not its hour, would make a finer grid on which they never meet. Sites
 # that fill the grid by turns are left alone, unless their own step is a minute, an hour or a day.
 check_staggered <- function(record, stamps, step) {
-  size <- 86400 * step_days(step)
+  size <- if (is_dated_step(step)) 86400 * step_days(step) else step$size
   if (is_aligned(record, stamps, size)) return(invisible())
   gaps <- nearest_gaps(record, stamps)
   own <- usual_gap(gaps)

@@ -38,10 +38,11 @@ regular_grid <- function(record, stamps, step) {
   time <- stamps$time
   is_first <- is.null(step)
   step <- if (is_first) record$known_step %||% find_step(time) else matching_step(time, step)
-  if (is_first && is_dated(time)) check_staggered(record, stamps, step)
   steps <- steps_after(time[1], time, step)
+  has_gaps <- step$scale == "number" & isTRUE(max(steps) >= length(steps))
+  if (is_first && any(is_dated(time), has_gaps)) check_staggered(record, stamps, step)
   if (!is_rising(steps) || any(off_month_day(time, step))) refuse_irregular(record, stamps, step)
-  if (is_first) check_joined(time, steps, step)
+  if (is_first && has_gaps) check_joined(time, step)
   check_span(time, steps, step)
   # The sum makes a copy, as data.table sorts its columns in place.
   numbers <- as.double(unclass(time)) + 0
@@ -56,8 +57,7 @@ regular_grid <- function(record, stamps, step) {
 }
 
 # Numbers that join a year and a period never reach the highest last digits, which are no gaps.
-check_joined <- function(time, steps, step) {
-  if (step$scale != "number" || max(steps) < length(steps)) return(invisible())
+check_joined <- function(time, step) {
   counts <- round(as.double(time) / step$size)
   skips <- function(base) {
     periods <- unique(counts %% base)

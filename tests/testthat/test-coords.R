@@ -42,6 +42,8 @@ test_that("faulty coordinates name their site", {
   expect_refusal(locate(`[<-`(sites, 2, "x", "10,5")), "plain numbers, for \"b\"")
   expect_refusal(locate(rbind(sites, list("b", 1, 1))), "several for \"b\"")
   expect_refusal(locate(data.frame(sites[1], lon = 1, lat = c(1, 95, 1))), "not for \"b\"")
+  expect_refusal(locate(cbind(sites, UTM_Zone = c(31, 32, 32))), "one UTM zone")
+  expect_identical(locate(cbind(sites, UTM_Zone = "32N")), locate(sites))
   expect_refusal(locate(sites[1:2]), "must have columns")
 })
 

@@ -211,10 +211,21 @@ test_that("whole readings are not taken for counters", {
     )[sample(5)]
     expect_identical(expect_silent(msgm_data(y))$sites, names(y))
   }
+  head <- cbind(head = rep(2000:2001, c(9, 21)), gauge_table())
+  expect_identical(expect_silent(msgm_data(head))$sites, c("head", "a", "b", "c"))
 })
 
 test_that("cells in rows and hours in columns are not taken for sites and steps", {
   expect_gauges(quietly(data.frame(cell = 1:3, t(gauge_values()))))
-  hours <- `colnames<-`(matrix(sin(1:720), 30), sprintf("%02d:00", 1:24))
-  expect_refusal(msgm_data(data.frame(gauge_table()[1], hours)), "hours, not sites")
+  periods <- function(time, names) {
+    msgm_data(data.frame(time, `colnames<-`(matrix(sin(1:(5 * length(names))), 5), names)))
+  }
+  days <- gauge_table(5)[1]
+  expect_refusal(periods(days, sprintf("%02d:00", 1:24)), "hours, not sites")
+  expect_refusal(periods(days, sprintf("H%02d", 1:24)), "hours, not sites")
+  expect_refusal(periods(list(Year = 2001:2005), paste0("M", 1:12)), "not sites")
+  expect_refusal(periods(list(Year = 2001, Month = 1:5), paste0("D", 1:31)), "not sites")
+  for (names in list(paste0("M", 1:12), paste0("D", 1:31), paste0("H", 1:24), paste0("H", 10:49))) {
+    expect_identical(periods(days, names)$sites, names)
+  }
 })

@@ -263,6 +263,8 @@ test_that("sites stamped at other hours, or a little early, are explained and th
     wide <- reshape(long, direction = "wide", idvar = "time", timevar = "site")
     expect_identical(unname(follow_hint(wide)$values), unname(gauge_values()))
   }
+  numbered <- transform(as_long_table(gauge_table(time = 10 * 1:30)), time = time + (site == "b"))
+  expect_identical(follow_hint(numbered)$values, gauge_values())
   expect_identical(step_label(follow_hint(cases[[2]], hint = 2)), "12 hours")
   expect_message(msgm_data(cases[[3]], step = "hour"), "early stamps")
   jittered <- gauge_table(time = utc("2024-01-01") + 600 * 0:29 + c(0, -1, 0, 0, 2, 0))
