@@ -85,7 +85,7 @@ column_places <- function(columns, axes) {
   zones <- if (!axes$lonlat) unique(unlist(columns[is_named(names(columns), "(?i)utm.?zone")]))
   refuse_if(
     sum(!is_blank(zones)) > 1, "Coordinates must be in one UTM zone, not {first_few(zones)}.",
-    i = "Give {.field lon} and {.field lat} instead."
+    i = "Keep the rows of one zone, or give {.field lon} and {.field lat} instead."
   )
   if (axes$guessed) {
     cli::cli_inform("Took {.val {names(xy)}} for {if (axes$lonlat) 'lon and lat' else 'x and y'}.")

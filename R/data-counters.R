@@ -5,8 +5,8 @@
 wide_kinds <- function(table, are_inputs) {
   columns <- table$columns
   number <- table$kinds %in% c("number", "id")
-  outer <- cumsum(number) <= 6 | rev(cumsum(rev(number))) <= 3
-  counts <- passing(columns, number & outer & !are_inputs, is_clockwork) |
+  at_end <- cumsum(number) <= 6 | rev(cumsum(rev(number))) <= 3
+  counts <- passing(columns, number & at_end & !are_inputs, is_clockwork) |
     passing(columns, number & !are_inputs & is_named(table$words, "[yj]|.*(year|yr).*"), is_years)
   counts <- counts & sum(counts) < sum(number)
   leading <- counts & cumsum(number & !counts) == 0

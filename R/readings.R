@@ -154,7 +154,7 @@ first_unbounded <- function(values, readings) {
   if (!any(readings$bounded)) {
     return(NULL)
   }
-  negative <- arrayInd(which(values < 0), dim(values))
-  first <- negative[match(seq_len(ncol(values)), negative[, 2]), 1]
-  ifelse(readings$bounded, replace(first, is.na(first), Inf), 0)
+  first <- double(ncol(values))
+  for (site in which(readings$bounded)) first[site] <- min(which(values[, site] < 0), Inf)
+  first
 }
