@@ -9,9 +9,10 @@
 #' the starting zones or any automatic size. No lag reaches across its edges, in the fit or in the
 #' score.
 #'
-#' A fold's fit leaves out what forecast errors hardly depend on: the travel times, the noise that
-#' sites share, and the last iterations. It stops at ten times the `tolerance` of `control`, and
-#' under the likelihood after at most `0.001 / tolerance` iterations, which by default is one.
+#' A fold's fit leaves out what forecast errors hardly depend on: the travel times, the last
+#' iterations and, if there are no gaps, the noise that sites share. It stops at ten times the
+#' `tolerance` of `control`, and under the likelihood after at most `0.001 / tolerance` iterations,
+#' which by default is one.
 #'
 #' The forecast error is the root mean square of the `h`-step errors, each in its site's standard
 #' deviation. All candidates are scored on the same cells: the block's observed values after the

@@ -115,3 +115,16 @@ test_that("a fold's short fit forecasts as the whole fit does, and runs on at a 
   expect_identical(iterations(), 1L)
   expect_gt(iterations(tolerance = 1e-6), 2)
 })
+
+test_that("a fold keeps the noise that sites share if it has gaps to fill", {
+  withr::local_seed(8)
+  y <- three_zones()
+  y[, 1:2] <- y[, 1:2] + rnorm(nrow(y))
+  shared_terms <- function(y) {
+    shared <- list(data = msgm_data(y), xreg = list(), control = msgm_control())
+    fit <- fit_candidate(partial_record(shared, 401:600), fit_settings(3), NULL, shared)$fit
+    length(fit$model$same_time$weight)
+  }
+  expect_identical(shared_terms(y), 0L)
+  expect_gt(shared_terms(replace(y, 101:120, NA)), 0)
+})

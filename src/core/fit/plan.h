@@ -25,8 +25,8 @@ struct Options {
   std::optional<double> lambda2;
   std::optional<double> lambda3;
   bool paper = false;
-  // Whether only its forecasts will be scored. They hardly depend on the links' travel times or on
-  // the noise that sites share, so those are left out.
+  // Whether only its forecasts will be scored. They hardly depend on the links' travel times, nor
+  // without gaps to fill on the noise that sites share, so those are left out.
   bool trial = false;
   bool forest = false;
   std::optional<std::vector<Indices>> known_links;  // the two ends of each; no others are sought

@@ -140,7 +140,8 @@ Start::Start(const Panel& panel, const Plan& plan, const std::vector<Indices>& c
                   Vector(sites),
                   least_squares,
                   options.tolerance};
-  if (!plan.observed && !options.trial) recipe.same_time = options.neighbours;
+  if (!plan.observed && (!options.trial || state.record.has_gaps()))
+    recipe.same_time = options.neighbours;
   recipe.most_iterations = options.most_iterations;
   recipe.tick = session.tick;
   Record& record = state.record;
