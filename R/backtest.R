@@ -96,7 +96,7 @@ new_backtest <- function(steps, data, first, level) {
   back <- gap_lengths(data$values, seq_len(rows))
   last <- if (is.matrix(back)) replace(cell - back[cell], back[cell] >= origin, NA) else cell
   column <- function(name) unlist(lapply(steps, `[[`, name), use.names = FALSE)
-  load_time_methods(data$time)
+  load_methods(data$time)
   structure(
     list(
       origin = data$time[origin], time = data$time[origin + h], site = data$sites[site], h = h,

@@ -82,15 +82,11 @@ unnamed_axes <- function(table) {
 column_places <- function(columns, axes) {
   if (is.null(axes)) return(NULL)
   xy <- columns[axes$columns]
-  zones <- if (!axes$lonlat) unique(unlist(columns[is_named(names(columns), "(?i)utm.?zone")]))
-  refuse_if(
-    sum(!is_blank(zones)) > 1, "Coordinates must be in one UTM zone, not {first_few(zones)}.",
-    i = "Keep the rows of one zone, or give {.field lon} and {.field lat} instead."
-  )
   if (axes$guessed) {
     cli::cli_inform("Took {.val {names(xy)}} for {if (axes$lonlat) 'lon and lat' else 'x and y'}.")
   }
-  list(xy = cbind(as_numbers(xy[[1]]), as_numbers(xy[[2]])), lonlat = axes$lonlat)
+  zone <- if (!axes$lonlat) columns[is_named(names(columns), "(?i)utm.?zone")][1][[1]]
+  list(xy = cbind(as_numbers(xy[[1]]), as_numbers(xy[[2]])), lonlat = axes$lonlat, zone = zone)
 }
 
 # Whether sf keeps the latitude or the northing of this CRS first.
@@ -98,7 +94,7 @@ is_north_first <- function(crs) sf::st_axis_order() && !is.na(crs) && isTRUE(crs
 
 # Lines and polygons are placed at their centroids.
 geometry_places <- function(geometry) {
-  rlang::check_installed("sf")
+  load_methods(geometry)
   if (!inherits(geometry, "sfc_POINT")) geometry <- sf::st_centroid(geometry)
   crs <- sf::st_crs(geometry)
   axes <- if (is_north_first(crs)) 2:1 else 1:2
@@ -109,12 +105,14 @@ crs_places <- function(xy, crs) {
   list(xy = xy, lonlat = isTRUE(sf::st_is_longlat(crs)), crs = if (!is.na(crs)) crs$wkt)
 }
 
-sp_places <- function(object) {
+sp_table <- function(object) {
   rlang::check_installed("sp")
   crs <- comment(object@proj4string) %||% object@proj4string@projargs
+  xy <- sp::coordinates(object)[, 1:2, drop = FALSE]
   list(
-    xy = sp::coordinates(object)[, 1:2, drop = FALSE],
-    lonlat = isFALSE(sp::is.projected(object)), crs = if (!is.na(crs)) crs
+    columns = if (endsWith(class(object), "DataFrame")) as.list(object@data),
+    row_names = row.names(object),
+    places = list(xy = xy, lonlat = isFALSE(sp::is.projected(object)), crs = if (!is.na(crs)) crs)
   )
 }
 

@@ -1,4 +1,4 @@
-# Places are a list of `xy` (a two-column matrix), `lonlat` and `crs`.
+# Places are a list of `xy` (a two-column matrix), `lonlat`, `crs`, and any UTM `zone` of each.
 
 locate_sites <- function(data, coords) {
   table <- site_table(coords)
@@ -49,6 +49,11 @@ set_places <- function(data, places) {
     x = "They are not for {first_few(data$sites[outside])}.",
     i = "Check that they are not swapped. Name projected coordinates {.field x} and {.field y}."
   )
+  zones <- unique(places$zone[!is_blank(places$zone)])
+  refuse_if(
+    length(zones) > 1, "The sites must be in one UTM zone, not {first_few(zones)}.",
+    i = "Give {.field lon} and {.field lat} instead."
+  )
   dimnames(xy) <- list(data$sites, if (places$lonlat) c("lon", "lat") else c("x", "y"))
   data[c("coords", "lonlat", "crs")] <- list(xy, places$lonlat, places$crs)
   data
@@ -57,7 +62,7 @@ set_places <- function(data, places) {
 place_per_site <- function(places, index, sites) {
   if (is.null(index)) return(places)
   rows <- one_row_each(list(places$xy[, 1], places$xy[, 2]), index, sites, "position")
-  replace(places, "xy", list(places$xy[rows, , drop = FALSE]))
+  replace(places, c("xy", "zone"), list(places$xy[rows, , drop = FALSE], places$zone[rows]))
 }
 
 # A complete row of `columns` for each site, given each row's site; a site's rows must agree.

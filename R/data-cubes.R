@@ -1,7 +1,6 @@
 # Records from stars and spacetime objects.
 
 stars_record <- function(y, settings) {
-  rlang::check_installed("stars")
   refuse_if(inherits(y, "stars_proxy"), "Read its values first, with {.fn stars::st_as_stars}.")
   variables <- stats::setNames(lapply(seq_along(y), function(i) y[[i]]), names(y))
   cube <- variables[[find_value_column(variables, settings$value)]]
@@ -82,7 +81,7 @@ spacetime_record <- function(y, settings) {
   table <- site_table(y@sp)
   if (inherits(y, "STIDF")) {
     long <- as_table(list2DF(c(y@data, as_table(y@sp)$columns)))
-    return(table_record(NULL, settings, c(long, table["places"])))
+    return(table_record(NULL, settings, replace(long, "places", table["places"])))
   }
   values <- y@data[[find_value_column(as.list(y@data), settings$value)]]
   site <- table$labels[column_position(names(table$labels), settings$site, "site")]

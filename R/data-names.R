@@ -10,9 +10,10 @@ id_text <- function(ids) {
 
 check_encoding <- function(names) {
   refuse_if(
-    !all(utf8::utf8_valid(names), na.rm = TRUE), "Names must be valid text.",
-    i = "Read the file with its encoding, as in {.code fileEncoding = \"latin1\"}."
+    length(names) && !all(utf8::utf8_valid(names), na.rm = TRUE),
+    "Names must be valid text. Read the file with its encoding: {.code fileEncoding = \"latin1\"}."
   )
+  names
 }
 
 # A name with plain spaces and one Unicode form; if `loose`, without its case or a last full stop.
@@ -26,23 +27,17 @@ spelling <- function(names, loose = TRUE) {
 }
 
 check_site_names <- function(sites) {
-  refuse_if(
-    any(is_blank(sites)), "All sites must have names, or none.",
-    x = "No name at position {first_few(which(is_blank(sites)))}."
-  )
+  blank <- which(is_blank(sites))
+  refuse_if(length(blank), "All sites must have names, or none: see position {first_few(blank)}.")
+  twice <- unique(sites[duplicated(sites)])
+  refuse_if(length(twice), "Each site must have its own name. Repeated: {first_few(twice)}.")
   key <- spelling(as.character(sites))
-  if (!anyDuplicated(key)) return(invisible())
-  refuse_if(
-    anyDuplicated(sites), "Each site must have its own name.",
-    x = "Repeated: {first_few(unique(sites[duplicated(sites)]))}."
-  )
-  alike <- sites[key %in% key[duplicated(key, NA)]]
+  alike <- if (anyDuplicated(key, NA)) sites[key %in% key[duplicated(key, NA)]]
   if (length(alike)) cli::cli_inform("These look alike, but are kept apart: {first_few(alike)}.")
 }
 
 joined_names <- function(ids) {
-  text <- lapply(unname(ids), id_text)
-  lapply(text, check_encoding)
+  text <- lapply(unname(ids), function(x) check_encoding(id_text(x)))
   joined <- do.call(paste, c(lapply(text, trim_text), sep = "_"))
   replace(joined, Reduce(`|`, lapply(text, is_blank)), NA)
 }
@@ -69,10 +64,7 @@ index_sites <- function(ids, time) {
   names <- setdiff(if (is.factor(ids[[1]])) name[order(distinct[[1]])] else name, NA)
   index <- match(name, names)[group]
   nameless <- if (anyNA(name)) which(is.na(index) & !is_blank(time[[1]]))
-  refuse_if(
-    length(nameless), "Every row must have a site.",
-    x = "The site is missing in {which_rows(nameless)}."
-  )
+  refuse_if(length(nameless), "The site is missing in {which_rows(nameless)}.")
   list(names = names, index = index)
 }
 

@@ -1,19 +1,18 @@
-# Data frames: wide, long, or with a row for each site.
+# Data frames, wide and long.
 
 table_record <- function(y, settings, table = as_table(y)) {
   refuse_if(!NROW(table$columns[1][[1]]), "It must have at least one row and one column of values.")
   if (inherits(y, "tbl_ts")) {
     settings$time <- settings$time %||% as.vector(attr(y, "index"))
-    keys <- setdiff(names(attr(y, "key")), ".rows")
-    settings$site <- settings$site %||% if (length(keys)) keys
+    settings$site <- settings$site %||% setdiff(names(attr(y, "key")), ".rows")
   }
   table <- take_times(describe_columns(table), settings, names_columns(settings$time, y))
   layers <- if (is.null(settings$time) && is.null(settings$value)) layer_times(table)
   if (!is.null(layers)) return(site_rows_record(table, layers, settings))
-  has_value <- !is.null(settings$value) || "value" %in% table$words
-  site <- find_site_column(table, settings$site, has_value)
+  site <- find_site_column(table, settings$site, length(settings$value) || "value" %in% table$words)
   if (length(c(site, table$places))) return(long_record(table, site, settings))
-  wide_record(table, settings)
+  refuse_if(!is.null(settings$value), "A long table needs {.arg site} as well as {.arg value}.")
+  wide_record(table, isTRUE(settings$rows_are_steps))
 }
 
 without_columns <- function(table, positions) {
@@ -22,47 +21,45 @@ without_columns <- function(table, positions) {
 }
 
 # Says what was taken, if that was a choice among more columns.
-report_choice <- function(taken, left_out, settings) {
-  if (length(left_out) && !all(names(taken) %in% names(Filter(length, settings)))) {
-    roles <- paste(vapply(taken, first_few, ""), "for the", names(taken))[lengths(taken) > 0]
-    cli::cli_inform(c(if (length(roles)) "Took {roles}.", "Left out {first_few(left_out, 10)}."))
-  }
+report_choice <- function(taken, left_out) {
+  if (!length(left_out)) return(invisible())
+  roles <- paste(vapply(taken, first_few, ""), "for the", names(taken))[lengths(taken) > 0]
+  cli::cli_inform(c(if (length(roles)) "Took {roles}.", "Left out {first_few(left_out, 10)}."))
 }
 
-# Without times, text is kept so that it is refused, as it may be a time that could not be read.
-wide_record <- function(table, settings) {
+# Without times, text is kept so that it is refused, as it may be a time that could not be read. An
+# input may be a trend, a status or a season.
+wide_record <- function(table, are_inputs) {
   columns <- table$columns
-  refuse_if(!is.null(settings$value), "A long table needs {.arg site} as well as {.arg value}.")
+  kinds <- table$kinds
   if (length(columns) %in% 12:70) check_periods(table)
-  kinds <- wide_kinds(table, isTRUE(settings$rows_are_steps))
   kept <- kinds %in% c("number", "empty", if (is.null(table$time)) "text") |
-    passing(columns, kinds == "id", is.numeric)
+    passing(columns, kinds %in% c("id", if (are_inputs) c("flag", "calendar")), Negate(is_text))
   label <- Find(function(j) length(some_values(columns[[j]])) > 1, which(kinds == "text" & !kept))
   refuse_if(
     sum(kept) == 1 && length(label), "It looks like a long table, so it needs {.arg site}.",
     i = "Drop the column {.val {names(columns)[label]}} if it does not name sites.",
     fix = list(`If it does` = list(site = names(columns)[label]))
   )
-  report_choice(c(table$taken, list(site = NULL)), names(columns)[!kept], list())
+  numbered <- is.null(table$time) && table$kinds[1] == "spare" && table$plain[1]
+  report_choice(table$taken, names(columns)[!kept & seq_along(kept) > numbered])
   new_record(
-    columns[kept], names(columns)[kept], table$time, units = table$units[kept],
-    plain = table$plain[kept], others = columns, kinds = kinds, taken = table$taken
+    columns[kept], names(columns)[kept], if (numbered) columns[[1]] else table$time,
+    units = table$units[kept], plain = table$plain[kept], others = table,
+    words = if (!are_inputs) table$words[kept]
   )
 }
 
 # Numbered columns are periods if they fill the step of the rows, or could.
 check_periods <- function(table) {
+  time <- paste(plain_names(table$taken$time), collapse = " ")
   named <- function(pattern) sum(is_named(table$words, pattern))
-  by_year <- any(plain_names(table$taken$time) %in% kind_words$year) && length(table$time) == 1
-  by_month <- identical(names(table$time), c("year", "month"))
   refuse_if(
-    any(
-      length(table$words) < 20 & all(tolower(month.abb) %in% substr(table$words, 1, 3)),
-      by_year & named("(m|month)_?\\d+") == 12, by_month & named("(d|day|value)_?\\d+") == 31,
-      named("x?\\d\\d?_00|(h|hr|hour)_?\\d\\d") == 24
-    ),
-    "Its columns are months, days or hours, not sites.",
-    i = "Reshape it to a row for each time, for example with {.fn reshape}, or rename real sites."
+    all(tolower(month.abb) %in% substr(table$words, 1, 3)) && length(table$words) < 20 ||
+      time %in% named_kinds$year$words && named("(m|month)_?\\d+") == 12 ||
+      "month" %in% names(table$time) && named("(d|day|value)_?\\d+") == 31 ||
+      named("x?\\d\\d?_00|(h|hr|hour)_?\\d\\d") == 24,
+    "Its columns are months, days or hours, not sites. Reshape it, or rename real sites."
   )
 }
 
@@ -72,23 +69,19 @@ long_record <- function(table, site, settings) {
     i = "Name their column with {.arg time}. If each row is a site, use {.fn t} on the values."
   )
   names <- names(table$columns)
-  axes <- find_axes(names, table$words)
-  if (length(setdiff(seq_along(names), site)) == 2 || any(names[axes$columns] == settings$value)) {
-    axes <- NULL
-  }
+  axes <- if (length(names) != length(site) + 2) find_axes(names, table$words)
+  if (any(names[axes$columns] == settings$value)) axes <- NULL
   places <- table$places %||% column_places(table$columns, axes)
-  sites <- index_sites(
-    if (length(site)) table$columns[site] else list(place_names(places$xy)), table$time
-  )
+  ids <- if (length(site)) table$columns[site] else list(place_names(places$xy))
+  sites <- index_sites(ids, table$time)
   rest <- without_columns(table, c(site, axes$columns))
-  value <- find_value_column(rest$columns, settings$value, rest$kinds)
-  taken <- c(table$taken, list(site = names[site], value = names(rest$columns)[value]))
-  report_choice(taken, names(rest$columns)[-value], settings)
+  value <- find_value_column(rest$columns, settings$value, rest$kinds, ids)
   others <- without_columns(rest, value)
+  others$taken <- c(table$taken, list(site = names[site], value = names(rest$columns)[value]))
+  if (!all(lengths(settings[names(others$taken)]))) report_choice(others$taken, names(others$columns))
   new_record(
-    marked_values(rest$columns[value], others), sites$names, table$time,
-    site_index = sites$index, places = places, units = rest$units[value],
-    others = others$columns, kinds = others$kinds, taken = taken
+    marked_values(rest$columns[value], others), sites$names, table$time, site_index = sites$index,
+    places = places, units = site_units(rest$units[value], others, sites), others = others
   )
 }
 
@@ -102,62 +95,9 @@ marked_values <- function(values, others) {
   values
 }
 
-# The time in each of the `names`, NA for none: a date, or the number after a common stem.
-name_times <- function(names) {
-  text <- ifelse(is_stamp(names), names, sub("^(.*_|[A-Za-z]+\\.?)(?=\\d)", "", names, perl = TRUE))
-  dated <- is_stamp(text)
-  stem <- substring(names, 1, nchar(names) - nchar(text))
-  numbered <- is_plain_number(text)
-  replace(text, !if (any(dated)) dated else numbered & stem %in% most_common(stem[numbered]), NA)
-}
-
-# Numbers and short dates could be the names of sites, if there are more `rows` than those.
-is_calendar <- function(times, rows = 0) {
-  numbers <- text_numbers(times)
-  years <- all(numbers %in% 1700:2300) && all(diff(numbers) == 1)
-  any(is_iso_date(times)) ||
-    length(times) > max(rows, 2) && (years || anyNA(numbers) || is_packed(numbers))
-}
-
-is_iso_date <- function(names) is_named(names, "X?\\d{4}\\W\\d\\d\\W\\d\\d.*")
-
-has_table_names <- function(names, words = plain_names(names)) {
-  length(names) && (
-    any(squeezed(words) %in% c(time_words, kind_words$date, kind_words$year, kind_words$counter)) ||
-      is_leading_time_name(names[1]) || !is.null(find_axes(utils::head(names, 5))) ||
-      is_calendar(stats::na.omit(name_times(utils::tail(names, 20))))
-  )
-}
-
-# For a table with a row per site, the time of each column. Otherwise NULL.
-layer_times <- function(table) {
-  names <- names(table$columns)
-  if (!is.null(table$time) && sum(is_iso_date(names)) <= length(names) / 2) return(NULL)
-  times <- name_times(names)
-  axes <- find_axes(names, table$words)
-  labelled <- any(table$kinds == "text", !is.null(table$row_names))
-  placed <- any(table$kinds == "id", !is.null(c(axes, table$places)))
-  rows <- if (any(labelled, placed)) 0 else length(table$columns[1][[1]])
-  if (is_calendar(times[!is.na(times)], rows) || sum(placed & !is.na(times)) >= 5) return(times)
-  refuse_if(
-    !is.null(axes) && (axes$lonlat || length(names) > 10),
-    "It has coordinates but no times, so the sites seem to be in rows.",
-    i = "Name the columns of values by their dates, or give {.fn t} of them as {.arg y}."
-  )
-}
-
-site_rows_record <- function(table, times, settings) {
-  layers <- lapply(table$columns[!is.na(times)], function(x) if (is.factor(x)) id_text(x) else x)
-  table <- without_columns(table, which(!is.na(times)))
-  site <- find_site_column(table, settings$site, has_value = TRUE) %||%
-    Position(is_text, table$columns, nomatch = NULL)
-  if (!all(is_stamp(times[!is.na(times)]))) {
-    cli::cli_inform("Took the rows for sites, and {first_few(names(layers), 3)} for times.")
-  }
-  new_record(
-    do.call(rbind, lapply(unname(layers), unclass)),
-    if (is.null(site)) table$row_names else joined_names(table$columns[site]), times[!is.na(times)],
-    places = table$places %||% column_places(table$columns, find_axes(names(table$columns))),
-    units = unit_of(layers[[1]])
-  )
+# The `unit` of a long table's values, or else each site's in a column of the `others`.
+site_units <- function(unit, others, sites) {
+  column <- others$columns[others$kinds == "unit"]
+  if (!is.na(unit) || !length(column)) return(unit)
+  trim_text(id_text(column[[1]][one_row_each(column[1], sites$index, sites$names, "unit")]))
 }

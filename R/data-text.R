@@ -12,14 +12,18 @@ is_plain_number <- function(text) {
   grepl("^\\s*[-+]?\\d*\\.?\\d+(e[-+]?\\d+)?\\s*$", text, perl = TRUE, useBytes = TRUE)
 }
 
+# Also with commas, or with a sign such as "<".
+looks_numeric <- function(text) is_named(text, "\\W*[0-9.,]*\\d(e[-+]?\\d+)?\\W*")
+
 trim_text <- function(text) {
   invalid <- !validEnc(text)
   if (any(invalid)) text[invalid] <- iconv(text[invalid], "UTF-8", "UTF-8", sub = "byte")
   gsub("^[\\h\\v]+|[\\h\\v]+$", "", text, perl = TRUE)
 }
 
+# `as.double()` would read hexadecimal codes too.
 text_numbers <- function(text) {
-  text[!validEnc(text)] <- NA
+  text[!validEnc(text) | grepl("0[xX]", text, perl = TRUE, useBytes = TRUE)] <- NA
   numbers <- suppressWarnings(as.double(text))
   odd <- which(is.na(numbers) & !is.na(text))
   if (!length(odd)) return(numbers)

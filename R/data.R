@@ -120,6 +120,7 @@ check_settings <- function(given, y, call) {
 arrange_records <- function(y, settings, own_places, like = NULL, record = as_record(y, settings)) {
   if (is.null(record$time) && isTRUE(settings$rows_are_steps)) settings$step <- NULL
   grid <- record_grid(record, settings, like)
+  if (!is.null(record$words)) record <- without_counters(record, grid$stamps)
   cells <- record_values(record, grid, settings)
   present <- if (anyNA(grid$rows)) grid$rows[!is.na(grid$rows)] else grid$rows
   if (!names_columns(settings$time, y)) settings["time"] <- list(NULL)
@@ -130,7 +131,8 @@ arrange_records <- function(y, settings, own_places, like = NULL, record = as_re
     settings = c(settings, named = !is.null(record$sites))
   ), class = "msgm_data")
   data$limits <- cells$limits
-  data$units <- record_units(record)
+  units <- rep_len(record$units %||% NA, record$n_sites)
+  if (!all(is_blank(units))) data$units <- replace(units, is_blank(units), NA)
   if (!own_places || is.null(record$places)) return(data)
   set_places(data, place_per_site(record$places, record$site_index, data$sites))
 }

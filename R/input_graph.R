@@ -100,7 +100,7 @@ input_contributions <- function(fit, newdata = NULL, xreg = NULL) {
   })
   rows <- length(data$time)
   counts <- vapply(parts, ncol, 0L)
-  load_time_methods(data$time)
+  load_methods(data$time)
   structure(
     data.frame(
       time = data$time[rep(seq_len(rows), sum(counts))], site = rep(data$sites, counts * rows),

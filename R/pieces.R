@@ -9,7 +9,7 @@ piece_of <- function(data, rows = NULL) {
   if (is.null(rows)) {
     return(piece)
   }
-  load_time_methods(data$time)
+  load_methods(data$time)
   limits <- piece$limits
   if (!is.null(limits)) limits$row <- match(limits$row, rows)
   list(
@@ -33,7 +33,7 @@ join_pieces <- function(pieces) {
     function(limits, shift) if (!is.null(limits)) replace(limits, "row", list(limits$row + shift)),
     each("limits"), before
   )
-  load_time_methods(pieces[[1]]$time)
+  load_methods(pieces[[1]]$time)
   list(
     values = do.call(rbind, each("values")), time = do.call(c, each("time")),
     rows = unlist(Map(`+`, each("rows"), before)), limits = do.call(rbind, limits),

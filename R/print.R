@@ -46,7 +46,7 @@ field <- function(name, texts) {
 }
 
 data_lines <- function(data) {
-  load_time_methods(data$span)
+  load_methods(data$span)
   field("Data", c(
     paste0(
       counted(data$sites, "site"), ", ", counted(data$steps, "time"), ", every ", data$step, ", ",

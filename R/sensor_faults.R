@@ -148,7 +148,7 @@ misplaced_spells <- function(fit, partners, data) {
 new_faults <- function(spells, data, expected) {
   spells <- spells[order(-spells$evidence), ]
   sites <- unique(spells$site)
-  load_time_methods(data$time)
+  load_methods(data$time)
   structure(
     data.frame(
       site = data$sites[spells$site], start = data$time[spells$first], end = data$time[spells$last],

@@ -63,7 +63,7 @@ summary.msgm <- function(object, ...) {
 
 data_summary <- function(fit) {
   data <- fit$data
-  load_time_methods(data$time)
+  load_methods(data$time)
   list(
     sites = length(data$sites), steps = length(data$time),
     span = data$time[c(1, length(data$time))], step = step_label(data),

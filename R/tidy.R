@@ -104,7 +104,7 @@ augment.msgm <- function(x, newdata = NULL, h = 1, xreg = NULL, data = NULL, ...
   x <- check_fit(x)
   record <- conform_record(x, newdata %||% data, xreg, copies = 12)
   data <- record$data
-  load_time_methods(data$time)
+  load_methods(data$time)
   value <- as.vector(data$values[data$rows, ])
   forecast <- as.vector(rolling_forecasts(x, record, check_count(h))[data$rows, ])
   site <- rep(seq_along(data$sites), each = length(data$rows))

@@ -8,12 +8,12 @@ names_columns <- function(time, y) {
   is.character(time) && (length(time) == 1 || any(colnames(y) %in% utils::head(time, 8)))
 }
 
-# Some names mean time anywhere; others, which could be a site's or an input's, only in front.
+# Some names always mean time. Others could be a site's, unless the column is the first or counts.
 is_time_name <- function(words) squeezed(words) %in% time_words
 
-is_leading_time_name <- function(name) {
-  pattern <- "(time|date)[^a-z].*|(time_?)?step|index|year|month|week|day|hour"
-  identical(name, "t") || is_named(plain_names(name), pattern)
+is_step_name <- function(names) {
+  pattern <- "(time(stamp)?|date)[^a-z].*|(time_?)?step|index|year|month|week|day|hour"
+  names %in% "t" | is_named(plain_names(names), pattern)
 }
 
 row_name_times <- function(names) if (any(is_stamp(as.character(utils::head(names, 100))))) names
@@ -28,13 +28,9 @@ take_times <- function(table, settings, named) {
   kinds <- replace(table$kinds, match_sites(c(settings$site, settings$value), names(columns)), "id")
   used <- if (named) given_parts(columns, kinds, settings$time) else guess_parts(table, kinds)
   table$taken <- list(time = names(columns)[used])
-  if (!length(used)) {
-    table$time <- if (!is.null(row_name_times(table$row_names))) list(date = table$row_names)
-    return(table)
-  }
+  if (!length(used)) return(c(table, list(time = row_name_times(table$row_names))))
   used <- c(used, zone = if ("zone" %in% kinds) match("zone", kinds))
-  table$time <- stats::setNames(columns[used], names(used))
-  without_columns(table, used)
+  without_columns(c(table, list(time = stats::setNames(columns[used], names(used)))), used)
 }
 
 # Columns whose names do not say which part they hold are taken in the order given.
@@ -57,17 +53,18 @@ given_parts <- function(columns, kinds, time) {
 guess_parts <- function(table, kinds) {
   columns <- table$columns
   named <- is_time_name(table$words)
-  dated <- kinds == "date"
-  classed <- passing(columns, dated, function(x) is.object(x) && !is.factor(x))
-  rank <- dated * (1 + named * (4 + (table$words != "date"))) +
+  classed <- passing(columns, kinds == "date", function(x) is.object(x) && !is.factor(x))
+  rank <- (kinds == "date") * (1 + named * (4 + (table$words != "date"))) +
     2 * (classed | named & kinds == "number")
   at <- stats::setNames(match(time_parts, kinds), time_parts)
   sets <- list(c("year", "month", "day"), c("year", "doy"), c("year", "day"), c("year", "month"))
   date <- if (any(rank > 0)) c(date = unname(which.max(rank)))
   date <- date %||% Find(Negate(anyNA), lapply(sets, function(set) at[set]))
   if (is.null(date)) {
-    leads <- is_leading_time_name(names(columns)[1]) || kinds[1] == "spare" && table$plain[1]
-    return(c(date = Find(Negate(is.na), c(which(named), if (leads) 1L, at[c("year", "hour")]))))
+    stepped <- is_step_name(names(columns))
+    stepped <- stepped & seq_along(kinds) == 1 | passing(columns, stepped, is_clockwork) |
+      kinds %in% c("year", "hour") & nchar(table$words) > 1
+    return(c(date = utils::head(c(which(named), which(stepped)), 1)))
   }
   clock <- at[c("hour", "minute", "second")]
   # A number beside dates that are all distinct need not be a time of day.

@@ -6,7 +6,7 @@ record_stamps <- function(record, settings, like) {
   group <- group_rows(record$time)
   parts <- record$time
   if (max(group) < length(group)) parts <- lapply(parts, `[`, row_of_each(group))
-  named <- is_named(record$taken$time, "(?i)dat.*|time.?stamp")
+  named <- is_named(record$others$taken$time, "(?i)dat.*|time.?stamp")
   settings$are_dates <- !is.null(parts$hour) || any(named)
   stamps <- read_times(parts, settings, like)
   numbers <- as.double(unclass(stamps$time))
@@ -52,7 +52,7 @@ read_times <- function(parts, settings, like) {
   if (is.null(parts$date)) settings$dates <- "ymd"
   if (is_text(time) && is_mostly_numbers(time)) time <- time_like(as_numbers(time), 1L)
   if (rlang::is_bare_numeric(time) && any(is.null(like), is_dated(like))) {
-    time <- read_numeric_times(time, settings)
+    time <- read_numeric_times(time, settings$are_dates)
   }
   takes_clock <- is_dated(time) & !is.null(parts$hour)
   if (takes_clock && all(wall_seconds(time) %% 86400 %in% c(0, NA))) {
@@ -77,43 +77,6 @@ join_date <- function(parts) {
   day <- parts$day %||% parts$doy
   if (is.null(parts$month)) return(paste0(parts$year, "-", substring(1000 + as_numbers(day), 2)))
   paste(parts$year, parts$month, parts$day %||% 1, sep = "-")
-}
-
-# Numbers such as 202401, 2024.01, 2024031 or 202401311830, as text.
-packed_text <- function(x) sprintf(if (is_whole(stats::na.omit(x))) "%.0f" else "%.2f", x)
-
-is_packed <- function(numbers) {
-  x <- unique(stats::na.omit(spread_out(numbers, 100)))
-  pattern <- "(1[7-9]|2[0-2])\\d\\d([0-2]\\d\\d|3[0-6]\\d|\\.?(0[1-9]|1[0-2])
-    |(0[1-9]|1[0-2])(0[1-9]|[12]\\d|3[01])(([01]\\d|2[0-4])([0-5]\\d){0,2})?)"
-  length(x) > 0 && all(x > 1700 & x < 1e14) && all(abs(x - round(x, 2)) < 1e-6) &&
-    mean(is_named(packed_text(x), paste0("(?x)", pattern))) > 0.9
-}
-
-read_numeric_times <- function(time, settings) {
-  if (is_packed(time)) return(packed_text(time))
-  some <- stats::na.omit(spread_out(time, 97))
-  if (!length(some)) return(time)
-  year_last <- "([0-3]?\\d)([0-3]\\d)((19|20)\\d\\d)"
-  if (settings$are_dates && all(is_named(id_text(some), year_last))) {
-    return(sub(year_last, "\\1-\\2-\\3", id_text(time)))
-  }
-  if (all(some > 18263 & some < 54789)) spreadsheet_times(time, some, settings) else time
-}
-
-# Spreadsheets count days from 1900, and `some` of these would be from 1950 to 2050. Those before
-# 1970 could as well be R's own day numbers.
-spreadsheet_times <- function(time, some, settings) {
-  if (settings$are_dates && min(some) > 25569) {
-    cli::cli_inform("Took numbers such as {some[1]} for a spreadsheet's dates.")
-    seconds <- round((time - 25569) * 86400)
-    return(if (is_whole(stats::na.omit(time))) .Date(seconds / 86400) else .POSIXct(seconds, "UTC"))
-  }
-  cli::cli_inform(c(
-    "Times such as {some[1]} are taken as plain numbers.",
-    i = "If they are a spreadsheet's dates, add them to {.code as.Date(\"1899-12-30\")}."
-  ))
-  time
 }
 
 is_dated <- function(time) inherits(time, c("Date", "POSIXct"))

@@ -21,8 +21,7 @@ calendar_fields <- function(time) as.POSIXlt(.Date(floor(wall_seconds(time) / 86
 # The first day of each month, both counted from the start of 1970.
 month_start <- function(months) {
   first <- as.POSIXlt(.Date(numeric(length(months))))
-  first$year <- as.integer(70 + months %/% 12)
-  first$mon <- as.integer(months %% 12)
+  first$mon <- as.integer(months)
   as.double(as.Date(first))
 }
 

@@ -53,5 +53,7 @@ usual_spacing <- function(positions) {
   counts <- tabulate(match(rounded, rounded)[match(spacings, distinct)], length(distinct))
   size <- min(distinct[counts >= max(counts) / 2])
   if (abs(size - round(size)) < 1e-4 * size) return(round(size))
-  mean(spacings[abs(spacings / size - 1) < 0.04])
+  steps <- round(spacings / mean(spacings[abs(spacings / size - 1) < 0.04]))
+  whole <- abs(spacings / size - steps) < 0.04 * steps
+  sum(spacings[whole]) / sum(steps[whole])
 }

@@ -2,8 +2,10 @@
 
 iso_date <- "\\d{4}-\\d\\d-\\d\\d"
 
-date_pattern <- "(?ix) ^\\s* (\\d{6,8} | (\\d{1,4} | [a-z]{3,9})
-  ([-/.,\\s]{1,2} \\d{1,4} | [-/.,\\s]{0,2} [a-z]{3,9} | (?<=[a-z]) \\d{2,4}){1,2})"
+weekday_pattern <- "(?i)(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\\W+)?"
+
+date_pattern <- paste("(?x) ^\\s*", weekday_pattern, "(\\d{6,8} | (\\d{1,4} | [a-z]{3,9})
+  ([-/.,\\s]{1,2} \\d{1,4} | [-/.,\\s]{0,2} [a-z]{3,9} | (?<=[a-z]) \\d{2,4}){1,2})")
 
 clock_pattern <- "(?ix) ^ [T,.:_\\s]* (?: (?<hour>2[0-4]|[01]?\\d)
   (?: [:.]? (?<minute>[0-5]\\d|(?<=:)\\d) (?: [:.]? (?<second>[0-5]\\d(?:[.,]\\d+)?) )? )?
@@ -16,11 +18,11 @@ date_formats <- c(
   dmy = "%d-%m-%Y", mdy = "%m-%d-%Y", dmy = "%d-%m-%y", mdy = "%m-%d-%y", ymd = "%y-%m-%d"
 )
 
-# `strptime()` would take fewer digits for a year, or for a day of the year.
-date_shapes <- vapply(strsplit(date_formats, "-"), function(fields) {
-  digits <- c(`%Y` = "\\d{4}", `%y` = "\\d\\d", `%j` = "\\d{3}")[fields]
-  paste(replace(digits, is.na(digits), "\\w+"), collapse = "-")
-}, "")
+# The widths of their fields: `strptime()` would take fewer digits for a year or a day of the year.
+date_shapes <- lapply(strsplit(gsub("%", "", date_formats), "-"), function(fields) {
+  shapes <- list(Y = "0000", y = "00", j = "000", m = c("0", "00"), d = c("0", "00"), b = "b")
+  do.call(paste, c(expand.grid(shapes[fields]), sep = "-"))
+})
 
 captures <- function(text, pattern) {
   found <- regexpr(pattern, text, perl = TRUE)
@@ -43,9 +45,10 @@ is_stamp <- function(text) {
 
 # Dates with "-" between their fields.
 dashed <- function(dates) {
-  dates <- sub("^(\\d{4})(\\d{3}|\\d\\d)(\\d\\d)?$", "\\1 \\2 \\3", trimws(dates), perl = TRUE)
+  dates <- sub(paste0("^\\s*", weekday_pattern), "", dates, perl = TRUE)
+  dates <- sub("^(\\d{4})(\\d{3}|\\d\\d)(\\d\\d)?$", "\\1 \\2 \\3", dates, perl = TRUE)
   between <- "(?i)((?<=sep)t)?\\W+|(?<=\\d)(?=[a-z])|(?<=[a-z])(?=\\d)"
-  gsub(between, "-", trimws(dates), perl = TRUE)
+  sub("-$", "", gsub(between, "-", dates, perl = TRUE))
 }
 
 # Days since 1970, with a column for each of the `formats`. Both get an ending, which is the day of
@@ -55,7 +58,8 @@ read_dates <- function(text, formats, any_calendar = FALSE) {
   text <- chartr("/.", "--", text)
   odd <- which(!is_named(text, "\\d+-\\d+-\\d+"))
   if (length(odd)) text[odd] <- dashed(text[odd])
-  fits <- unlist(lapply(date_shapes[match(formats, date_formats)], is_named, words = text))
+  shapes <- gsub("[a-z]+", "b", chartr("123456789", "000000000", tolower(text)), perl = TRUE)
+  fits <- unlist(lapply(date_shapes[match(formats, date_formats)], `%in%`, x = shapes))
   if (any_calendar) formats <- sub("%d", "%M", formats)
   short <- rep(grepl("%y", formats, fixed = TRUE), each = length(text))
   formats <- rep(paste(formats, ifelse(grepl("%[dj]", formats), "1.", "%d.")), each = length(text))
@@ -97,13 +101,15 @@ parse_clock <- function(text) {
   hour <- ifelse(half == "", hour, ifelse(hour > 12, NA, hour %% 12 + 12 * (half == "p")))
   seconds <- 3600 * hour + 60 * number(parts$minute) + number(parts$second)
   seconds[seconds > 86400 | parts$hour == "" & !parts$zone %in% c("", "Z")] <- NA
-  list(seconds = seconds, zone = parts$zone, timed = parts$hour != "")
+  list2DF(list(seconds = seconds, zone = parts$zone, timed = parts$hour != ""))
 }
 
 # A column of hours, of numbers such as 1830, or of a spreadsheet's times of day, as text.
 clock_text <- function(parts) {
   x <- parts$hour
-  if (is_text(x) && !is_mostly_numbers(x)) return(replace(trim_text(id_text(x)), is_blank(x), NA))
+  if (is_text(x) && !is_mostly_numbers(x)) {
+    return(replace(sub("^1899-12-31", "", trim_text(id_text(x))), is_blank(x), NA))
+  }
   if (inherits(x, "POSIXct")) x <- .difftime(wall_seconds(x), "secs")
   seconds <- if (inherits(x, "difftime")) round(as.double(x, units = "secs"), 3) %% 86400
   top <- max(0, x <- as_numbers(x), na.rm = TRUE)

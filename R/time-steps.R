@@ -51,16 +51,13 @@ step_duration <- function(data, steps) {
   as.difftime(steps * signif(days * unit[[1]], 12), units = names(unit))
 }
 
-# A saved fit may hold times whose methods are not loaded yet.
-load_time_methods <- function(time) if (is_in_years(time)) rlang::check_installed("zoo")
-
 future_times <- function(data, h) {
-  load_time_methods(data$time)
+  load_methods(data$time)
   shift_time(data$time[length(data$time)], seq_len(h), data$step)
 }
 
 time_labels <- function(time) {
-  load_time_methods(time)
+  load_methods(time)
   if (inherits(time, "POSIXct")) return(clock_labels(time))
   if (is.object(time)) return(trimws(format(time)))
   if (any(time != seq_along(time))) id_text(if (is.integer(time)) time else signif(time, 13))

@@ -191,7 +191,7 @@ test_that("parts of the calendar and counters are known by how they move, under 
     expect_identical(data, msgm_data(y))
     expect_identical(quietly(cbind(extras[name], y)[120:1, ])$values, data$values)
   }
-  expect_identical(follow_hint(cbind(parts, y[-1]))[1:3], msgm_data(y)[1:3])
+  expect_identical(quietly(cbind(parts, y[-1])), msgm_data(y))
   seconds <- 1.6e9 + 3600 * c(1:50, 61:130)
   expect_identical(follow_hint(cbind(ts = seconds, y[-1]))$rows, c(1:50, 61:130))
   long <- setNames(as_long_table(gauge_table(time = 1:30)), c("Tag", "Nr", "q"))[c(2, 1, 3)]
