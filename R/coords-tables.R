@@ -85,8 +85,15 @@ column_places <- function(columns, axes) {
   if (axes$guessed) {
     cli::cli_inform("Took {.val {names(xy)}} for {if (axes$lonlat) 'lon and lat' else 'x and y'}.")
   }
-  zone <- if (!axes$lonlat) columns[is_named(names(columns), "(?i)utm.?zone")][1][[1]]
+  zone <- if (!axes$lonlat) utm_zones(columns, names(xy)[1])
   list(xy = cbind(as_numbers(xy[[1]]), as_numbers(xy[[2]])), lonlat = axes$lonlat, zone = zone)
+}
+
+# A plain "zone" may be the user's own, unless it stands beside an easting and starts above 3.
+utm_zones <- function(columns, east) {
+  is_utm <- function(x) all(is_named(some_values(x), "([4-9]|[1-6]\\d) ?[C-X]?"))
+  plain <- is_named(names(columns), "(?i)zone") & is_named(east, "(?i).*(east|utm).*")
+  columns[is_named(names(columns), "(?i)(utm|mga).?zone") | passing(columns, plain, is_utm)][1][[1]]
 }
 
 # Whether sf keeps the latitude or the northing of this CRS first.

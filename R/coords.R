@@ -50,9 +50,11 @@ set_places <- function(data, places) {
     i = "Check that they are not swapped. Name projected coordinates {.field x} and {.field y}."
   )
   zones <- unique(places$zone[!is_blank(places$zone)])
+  # The bands of latitude on one side of the equator share a grid. N and S may name the sides.
   refuse_if(
-    length(zones) > 1, "The sites must be in one UTM zone, not {first_few(zones)}.",
-    i = "Give {.field lon} and {.field lat} instead."
+    length(unique(chartr("C-LQ-X", "MMMMMMMMMMPPPPPPPP", zones))) > 1,
+    "The sites must be in one UTM zone, not {first_few(zones)}.",
+    i = "Give {.field lon} and {.field lat} instead, or drop the column if it holds other zones."
   )
   dimnames(xy) <- list(data$sites, if (places$lonlat) c("lon", "lat") else c("x", "y"))
   data[c("coords", "lonlat", "crs")] <- list(xy, places$lonlat, places$crs)

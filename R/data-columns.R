@@ -87,14 +87,19 @@ some_values <- function(column, n = 100, rows = n^2 / 2) {
   if (length(values) || rows >= length(column)) values else some_values(column, n, Inf)
 }
 
-# "date", "hour", "number", "text" or "empty". A spreadsheet's times of day fall in 1899.
+# "date", "hour", "number", "text" or "empty".
 content_kind <- function(x) {
   if (is_text(x)) return(text_kind(x))
   if (is.numeric(x) && !is.object(x)) return(if (holds_packed_dates(x)) "date" else "number")
+  if (is_time_of_day(x)) return("hour")
+  if (is_dated(x) || is_in_years(x)) "date" else if (all(is.na(x))) "empty" else "number"
+}
+
+# A spreadsheet's times of day fall on the last day of 1899.
+is_time_of_day <- function(x) {
   seconds <- if (inherits(x, "POSIXct")) abs(as.double(spread_out(x, 99)) + 2209075200)
   if (inherits(x, "difftime")) seconds <- as.double(x, units = "secs")
-  if (length(seconds) && !any(seconds > 86400, na.rm = TRUE)) return("hour")
-  if (is_dated(x) || is_in_years(x)) "date" else if (all(is.na(x))) "empty" else "number"
+  length(seconds) && !any(seconds > 86400, na.rm = TRUE)
 }
 
 text_kind <- function(column) {

@@ -34,8 +34,8 @@ left_by_reader <- function(columns, held) {
   }, at[unnamed %in% TRUE & length(names) > 1])
 }
 
-# The record of a wide table without the columns that count, seen in the order of the `stamps`: those
-# named as counts or times if they never turn, and others if they tick before the sites and are fewer.
+# The record of a wide table without the columns that count, in the order of the `stamps`. They are
+# named as counts or times and never turn, or they tick, stand before the sites and are fewer.
 without_counters <- function(record, stamps) {
   rows <- if (is_rising(stamps$index)) stamps$index else order(stamps$index, na.last = NA)
   counts <- passing(record$columns, at_ends(!logical(record$n_sites)), is_clockwork, rows)

@@ -2,7 +2,7 @@
 
 # The time in each of the `names`, NA for none: a date, or the number after a common stem.
 name_times <- function(names) {
-  after <- function(stem) sub(paste0("^(?:", stem, "|[A-Za-z]+\\.?)(?=\\d)"), "", names, perl = TRUE)
+  after <- function(stem) sub(sprintf("(?i)^(%s|[a-z]+\\.?)(?=\\d)", stem), "", names, perl = TRUE)
   dates <- ifelse(is_stamp(names), names, chartr("_", " ", after(".*?_(?=\\d{4})|.*_")))
   dated <- is_stamp(dates)
   if (any(dated)) return(replace(dates, !dated, NA))

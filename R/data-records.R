@@ -49,7 +49,8 @@ has_table_names <- function(names) {
   words <- squeezed(plain_names(as.character(names)))
   length(names) && (
     any(words %in% time_words, words %in% kind_words & nchar(words) > 1, is_step_name(first)) ||
-      length(find_axes(first)) || is_calendar(stats::na.omit(name_times(utils::tail(names, 20))))
+      all(c("y", "m") %in% utils::head(words, 6)) || length(find_axes(first)) ||
+      is_calendar(stats::na.omit(name_times(utils::tail(names, 20))))
   )
 }
 

@@ -30,7 +30,8 @@ check_averaged <- function(record, rows) {
   is_wide <- is.null(record$site_index)
   in_runs <- function(x) is.numeric(x) && isTRUE(mean(diff(as.double(x)) != 0) < 0.2)
   numbers <- others$kinds == "number" & (is_wide && is.unsorted(rows, na.rm = TRUE))
-  tried <- others$kinds %in% c("id", if (is_wide) "text") | passing(others$columns, numbers, in_runs)
+  tried <- others$kinds %in% c("id", if (is_wide) "text") |
+    passing(others$columns, numbers, in_runs)
   check_one_series(others, cell_keys(record, rows), tried, "A step must hold one series")
 }
 
@@ -63,7 +64,8 @@ check_one_series <- function(table, key, tried, fault) {
 telling_columns <- function(columns, kinds, key) {
   rows <- which(key %in% spread_out(unique(key[duplicated(key, NA)]), 2000))
   first <- rows[match(key[rows], key[rows])]
-  differs <- lapply(columns, function(x) if (is.atomic(x)) unique(first[which(x[rows] != x[first])]))
+  split_keys <- function(x) if (is.atomic(x)) unique(first[which(x[rows] != x[first])])
+  differs <- lapply(columns, split_keys)
   distinct <- vapply(columns, function(x) length(unique(x[rows])), 0)
   is_code <- lengths(differs) >= 0.75 * length(unique(unlist(differs))) & length(rows) >= 6 &
     distinct <= min(3 * max(0, tabulate(first)), length(rows) / 2)

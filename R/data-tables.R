@@ -54,11 +54,11 @@ wide_record <- function(table, are_inputs) {
 check_periods <- function(table) {
   time <- paste(plain_names(table$taken$time), collapse = " ")
   named <- function(pattern) sum(is_named(table$words, pattern))
+  months <- all(tolower(month.abb) %in% substr(table$words, 1, 3)) && length(table$words) < 20 ||
+    time %in% named_kinds$year$words && named("(m|month)_?\\d+") == 12
+  days <- "month" %in% names(table$time) && named("(d|day|value)_?\\d+") == 31
   refuse_if(
-    all(tolower(month.abb) %in% substr(table$words, 1, 3)) && length(table$words) < 20 ||
-      time %in% named_kinds$year$words && named("(m|month)_?\\d+") == 12 ||
-      "month" %in% names(table$time) && named("(d|day|value)_?\\d+") == 31 ||
-      named("x?\\d\\d?_00|(h|hr|hour)_?\\d\\d") == 24,
+    any(months, days, named("x?\\d\\d?_00|(h|hr|hour)_?\\d\\d") == 24),
     "Its columns are months, days or hours, not sites. Reshape it, or rename real sites."
   )
 }
@@ -78,7 +78,8 @@ long_record <- function(table, site, settings) {
   value <- find_value_column(rest$columns, settings$value, rest$kinds, ids)
   others <- without_columns(rest, value)
   others$taken <- c(table$taken, list(site = names[site], value = names(rest$columns)[value]))
-  if (!all(lengths(settings[names(others$taken)]))) report_choice(others$taken, names(others$columns))
+  is_choice <- !all(lengths(settings[names(others$taken)]))
+  if (is_choice) report_choice(others$taken, names(others$columns))
   new_record(
     marked_values(rest$columns[value], others), sites$names, table$time, site_index = sites$index,
     places = places, units = site_units(rest$units[value], others, sites), others = others

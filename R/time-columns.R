@@ -62,8 +62,9 @@ guess_parts <- function(table, kinds) {
   date <- date %||% Find(Negate(anyNA), lapply(sets, function(set) at[set]))
   if (is.null(date)) {
     stepped <- is_step_name(names(columns))
-    stepped <- stepped & seq_along(kinds) == 1 | passing(columns, stepped, is_clockwork) |
-      kinds %in% c("year", "hour") & nchar(table$words) > 1
+    later <- stepped & seq_along(kinds) > 1
+    stepped <- stepped & !later | kinds %in% c("year", "hour") & nchar(table$words) > 1 |
+      passing(columns, later, function(x) is_clockwork(sort(first_numbers(x, Inf))))
     return(c(date = utils::head(c(which(named), which(stepped)), 1)))
   }
   clock <- at[c("hour", "minute", "second")]

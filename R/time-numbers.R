@@ -18,8 +18,8 @@ holds_packed_dates <- function(numbers) {
     (x[1] > 1e7 || is_monotone(x) || substr(min(x), 1, 4) != substr(max(x), 1, 4))
 }
 
-# The column is `named` as dates are, or not. Spreadsheets count days from 1900, and before 1970 their
-# numbers could as well be R's own.
+# The column is `named` as dates are, or not. Spreadsheets count days from 1900, and before 1970
+# their numbers could as well be R's own.
 read_numeric_times <- function(time, named) {
   if (is_packed(time)) return(packed_text(time))
   some <- stats::na.omit(spread_out(time, 97))
@@ -27,7 +27,7 @@ read_numeric_times <- function(time, named) {
   if (named && all(is_named(id_text(some), year_last))) {
     return(sub(year_last, "\\1-\\2-\\3", id_text(time)))
   }
-  if (!length(some) || !all(some > 18263 & some < 54789)) return(time)
+  if (!all(length(some) > 0, some > 18263, some < 54789)) return(time)
   if (named && min(some) > 25569) {
     cli::cli_inform("Took numbers such as {some[1]} for a spreadsheet's dates.")
     seconds <- round((time - 25569) * 86400)

@@ -1,0 +1,69 @@
+test_that("tables saved in any mix of the usual ways are read, or their hint reads them", {
+  withr::local_seed(1)
+  for (i in 1:80) {
+    export <- random_export()
+    data <- tryCatch(quietly(export$table), rlang_error = function(e) follow_hint(export$table))
+    expect_identical(exported_values(data, export), export$values)
+  }
+})
+
+test_that("a saved table of sites is not transposed, whatever its layers are called", {
+  months <- seq(as.Date("2001-01-01"), by = "month", length.out = 30)
+  expected <- msgm_data(gauge_table(time = months), gauge_sites())
+  for (form in c("X%Y.%m.%d", "pr_%Y_%m", "tas_%Y%m")) {
+    layers <- `colnames<-`(t(gauge_values()), format(months, form))
+    saved <- data.frame(X = 1:3, gauge_sites(), elevation = c(5, 80, 12), layers)
+    expect_match(capture_messages(data <- msgm_data(saved)), "Left out \"elevation\"", all = FALSE)
+    expect_identical(data, expected)
+  }
+})
+
+test_that("a counter is found in shuffled rows, in text and beside empty rows", {
+  withr::local_seed(1)
+  y <- cbind(Scan = 101:130, gauge_table())
+  for (table in list(y[sample(30), ], list2DF(lapply(y, as.character)), rbind(y, NA))) {
+    expect_gauges(quietly(table))
+  }
+})
+
+test_that("a weekday before a date, or 1899 before a time of day, changes no time", {
+  days <- as.Date("2024-01-01") + 0:29
+  weekdays <- rep_len(c("Mon", "Tuesday", "Wed.", "Thu,", "FRI", "Sat", "Sunday,"), 30)
+  expect_identical(msgm_data(gauge_table(time = paste(weekdays, days)))$time, days)
+  y <- data.frame(Date = "2024-01-01", Time = sprintf("1899-12-31 %02d:30:00", 0:5), a = sin(1:6))
+  expect_identical(msgm_data(y)$time, as.POSIXct("2024-01-01 00:30", "UTC") + 3600 * 0:5)
+})
+
+test_that("months saved as rounded years keep their step over a long record", {
+  for (digits in 3:4) {
+    data <- msgm_data(gauge_table(time = round(1950 + 0:719 / 12, digits))[-100, ])
+    expect_identical(data$rows, c(1:99, 101:720))
+    expect_equal(data$step$size, 1 / 12, tolerance = 1e-4)
+  }
+})
+
+test_that("a hexadecimal status code is not a reading", {
+  y <- gauge_table()
+  y$b[4] <- "0x1A"
+  expect_refusal(quietly(y), "\"b\" has \"0x1A\" in row 4")
+})
+
+test_that("the sites of the record must share a UTM zone, but not its band", {
+  sites <- setNames(rbind(gauge_sites(), list("d", 1, 1)), c("site", "Easting", "Northing"))
+  located <- function(...) msgm_data(gauge_table(), cbind(sites, ...))
+  expected <- msgm_data(gauge_table(), gauge_sites())
+  expect_identical(located(utm_zone = c("32T", "32U", "32U", "33U")), expected)
+  expect_identical(located(zone = c(1, 2, 5, 5)), expected)
+  expect_refusal(located(Zone = c(54, 55)), "one UTM zone, not 54, 55")
+  expect_refusal(located(UTMZone = c("36N", "36S")), "one UTM zone")
+})
+
+test_that("steps and parts of dates are found in any column and order of rows", {
+  withr::local_seed(1)
+  y <- data.frame(gauge_values(), t = 1:30)
+  expect_gauges(quietly(y[sample(30), ]))
+  y$t <- round(rnorm(30, 12, 4))
+  expect_identical(msgm_data(y)$sites, names(y))
+  parts <- cbind(gauge_values()[, 1, drop = FALSE], Y = 2024, M = 1, D = 1:30)
+  expect_identical(quietly(parts), msgm_data(gauge_table()[1:2]))
+})
