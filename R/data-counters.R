@@ -35,20 +35,21 @@ left_by_reader <- function(columns, held) {
 }
 
 # The record of a wide table without the columns that count, in the order of the `stamps`. They are
-# named as counts or times and never turn, or they tick, stand before the sites and are fewer.
+# named as counts or times and never turn, or they tick without a gap before more sites.
 without_counters <- function(record, stamps) {
   rows <- if (is_rising(stamps$index)) stamps$index else order(stamps$index, na.last = NA)
   counts <- passing(record$columns, at_ends(!logical(record$n_sites)), is_clockwork, rows)
   counts <- counts & !all(counts)
   is_timed <- !is.null(record$others$time)
   if (!is_timed) check_untimed(record, counts & rev(cumsum(rev(!counts))) > 0)
+  counts <- passing(record$columns, counts, function(x) !any(is_blank(x[rows]) & is_timed))
   units <- "time(stamp)?|date|year|epoch|unix|elapsed|decimal|julian|serial|seconds|hours|days"
   timing <- is_timed & grepl(sprintf("(^|_)(%s)(_|$)", units), record$words, perl = TRUE)
   spare <- counts & cumsum(!counts) == 0 & mean(counts) < 0.5 |
     counts & record$words %in% c("id", "idx", "index", "n", "no", "nr", "obs") |
     passing(record$columns, timing, function(x) is_monotone(first_numbers(x, Inf, rows)))
   odd <- record$sites[counts & !spare]
-  if (length(odd)) cli::cli_inform("Took {first_few(odd)} for a site, though it counts evenly.")
+  if (length(odd)) cli::cli_inform("Kept {first_few(odd)} among the sites, despite counting evenly.")
   if (all(spare) || !any(spare)) return(record)
   cli::cli_inform("Left out {first_few(record$sites[spare])}, counting rows or times.")
   fields <- c("columns", "sites", "units", "plain")

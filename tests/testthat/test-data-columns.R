@@ -95,7 +95,7 @@ test_that("counters, calendar columns, flags and remarks are left out and named"
   for (first in list(list(`#` = 1:30), list(Scan = 101:130))) {
     expect_identical(quietly(cbind(first, gauge_table())), msgm_data(gauge_table()))
   }
-  expect_message(msgm_data(cbind(gauge_table(), z = 1:30)), "\"z\" for a site.*counts evenly")
+  expect_message(msgm_data(cbind(gauge_table(), z = 1:30)), "\"z\" among the sites.*evenly")
   states <- cbind(gauge_table(), MO = c(1, 3, 2, 2, 5), MN = 4:5, QC = sin(1:30), Reno = 2:3)
   expect_identical(expect_silent(msgm_data(states))$sites, names(states)[-1])
   inputs <- cbind(gauge_table(), trend = 1:30, pump_status = 0:1, weekday = c(1, 1, 0))

@@ -26,6 +26,11 @@ test_that("a counter is found in shuffled rows, in text and beside empty rows", 
   }
 })
 
+test_that("a meter that rises evenly but starts late is a site", {
+  y <- cbind(meter = c(NA, NA, 3:30), gauge_table())
+  expect_identical(expect_silent(msgm_data(y))$sites, c("meter", "a", "b", "c"))
+})
+
 test_that("a weekday before a date, or 1899 before a time of day, changes no time", {
   days <- as.Date("2024-01-01") + 0:29
   weekdays <- rep_len(c("Mon", "Tuesday", "Wed.", "Thu,", "FRI", "Sat", "Sunday,"), 30)
