@@ -22,14 +22,18 @@ row_labels <- function(names) {
 # The column that matches most sites, or failing that the one that looks like names, or NULL.
 find_ids <- function(labels, sites, named) {
   labels <- Filter(function(x) is.atomic(x) & is.null(dim(x)), labels)
-  distinct <- vapply(labels, function(x) is_text(x) && !anyDuplicated(x), NA)
-  likely <- unique(c(site_id_columns(plain_names(names(labels))), which(distinct)))
-  matches <- function(j) if (named) sum(!is.na(match_sites(sites, labels[[j]]))) else -1
-  matches_all <- function(j) matches(j) == length(sites)
-  best <- Find(matches_all, likely) %||%
-    Find(matches_all, which(!is_reader_name(names(labels)))) %||%
-    likely[which.max(vapply(likely, matches, 0))]
-  if (length(best)) labels[[best]]
+  ids <- site_id_columns(plain_names(names(labels)))
+  rows <- function(j) if (named) match_sites(sites, labels[[j]]) else NA
+  matches_all <- function(j) !anyNA(rows(j))
+  best <- Find(matches_all, ids) %||% Filter(matches_all, which(!is_reader_name(names(labels))))
+  refuse_if(
+    length(best) > 1 && length(unique(lapply(best, rows))) > 1,
+    "One column must name the sites, but {first_few(names(labels)[best])} each could.",
+    i = "Rename the right one to {.field site}."
+  )
+  likely <- union(ids, which(vapply(labels, function(x) is_text(x) && !anyDuplicated(x), NA)))
+  if (!length(best)) best <- likely[which.max(vapply(likely, function(j) sum(!is.na(rows(j))), 0))]
+  if (length(best)) labels[[best[1]]]
 }
 
 axis_words <- c(

@@ -3,7 +3,8 @@
 conform_data <- function(newdata, data, call = rlang::caller_env()) {
   if (is.null(newdata)) return(data)
   blaming("newdata", call = call, given = usable_settings(newdata, data$settings), {
-    new <- arrange_like(newdata, data, data$settings)
+    has_hours <- isTRUE(step_days(data$step) < 1)
+    new <- arrange_like(newdata, data, c(data$settings, has_hours = has_hours))
     new <- in_units(select_sites(new, data$sites, data$settings$named, "site"), data$units)
     kept <- c("coords", "lonlat", "crs", "settings")
     replace(new, kept, data[kept])

@@ -26,8 +26,8 @@
 #' `31-Jan-22` or `2022-01-31T00:15+01:00`, and numbers such as `20220131`, `2022031` or `2022.01`,
 #' become `Date`, or `POSIXct` in UTC, as do a spreadsheet's day numbers in a column named `date` or
 #' `timestamp`. Two-digit years lie at most ten years ahead. A column such as `tz_cd` gives offsets,
-#' zone names, or North American and European abbreviations. Days follow the local clock, so daily
-#' means of times with offsets become `Date`.
+#' zone names, or abbreviations such as `EST`, `CET` and `AEDT`. Days follow the local clock, so
+#' daily means of times with offsets become `Date`.
 #'
 #' The step is found from the times. An absent time is a gap. A missing, repeated or irregular time
 #' is an error, as are sites that share a step but are stamped at different hours.

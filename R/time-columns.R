@@ -26,7 +26,8 @@ take_times <- function(table, settings, named) {
     return(without_columns(table, which(vapply(columns, identical, NA, table$time$date))))
   }
   kinds <- replace(table$kinds, match_sites(c(settings$site, settings$value), names(columns)), "id")
-  used <- if (named) given_parts(columns, kinds, settings$time) else guess_parts(table, kinds)
+  used <- if (named) given_parts(columns, kinds, settings$time) else
+    guess_parts(table, kinds, isTRUE(settings$has_hours))
   table$taken <- list(time = names(columns)[used])
   if (!length(used)) return(c(table, list(time = row_name_times(table$row_names))))
   used <- c(used, zone = if ("zone" %in% kinds) match("zone", kinds))
@@ -50,7 +51,7 @@ given_parts <- function(columns, kinds, time) {
 }
 
 # Of several dates, the best has a name for times, then a class for them.
-guess_parts <- function(table, kinds) {
+guess_parts <- function(table, kinds, has_hours) {
   columns <- table$columns
   named <- is_time_name(table$words)
   classed <- passing(columns, kinds == "date", function(x) is.object(x) && !is.factor(x))
@@ -68,8 +69,9 @@ guess_parts <- function(table, kinds) {
     return(c(date = utils::head(c(which(named), which(stepped)), 1)))
   }
   clock <- at[c("hour", "minute", "second")]
-  # A number beside dates that are all distinct need not be a time of day.
+  # A number beside dates that are all distinct need not be a time of day, unless the fit has hours.
   is_timed <- !is.na(clock[1]) && names(date)[length(date)] != "month" &&
-    (named[clock[1]] & !is.numeric(columns[[clock[1]]]) || anyDuplicated(group_rows(columns[date])))
+    (has_hours | named[clock[1]] & !is.numeric(columns[[clock[1]]]) ||
+       anyDuplicated(group_rows(columns[date])))
   c(date, if (is_timed) clock[cumsum(is.na(clock)) == 0])
 }

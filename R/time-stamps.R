@@ -38,7 +38,8 @@ check_timeless <- function(record, rows) {
   refuse_if(
     length(filled), "Times must be numbers or valid dates, such as 2024-01-31T18:30:00+01:00.",
     x = "Found {first_few(found, 3)} in {which_rows(filled)}.",
-    i = if (!all(late)) "Remove rows that hold no record, or convert other forms to dates.",
+    i = if (!all(late)) "Remove rows that hold no record, and convert other forms to dates. Write a
+                         time zone as an offset, or as a name such as Asia/Kolkata.",
     fix = if (all(late)) {
       list(`In a 360-day calendar with no day absent, use the rows as steps` = list(step = "row"))
     }

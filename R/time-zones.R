@@ -3,7 +3,8 @@
 zone_hours <- c(
   Z = 0, UTC = 0, GMT = 0, WET = 0, WEST = 1, BST = 1, CET = 1, MEZ = 1, CEST = 2, MESZ = 2,
   EET = 2, EEST = 3, AST = -4, ADT = -3, EST = -5, EDT = -4, CST = -6, CDT = -5, MST = -7, MDT = -6,
-  PST = -8, PDT = -7, AKST = -9, AKDT = -8, HST = -10
+  PST = -8, PDT = -7, AKST = -9, AKDT = -8, HST = -10, AWST = 8, JST = 9, ACST = 9.5, ACDT = 10.5,
+  AEST = 10, AEDT = 11, NZST = 12, NZDT = 13
 )
 
 is_utc <- function(time) isTRUE(attr(time, "tzone")[1] %in% c("UTC", "GMT"))
@@ -27,7 +28,7 @@ from_wall <- function(wall, like) {
 # Seconds east of UTC, from numbers, abbreviations or names such as "Europe/Paris"; NA for others.
 zone_offsets <- function(zones, wall) {
   offsets <- each_once(zones, function(zones) {
-    parts <- captures(zones, "(?x) ^ (?:UTC|GMT)? (?<sign>[+-]?) (?<hour>1[0-4]|0?\\d)
+    parts <- captures(zones, "(?x) ^ (?:UTC|GMT)? (?<sign>[+-]?) (?<hour>(?:1[0-4]|0?\\d)(?:\\.7?50?)?)
                               (?: (?: : | (?<=\\d\\d) ) (?<minute>[0-5]\\d) )? $")
     hours <- as.double(parts$hour) + as.double(sub("^$", "0", parts$minute)) / 60
     3600 * ifelse(is.na(hours), zone_hours[toupper(zones)], hours * (-1)^(parts$sign == "-"))

@@ -39,6 +39,16 @@ test_that("a weekday before a date, or 1899 before a time of day, changes no tim
   expect_identical(msgm_data(y)$time, as.POSIXct("2024-01-01 00:30", "UTC") + 3600 * 0:5)
 })
 
+test_that("zones may be half hours, and one that is not known is named", {
+  y <- gauge_table(time = sprintf("2018-03-31 %02d:30", c(0:2, 2:4)))
+  expected <- as.POSIXct("2018-03-30 14:00", "UTC") + 3600 * 0:5
+  for (zones in list(c(10.5, 9.5), c("ACDT", "ACST"), c("+1030", "UTC+9:30"))) {
+    expect_identical(msgm_data(cbind(y, tz = rep(zones, each = 3)))$time, expected)
+  }
+  y$time <- paste(y$time, "IST")
+  expect_refusal(msgm_data(y), "00:30 IST.*time zone as an offset")
+})
+
 test_that("months saved as rounded years keep their step over a long record", {
   for (digits in 3:4) {
     data <- msgm_data(gauge_table(time = round(1950 + 0:719 / 12, digits))[-100, ])
@@ -63,6 +73,15 @@ test_that("the sites of the record must share a UTM zone, but not its band", {
   expect_refusal(located(UTMZone = c("36N", "36S")), "one UTM zone")
 })
 
+test_that("of two columns that could name the sites, the first is not taken on trust", {
+  sites <- cbind(downstream = c("b", "c", "a"), setNames(gauge_sites(), c("Pegel", "x", "y")))
+  expect_refusal(msgm_data(gauge_table(), sites), "\"downstream\", \"Pegel\" each could")
+  expected <- msgm_data(gauge_table(), gauge_sites())
+  expect_identical(msgm_data(gauge_table(), cbind(sites[-1], label = sites$Pegel)), expected)
+  names(sites)[2] <- "site"
+  expect_identical(msgm_data(gauge_table(), sites), expected)
+})
+
 test_that("steps and parts of dates are found in any column and order of rows", {
   withr::local_seed(1)
   y <- data.frame(gauge_values(), t = 1:30)
@@ -71,4 +90,13 @@ test_that("steps and parts of dates are found in any column and order of rows", 
   expect_identical(msgm_data(y)$sites, names(y))
   parts <- cbind(gauge_values()[, 1, drop = FALSE], Y = 2024, M = 1, D = 1:30)
   expect_identical(quietly(parts), msgm_data(gauge_table()[1:2]))
+})
+
+test_that("a lone new row keeps its hour", {
+  clocks <- list(list(YYYYMMDD = 20240101, HH = 0:23), list(Y = 2024, M = 1, D = 1, Hour = 0:23))
+  for (clock in clocks) {
+    y <- data.frame(clock, gauge_table(24)[-1])
+    new <- conform_data(y[22, ], msgm_data(y[1:20, ]))
+    expect_identical(new$time, as.POSIXct("2024-01-01 21:00", "UTC"))
+  }
 })
