@@ -49,7 +49,7 @@ without_counters <- function(record, stamps) {
     counts & record$words %in% c("id", "idx", "index", "n", "no", "nr", "obs") |
     passing(record$columns, timing, function(x) is_monotone(first_numbers(x, Inf, rows)))
   odd <- record$sites[counts & !spare]
-  if (length(odd)) cli::cli_inform("Kept {first_few(odd)} among the sites, despite counting evenly.")
+  if (length(odd)) cli::cli_inform("Kept {first_few(odd)} among the sites, though counting evenly.")
   if (all(spare) || !any(spare)) return(record)
   cli::cli_inform("Left out {first_few(record$sites[spare])}, counting rows or times.")
   fields <- c("columns", "sites", "units", "plain")

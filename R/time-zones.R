@@ -28,7 +28,8 @@ from_wall <- function(wall, like) {
 # Seconds east of UTC, from numbers, abbreviations or names such as "Europe/Paris"; NA for others.
 zone_offsets <- function(zones, wall) {
   offsets <- each_once(zones, function(zones) {
-    parts <- captures(zones, "(?x) ^ (?:UTC|GMT)? (?<sign>[+-]?) (?<hour>(?:1[0-4]|0?\\d)(?:\\.7?50?)?)
+    parts <- captures(zones, "(?x) ^ (?:UTC|GMT)? (?<sign>[+-]?)
+                              (?<hour>(?:1[0-4]|0?\\d)(?:\\.7?50?)?)
                               (?: (?: : | (?<=\\d\\d) ) (?<minute>[0-5]\\d) )? $")
     hours <- as.double(parts$hour) + as.double(sub("^$", "0", parts$minute)) / 60
     3600 * ifelse(is.na(hours), zone_hours[toupper(zones)], hours * (-1)^(parts$sign == "-"))

@@ -92,8 +92,8 @@ Times are numbers, \code{Date}, \code{POSIXct}, \code{yearmon}, \code{yearqtr} o
 \code{31-Jan-22} or \verb{2022-01-31T00:15+01:00}, and numbers such as \code{20220131}, \code{2022031} or \code{2022.01},
 become \code{Date}, or \code{POSIXct} in UTC, as do a spreadsheet's day numbers in a column named \code{date} or
 \code{timestamp}. Two-digit years lie at most ten years ahead. A column such as \code{tz_cd} gives offsets,
-zone names, or North American and European abbreviations. Days follow the local clock, so daily
-means of times with offsets become \code{Date}.
+zone names, or abbreviations such as \code{EST}, \code{CET} and \code{AEDT}. Days follow the local clock, so
+daily means of times with offsets become \code{Date}.
 
 The step is found from the times. An absent time is a gap. A missing, repeated or irregular time
 is an error, as are sites that share a step but are stamped at different hours.
