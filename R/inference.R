@@ -51,19 +51,18 @@ cut_record <- function(record, skip) {
 settling_rows <- function(model) 2 * max(model_reach(model), 1) + 10
 
 # How many of the last rows matter to forecasts from the end. A stretch is long enough if wild
-# values at its start, at every site, leave those forecasts as they are.
+# values at its start, at every site, leave those forecasts as they are. Forecasts are linear, so
+# that change is the forecast from the wild values alone, with the same gaps.
 remembered_rows <- function(fit, record, call = rlang::caller_env()) {
   model <- fit$model
   rows <- nrow(record$z)
   opening <- seq_len(model$local_lags + 1)
   span <- settling_rows(model)
   while (3 * span < rows) {
-    plain <- wild <- cut_record(record, rows - span)
+    wild <- lapply(cut_record(record, rows - span)[c("z", "x")], `*`, 0)
     wild$z[opening, ] <- 3 + 2 * cos(seq_len(length(opening) * ncol(wild$z))^2)
-    ahead <- lapply(
-      list(plain, wild), forecast_ahead, fit = fit, h = max(model_reach(model), 1), call = call
-    )
-    if (max(abs(ahead[[1]]$means - ahead[[2]]$means)) < 1e-7) {
+    ahead <- forecast_ahead(fit, wild, max(model_reach(model), 1), call = call)
+    if (max(abs(ahead$means)) < 1e-7) {
       return(span + max(model$forcing$lag, 0))
     }
     span <- 2 * span

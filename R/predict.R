@@ -86,30 +86,30 @@ recent_record <- function(fit, newdata, xreg, h, origins, call = rlang::caller_e
 # and those that are `gap_free`; and the `lower` and `upper` limits in standard errors.
 reviewed_forecast <- function(fit, record, h, interval, level, call = rlang::caller_env()) {
   rows <- nrow(record$z)
-  ahead <- forecast_ahead(
-    fit, cut_record(record, rows - record$remembered), h, variances = interval != "none", call
-  )
-  ahead$means <- with_cycles(
-    ahead$means, cycle_values(fit$scaling, record$data, h), rows + seq_len(h)
-  )
-  ahead$shares <- 0 * ahead$means
   calibrated <- interval == "calibrated"
+  origins <- review_rows(fit, h, calibrated)
+  steps <- seq_len(if (origins > 0) min(h, review_sizes(fit)$steps) else 0)
+  # Where the review gives every step from much the same rows, one pass serves both.
+  one_pass <- length(steps) == h & 2 * record$remembered > rows
+  rolled <- if (origins > 0) {
+    roll(fit, record, max(rows - origins, 0), rows, steps, call, one_pass & interval != "none")
+  }
+  ahead <- if (one_pass) {
+    list(means = matrix(0, h, ncol(record$z)), variances = rolled$variances)
+  } else {
+    unreviewed_forecast(fit, record, h, interval != "none", call)
+  }
+  ahead$shares <- 0 * ahead$means
   if (is_transformed(fit$scaling$readings)) {
     ahead$gap_free <- gap_free_variances(fit, record, h)
   } else if (calibrated) {
     ahead$gap_free <- if (anyNA(record$z)) gap_free_variances(fit, record, h) else ahead$variances
   }
   ahead[c("lower", "upper")] <- stats::qnorm((1 + c(-level, level)) / 2)
-  origins <- review_rows(fit, h, calibrated)
-  if (origins == 0) {
-    return(ahead)
-  }
-  steps <- seq_len(min(h, review_sizes(fit)$steps))
-  rolled <- roll(fit, record, max(rows - origins, 0), rows, steps, call)
   for (step in steps) {
     forecast <- rolled$forecasts[[step]]
-    for (part in names(forecast)) ahead[[part]][step, ] <- forecast[[part]][rows - rolled$first +
-      1, ]
+    last <- rows - rolled$first + 1
+    for (part in names(forecast)) ahead[[part]][step, ] <- forecast[[part]][last, ]
   }
   if (calibrated) {
     limits <- calibrate(fit, record, rolled, ahead$gap_free, rows, level)
@@ -120,6 +120,13 @@ reviewed_forecast <- function(fit, record, h, interval, level, call = rlang::cal
     }
   }
   ahead
+}
+
+unreviewed_forecast <- function(fit, record, h, variances, call) {
+  rows <- nrow(record$z)
+  ahead <- forecast_ahead(fit, cut_record(record, rows - record$remembered), h, variances, call)
+  cycles <- cycle_values(fit$scaling, record$data, h)
+  replace(ahead, "means", list(with_cycles(ahead$means, cycles, rows + seq_len(h))))
 }
 
 # The `lower` and `upper` limits and the `se`, in the data's units.

@@ -12,23 +12,24 @@ review_rows <- function(fit, h, intervals) {
 }
 
 # From the origins `first` to `last`: the record's `levels`, and for each of `steps` the `means` of
-# its forecasts as levels, and the `shares` of their way to persistence, or NULL.
-roll <- function(fit, record, first, last, steps, call = rlang::caller_env()) {
+# its forecasts as levels, and the `shares` of their way to persistence, or NULL. On request, the
+# `variances` from the last origin.
+roll <- function(fit, record, first, last, steps, call = rlang::caller_env(), variances = FALSE) {
   sites <- ncol(record$z)
   check_memory(
     32 * (last - first + 1) * sites * length(steps), "The rolling forecasts", "Lower `h`.", call
   )
-  means <- cpp_forecast(
-    fit$model, record$z, record$x, first, last, min(steps), max(steps), FALSE, fit$control$threads,
-    choose_route(fit$model, record$z, "filter", call)
-  )$means
+  ahead <- cpp_forecast(
+    fit$model, record$z, record$x, first, last, min(steps), max(steps), variances,
+    fit$control$threads, choose_route(fit$model, record$z, "filter", call)
+  )
   cycles <- cycle_values(fit$scaling, record$data, max(last + max(steps) - nrow(record$z), 0))
   levels <- with_cycles(record$z, cycles)
   changes <- sqrt(2 * (1 - fit$model$persistence))
   falls_back <- isTRUE(fit$control$fallback) & steps < review_sizes(fit)$steps
   shifts <- if (any(falls_back)) routed_shifts(fit, record, levels, first, last)
   forecasts <- lapply(seq_along(steps), function(i) {
-    own <- if (length(steps) > 1) means[, , i] else means
+    own <- if (length(steps) > 1) ahead$means[, , i] else ahead$means
     dim(own) <- c(last - first + 1, sites)
     own <- with_cycles(own, cycles, first:last + steps[i])
     if (falls_back[i]) {
@@ -37,7 +38,7 @@ roll <- function(fit, record, first, last, steps, call = rlang::caller_env()) {
       list(means = own)
     }
   })
-  list(levels = levels, forecasts = forecasts, first = first)
+  list(levels = levels, forecasts = forecasts, first = first, variances = ahead$variances)
 }
 
 # Step x site: the variances of forecasts from a record without gaps.

@@ -58,3 +58,13 @@ test_that("both routes agree over many batches of origins, and use only the past
     expect_gt(max(abs(roll(changed, route)[202, , ] - roll(y, route)[202, , ])), 0.01)
   }
 })
+
+test_that("a state of many lags and gaps gives the dense forecasts", {
+  set.seed(4)
+  model <- random_model(sites = 6, zones = 3, p = 30, q = 3)
+  y <- random_values(45, 6, missing = 0.3)
+  dense <- dense_forecast(model, y, dense_prior(model, 48), 45, 3)
+  filtered <- cpp_forecast(model, y, matrix(0, 48, 0), 45L, 45L, 1L, 3L, TRUE, 2L, "filter")
+  expect_close(filtered$means[1, , ], t(dense$sites))
+  expect_close(filtered$variances, dense$site_variances)
+})

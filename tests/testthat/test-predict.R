@@ -150,3 +150,10 @@ test_that("the waves of the calendar are exact at even and at uneven times", {
     expect_equal(cpp_waves(c(1 / 365.2425, 3 / 7), days), cbind(cospi(turns), sinpi(turns)))
   }
 })
+
+test_that("the first steps do not depend on whether the review covers the whole horizon", {
+  set.seed(6)
+  fit <- known_fit(known_record(60, missing = 0.2))
+  ahead <- function(h) subset(as.data.frame(predict(fit, h = h)), h <= 3, c(estimate, se, upper))
+  expect_close(unname(unlist(ahead(3))), unname(unlist(ahead(review_sizes(fit)$steps + 1))))
+})

@@ -8,6 +8,7 @@ namespace msgm {
 namespace {
 
 constexpr Index kColumnsPerTask = 64;
+constexpr Index kStrip = 24;
 
 // values * sums', with a column for each sum.
 Matrix sum_columns(const MatrixView& values, const LagGraph& sums) {
@@ -34,6 +35,21 @@ void pack_rows(const Ranges& kept, const MatrixView& from, MatrixSpan to) {
 
 void unpack_rows(const Ranges& kept, const MatrixView& from, MatrixSpan to) {
   for (Index j = 0; j < from.cols(); ++j) unpack(from.col(j).data(), kept, to.col(j).data());
+}
+
+// symmetric -= factor factor', computed below the diagonal and mirrored, a strip at a time.
+void subtract_square(const Matrix& factor, Matrix& symmetric, const Workers& workers) {
+  const Index size = factor.rows();
+  const Matrix negated = -factor;
+  workers.for_blocks(size, std::max(kColumnsPerTask, 1'000'000 / (size + 1)), [&](Range part) {
+    for (Index first = part.begin; first < part.end; first += kStrip) {
+      const Index width = std::min(kStrip, part.end - first);
+      const Index below = size - first - width;
+      auto strip = symmetric.block(first, first, width + below, width);
+      add_outer(factor.bottomRows(width + below), negated.middleRows(first, width), strip);
+      symmetric.block(first, first + width, width, below) = strip.bottomRows(below).transpose();
+    }
+  });
 }
 
 }  // namespace
@@ -67,11 +83,7 @@ Gain::Gain(std::shared_ptr<const Measurement> row, Matrix& covariance, const Wor
   // Rounding would otherwise build up in the part that is not symmetric.
   auto among_fresh = next.bottomRightCorner(m.fresh(), m.fresh());
   among_fresh = Matrix(among_fresh + among_fresh.transpose()) / 2;
-  const Matrix negated = -update.matrix();
-  workers.for_blocks(size, std::max(kColumnsPerTask, 1'000'000 / (size + 1)), [&](Range part) {
-    add_outer(update.matrix(), negated.middleRows(part.begin, part.size()),
-              next.middleCols(part.begin, part.size()));
-  });
+  subtract_square(update.matrix(), next, workers);
   spread = Operator(next.rightCols(m.fresh()));
   covariance = std::move(next);
 }
